@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Run real crash, with the extension loaded, on a sample or on a dump from the rig."""
+import functools
+import subprocess
+
+from rig import Dump, chroots
+from rig.cache import CACHE, CHECKOUT, call
+
+SAMPLES = CHECKOUT / "build/samples"
+
+# This command prints one line that nothing else prints, and leaves gdb alone.
+SEPARATOR_COMMAND = "btop 7e57ab1e000"
+SEPARATOR = "7e57ab1e000: 7e57ab1e\n"
+
+# forky's crash does not know its own kernel's module and slab layouts yet.
+SUITE_OPTIONS = {"forky": ["--no_modules", "--no_kmem_cache"]}
+
+
+@functools.cache
+def sample(name):
+    """The committed dump "healthy" or "tx-hang"."""
+    call("make", "-s", "-C", CHECKOUT, "unpack-samples")
+    return Dump("sample", SAMPLES / "vmlinux", SAMPLES / f"{name}.vmcore",
+                SAMPLES / f"{name}.results")
+
+
+@functools.cache
+def extension(suite="bookworm"):
+    """The extension for a suite's crash: the checkout's own, or one built in the chroot."""
+    if suite in chroots.HOST_KERNELS:
+        return CHECKOUT / "netdev_times.so"
+    build = CHECKOUT / "build" / suite
+    library = build / "netdev_times.so"
+    make = ["env", "-u", "MAKEFLAGS", "make", "-C", CHECKOUT, f"BUILD={build}", f"SO={library}"]
+    call(*chroots.command(suite, make, [CHECKOUT]))
+    return library
+
+
+def argv(dump, options=(), suite=None, folders=()):
+    """The command line that opens a dump in its own suite's crash, or in that of `suite`.
+
+    A chroot sees the checkout, the cache, the dump's folder and `folders`.
+    """
+    suite = suite or dump.kernel
+    words = ["crash", "--no_crashrc", *SUITE_OPTIONS.get(suite, []), *options,
+             str(dump.vmlinux), str(dump.vmcore)]
+    if suite in chroots.HOST_KERNELS:
+        return words
+    return chroots.command(suite, words, [CHECKOUT, CACHE, dump.vmcore.parent, *folders])
+
+
+def run(dump, commands, *, options=(), extend=True, suite=None, folders=(), timeout=300,
+        memory_mb=4096):
+    """Start crash once and return each command's output, error messages included.
+
+    extend is True for the suite's extension, False for none, or the path of another.
+    timeout (seconds) and memory_mb (address space) cap the whole session.
+    """
+    library = extension(suite or dump.kernel) if extend is True else extend
+    loading = [f"extend {library}"] if library else []
+    script = "".join(f"{SEPARATOR_COMMAND}\n{command}\n"
+                     for command in [*loading, *commands, "quit"])
+    done = subprocess.run(
+        ["prlimit", f"--as={memory_mb << 20}", "--core=0",
+         *argv(dump, ["-s", *options], suite, folders)],
+        input=script.encode(), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=timeout)
+    # Decoded here, as text mode would hide a stray carriage return.
+    text = done.stdout.decode(errors="surrogateescape")
+    outputs = text.split(SEPARATOR)[1:-1]
+    if done.returncode or len(outputs) != len(loading) + len(commands):
+        raise RuntimeError(f"crash ended early, with status {done.returncode}:\n{text[-3000:]}")
+    if extend is True and "shared object loaded" not in outputs[0] and outputs[0].strip():
+        raise RuntimeError(f"crash did not load the extension:\n{outputs[0]}")
+    return outputs[len(loading):]

@@ -1,0 +1,154 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=sh
+# Guest library: devices and traffic. eth0 (10.0.0.1) is the NIC under test. It is
+# wired to peer0 (10.0.0.2), which lives in the namespace "peer".
+
+HERE=10.0.0.1
+PEER=10.0.0.2
+
+# busybox's shell would run its own, smaller versions.
+ip() { /bin/ip "$@"; }
+tc() { /bin/tc "$@"; }
+
+in_peer() {
+	nsenter -n/run/netns/peer "$@"
+}
+
+# on_cpu CPU COMMAND...
+on_cpu() {
+	on_cpu_mask=$((1 << $1))
+	shift
+	taskset "$on_cpu_mask" "$@"
+}
+
+# add_namespace NAME: IPv6 starts off, so that a link carries only what a scenario sends.
+add_namespace() {
+	ip netns add "$1"
+	ip netns exec "$1" sysctl -qw net.ipv6.conf.default.disable_ipv6=1
+}
+
+# link_up [VIRTIO_NET OPTION]...: bring up both NICs and wait until they reach each other.
+link_up() {
+	sysctl -qw net.ipv6.conf.default.disable_ipv6=1
+	add_namespace peer
+	case "$NIC $PEER_NIC" in *e1000*) modprobe -q e1000 || true ;; esac
+	case "$NIC $PEER_NIC" in *virtio*) modprobe -q virtio_net "$@" || true ;; esac
+	ip link set "$(nic_in_slot 05)" netns peer name peer0
+	ip link set "$(nic_in_slot 03)" name eth0
+	[ -z "$QDISC" ] || tc qdisc replace dev eth0 root "$QDISC"
+	ip -batch - <<-END
+		link set lo up
+		address add $HERE/24 dev eth0
+		link set eth0 up
+		neighbour add $PEER lladdr 52:54:00:00:00:02 dev eth0
+	END
+	ip -n peer -batch - <<-END
+		address add $PEER/24 dev peer0
+		link set peer0 up
+		neighbour add $HERE lladdr 52:54:00:00:00:01 dev peer0
+	END
+	pin_irqs 05 0
+	pin_irqs 03 1
+	wait_until ping -c 1 -W 1 "$PEER"
+	fact dev eth0
+	fact driver "$(basename "$(readlink /sys/class/net/eth0/device/driver)")"
+	fact irqs "$(irqs_in_slot 03 | xargs)"
+}
+
+nic_in_slot() {
+	basename "$(find "/sys/bus/pci/devices/0000:00:$1.0/" -maxdepth 3 -path '*/net/*' -prune)"
+}
+
+irqs_in_slot() {
+	ls "/sys/bus/pci/devices/0000:00:$1.0/msi_irqs" 2>/dev/null ||
+		cat "/sys/bus/pci/devices/0000:00:$1.0/irq"
+}
+
+# pin_irqs SLOT CPU
+pin_irqs() {
+	for pin_irq in $(irqs_in_slot "$1"); do
+		echo "$2" >"/proc/irq/$pin_irq/smp_affinity_list"
+	done
+}
+
+# fd00::1 and fd00::2
+ipv6_up() {
+	sysctl -qw net.ipv6.conf.eth0.accept_dad=0 net.ipv6.conf.eth0.disable_ipv6=0
+	in_peer sysctl -qw net.ipv6.conf.peer0.accept_dad=0 net.ipv6.conf.peer0.disable_ipv6=0
+	ip address add fd00::1/64 dev eth0 nodad
+	ip -n peer address add fd00::2/64 dev peer0 nodad
+	wait_until ping -c 1 -W 1 fd00::2
+}
+
+# counter DEVICE NAME
+counter() {
+	cat "/sys/class/net/$1/statistics/$2"
+}
+
+# backlog DEVICE: packets in its root qdisc.
+backlog() {
+	tc -s qdisc show dev "$1" root | sed -n 's/.*backlog [^ ]* \([0-9]*\)p.*/\1/p'
+}
+
+# txq DEVICE FILE: a sysfs value of its first tx queue.
+txq() {
+	cat "/sys/class/net/$1/queues/tx-0/$2"
+}
+
+# pings COUNT ADDRESS [OPTION]...
+pings() {
+	ping -q -i 0.01 -c "$@" >/dev/null
+}
+
+# Readers for port 9 on both sides, so that datagrams sent there are not drops.
+start_sinks() {
+	traffic udp-receive port=9 name=sink >/dev/null
+	in_peer traffic udp-receive port=9 name=peer-sink >/dev/null
+}
+
+# stream_out, stream_in [OPTION]...: 50 datagrams a second until the panic.
+stream_out() {
+	traffic udp-send to="$PEER" port=9 count=0 gap=20000 name=sender "$@" &
+}
+
+stream_in() {
+	in_peer traffic udp-send to="$HERE" port=9 count=0 gap=20000 name=peer-sender "$@" &
+}
+
+# udp_out, udp_in COUNT [OPTION]...: to the sinks.
+udp_out() {
+	udp_count=$1
+	shift
+	traffic udp-send to="$PEER" port=9 count="$udp_count" gap=2000 "$@"
+}
+
+udp_in() {
+	udp_count=$1
+	shift
+	in_peer traffic udp-send to="$HERE" port=9 count="$udp_count" gap=2000 "$@"
+}
+
+# tcp_out, tcp_in WRITES [OPTION]...: one connection, read to its end.
+tcp_out() {
+	tcp_writes=$1
+	shift
+	in_peer traffic tcp-receive port=5001 name=peer-reader >/dev/null
+	traffic tcp-send to="$PEER" port=5001 count="$tcp_writes" gap=2000 "$@"
+}
+
+tcp_in() {
+	tcp_writes=$1
+	shift
+	traffic tcp-receive port=5001 name=reader >/dev/null
+	in_peer traffic tcp-send to="$HERE" port=5001 count="$tcp_writes" gap=2000 "$@"
+}
+
+# mixed_traffic N: N pings and 2N datagrams and TCP writes, each way. Needs the sinks.
+mixed_traffic() {
+	pings "$1" "$PEER"
+	in_peer ping -q -i 0.01 -c "$1" "$HERE" >/dev/null
+	udp_out $(($1 * 2))
+	udp_in $(($1 * 2))
+	tcp_out $(($1 * 2)) size=4000
+	tcp_in $(($1 * 2)) size=4000
+}

@@ -1,0 +1,66 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=sh
+# Guest library: ground truth, and the end of a scenario.
+
+# fact NAME VALUE: goes out on a serial line at once, so it outlives any panic.
+fact() {
+	printf '%s=%s\n' "$1" "$2" >/dev/ttyS1
+}
+
+# now: seconds since boot by the log's clock, which is also the default trace clock.
+now() {
+	echo "<7>rig: time" >/dev/kmsg
+	dmesg | sed -n 's/^\[ *\([0-9.]*\)\] rig: time$/\1/p' | tail -n 1
+}
+
+# keep NAME COMMAND...: save a command's output among the results.
+keep() {
+	keep_name=$1
+	shift
+	"$@" >"/results/$keep_name"
+}
+
+# check COMMAND...: fail the scenario unless the kernel shows what it claims to show.
+check() {
+	"$@" || {
+		echo "rig: check failed: $*" >&2
+		exit 1
+	}
+}
+
+# wait_until COMMAND...: give it a minute.
+wait_until() {
+	wait_tries=600
+	until "$@" >/dev/null 2>&1; do
+		wait_tries=$((wait_tries - 1))
+		[ "$wait_tries" -gt 0 ] || check "$@"
+		sleep 0.1
+	done
+}
+
+logged() {
+	dmesg | grep -q "$1"
+}
+
+# Send /results to the host. A later call replaces an earlier one.
+save_results() {
+	keep dmesg dmesg
+	keep interrupts cat /proc/interrupts
+	tar -c -C /results . | dd of=/dev/vda bs=1M conv=fsync 2>/dev/null
+}
+
+# Panic with tracing as it is, saving nothing more. Works with another CPU stuck.
+panic_now() {
+	fact panic_time "$(now)"
+	echo c >/proc/sysrq-trigger
+}
+
+# The usual end, which runs when a scenario returns.
+finish() {
+	if [ "$STOP" = 1 ]; then
+		stop_tracing
+		save_traces
+	fi
+	save_results
+	panic_now
+}

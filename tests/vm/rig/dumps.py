@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Turn a scenario into a cached dump."""
+import re
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import initramfs, kernels, machine
+from .cache import VM, cached, digest
+
+# Raise this when a change to the rig or the guest library makes cached dumps wrong.
+GENERATION = 1
+
+DEFAULTS = {
+    "nic": "e1000", "peer_nic": "", "nic_options": "", "format": "kdump",
+    "cpus": "2", "memory": "640", "cmdline": "", "timeout": "400", "fault_module": "0",
+    "tracing": "1", "buffer_kb": "4096", "text": "1", "stop": "1", "qdisc": "", "compress": "-l",
+}
+
+
+@dataclass(frozen=True)
+class Dump:
+    kernel: str
+    vmlinux: Path
+    vmcore: Path
+    results: Path
+
+    @property
+    def trace(self):
+        """The file that holds the kernel's own text of the top instance."""
+        return self.results / "trace"
+
+    @property
+    def facts(self):
+        """What the scenario recorded as ground truth; the last value of a key wins."""
+        return read_facts(self.results / "facts")
+
+    def module(self, name):
+        """The object file with a module's debug info, for crash's `mod -s`."""
+        return next((self.vmlinux.parent / "usr/lib/debug").rglob(f"{name}.ko"))
+
+
+def read_facts(path):
+    lines = path.read_text(errors="replace").splitlines()
+    return dict(line.split("=", 1) for line in lines if "=" in line)
+
+
+def dump(scenario, kernel="bookworm", files=None, **params):
+    """Run a scenario, unless its dump is cached already.
+
+    scenario is a name in scenarios/ or a Path. kernel is a Debian suite or a Kernel.
+    files maps guest paths to host files or folders. params override DEFAULTS and the
+    scenario's "#: name=value" lines, and reach the guest as upper-case variables.
+    """
+    path = scenario if isinstance(scenario, Path) else VM / f"scenarios/{scenario}.sh"
+    script = path.read_text()
+    settings = _settings(script, params)
+    kernel = kernels.stock(kernel) if isinstance(kernel, str) else kernel
+    files = {name: Path(source) for name, source in (files or {}).items()}
+    variables = "".join(f"{name.upper()}={shlex.quote(value)}\n"
+                        for name, value in settings.items())
+
+    def fill(folder):
+        initramfs.build(kernel, {"/rig/scenario": script, "/rig/settings": variables, **files},
+                        settings["fault_module"] == "1", folder / "initramfs")
+        machine.run(kernel, settings, folder)
+
+    changed = sorted(item for item in settings.items() if item not in DEFAULTS.items())
+    code = re.sub(r"(?m)^\s*#.*\n", "", script)
+    key = digest(GENERATION, kernel.image, code, changed, *_contents(files))
+    folder = cached(f"dumps/{path.stem}-{kernel.name}-{key}", fill)
+    return Dump(kernel.name, kernel.vmlinux, folder / "vmcore", folder / "results")
+
+
+def _settings(script, params):
+    settings = {**DEFAULTS, **dict(re.findall(r"(?m)^#: (\w+)=(.*)$", script))}
+    for name, value in params.items():
+        if name not in settings:
+            raise TypeError(f"the scenario has no '#: {name}=' line")
+        settings[name] = str(int(value) if isinstance(value, bool) else value)
+    return settings
+
+
+def _contents(files):
+    for name, source in sorted(files.items()):
+        yield name
+        yield from (path for path in [source, *sorted(source.rglob("*"))] if path.is_file())

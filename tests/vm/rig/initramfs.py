@@ -1,0 +1,116 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The guest's file system: a cached base for each kernel, plus one scenario's files."""
+import lzma
+import re
+import shutil
+from pathlib import Path
+
+from . import chroots
+from .cache import VM, cached, call, digest
+
+GUEST = VM / "guest"
+PROGRAMS = ("ip", "tc", "ss", "ethtool", "kexec", "dash")
+DISK_MODULES = ("virtio_pci", "virtio_blk")
+MODULES = DISK_MODULES + (
+    "qemu_fw_cfg", "e1000", "virtio_net", "veth", "dummy", "tun", "bonding", "bridge", "8021q",
+    "sch_tbf", "sch_netem", "sch_fq_codel", "sch_fq", "sch_htb")
+
+
+def build(kernel, files, with_fault_module, output):
+    """Write the initramfs. files maps a guest path to a host Path or to text."""
+    files = {"/init": GUEST / "init", "/bin/traffic": _traffic_tool(),
+             **{f"/rig/{path.name}": path for path in GUEST.glob("*.sh")}, **files}
+    if with_fault_module:
+        files["/rig/netdev_faults.ko"] = _fault_module(kernel)
+    tree = output.with_suffix(".tree")
+    for name, source in files.items():
+        _put(tree, name, source)
+    _pack(tree, output)
+    output.write_bytes(_base(kernel).read_bytes() + output.read_bytes())
+
+
+def _base(kernel):
+    def fill(folder):
+        _capture_system(kernel, folder / "capture")
+        tree = folder / "tree"
+        _busybox_system(tree, kernel, MODULES)
+        for program in PROGRAMS:
+            _add_program(tree, program)
+        _put(tree, "/boot/vmlinuz", kernel.image)
+        _pack(folder / "capture", tree / "boot/capture.cpio")
+        _pack(tree, folder / "base.cpio")
+
+    key = digest(kernel.image, Path(__file__), GUEST / "capture")
+    return cached(f"guest/base-{kernel.name}-{key}", fill) / "base.cpio"
+
+
+def _capture_system(kernel, tree):
+    """What kdump boots into. makedumpfile must be as new as the kernel that it reads."""
+    _busybox_system(tree, kernel, DISK_MODULES)
+    _put(tree, "/init", GUEST / "capture")
+    _add_program(tree, "makedumpfile", None if kernel.name in chroots.HOST_KERNELS else kernel.name)
+
+
+def _busybox_system(tree, kernel, modules):
+    for name in ("bin", "sbin", "dev", "proc", "sys", "tmp", "run", "var", "etc"):
+        (tree / name).mkdir(parents=True)
+    (tree / "var/run").symlink_to("../run")
+    _put(tree, "/bin/busybox", Path(shutil.which("busybox")))
+    for applet in set(call("busybox", "--list").split()) - {"busybox", *PROGRAMS}:
+        (tree / "bin" / applet).symlink_to("busybox")
+    (tree / "sbin/modprobe").symlink_to("../bin/busybox")
+
+    folder = tree / "lib/modules" / kernel.release
+    folder.mkdir(parents=True)
+    for path in kernel.module_files(modules):
+        data = lzma.decompress(path.read_bytes()) if path.suffix == ".xz" else path.read_bytes()
+        (folder / path.name.removesuffix(".xz")).write_bytes(data)
+    call("depmod", "-b", tree, kernel.release)
+
+
+def _add_program(tree, name, suite=None):
+    """Copy a program and its libraries from the host, or from a suite's chroot."""
+    def read(*argv):
+        return call(*(chroots.command(suite, argv) if suite else argv))
+
+    program = read("sh", "-c", f"command -v {name}").strip()
+    libraries = re.findall(r"(/\S+) \(0x", read("ldd", program))
+    sources = read("realpath", program, *libraries).split()
+    for target, source in zip([f"/bin/{name}"] + libraries, sources):
+        _put(tree, target, Path(f"{chroots.root(suite) if suite else ''}{source}"))
+
+
+def _traffic_tool():
+    source = GUEST / "traffic.c"
+    return cached(f"guest/traffic-{digest(source)}", lambda folder: call(
+        "gcc", "-O2", "-Wall", "-Wextra", "-static", "-s", "-o", folder / "traffic", source)
+    ) / "traffic"
+
+
+def _fault_module(kernel):
+    sources = sorted((GUEST / "faults").iterdir())
+
+    def fill(folder):
+        for source in sources:
+            shutil.copy(source, folder)
+        call("make", "-C", kernel.headers, f"M={folder}", "CONFIG_DEBUG_INFO_BTF_MODULES=",
+             "modules")
+
+    return cached(f"guest/faults-{digest(kernel.release, *sources)}", fill) / "netdev_faults.ko"
+
+
+def _put(tree, name, source):
+    target = tree / name.lstrip("/")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if isinstance(source, str):
+        target.write_text(source)
+    elif source.is_dir():
+        shutil.copytree(source, target, dirs_exist_ok=True)
+    else:
+        shutil.copy(source, target)
+
+
+def _pack(tree, output):
+    names = "".join(f"{path.relative_to(tree)}\n" for path in sorted(tree.rglob("*")))
+    call("cpio", "--quiet", "-o", "-H", "newc", "-R", "0:0", "-O", output, cwd=tree, input=names)
+    shutil.rmtree(tree)

@@ -1,0 +1,82 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Debian's stock kernels, unpacked into the cache and never installed."""
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from .cache import cached, call
+from .debian import Archive
+
+# The suite whose kernel the fault lab runs on. Only it gets headers and module debug info.
+LAB_SUITE = "bookworm"
+DEBUG_MODULES = ("e1000", "virtio_net", "virtio_ring")
+
+
+@dataclass(frozen=True)
+class Kernel:
+    name: str
+    folder: Path
+
+    @property
+    def image(self):
+        return self.folder / "vmlinuz"
+
+    @property
+    def vmlinux(self):
+        return self.folder / "vmlinux"
+
+    @property
+    def release(self):
+        return (self.folder / "release").read_text().strip()
+
+    @property
+    def headers(self):
+        return self.folder / f"usr/src/linux-headers-{self.release}"
+
+    def module_files(self, names):
+        """The files of these modules and all they need; built-in and unknown ones have none."""
+        if not (self.folder / "lib/modules").exists():
+            return []
+        shown = call("sh", "-c", 'modprobe "$@" || true', "sh", "-C", "/dev/null", "-aqD",
+                     "-d", self.folder, "-S", self.release, *names)
+        return sorted({Path(line.split()[1]) for line in shown.splitlines()
+                       if line.startswith("insmod")})
+
+
+def stock(suite):
+    return Kernel(suite, cached(f"kernels/{suite}", lambda folder: _fetch(suite, folder)))
+
+
+def _fetch(suite, folder):
+    archive = Archive(suite, folder / "apt")
+    image, = (p for p in archive.depends("linux-image-amd64") if p.startswith("linux-image-"))
+    release = image.removeprefix("linux-image-")
+    (folder / "release").write_text(release + "\n")
+    (folder / "usr/lib").mkdir(parents=True)
+    (folder / "lib").symlink_to("usr/lib")
+
+    # Newer suites split the kernel over several packages.
+    for package in [image] + [p for p in archive.depends(image) if p.endswith(release)]:
+        archive.unpack(package, folder)
+    shutil.copy(next(p for p in folder.rglob("vmlinuz*") if p.is_file()), folder / "vmlinuz")
+    call("depmod", "-b", folder, release)
+
+    modules = [f"*/{name}.ko" for name in DEBUG_MODULES] if suite == LAB_SUITE else []
+    archive.unpack(f"{image}-dbg", folder, f"*/boot/vmlinux-{release}", *modules)
+    (folder / f"usr/lib/debug/boot/vmlinux-{release}").rename(folder / "vmlinux")
+    # With an index, crash starts in half the time.
+    call("gdb-add-index", folder / "vmlinux")
+    if suite == LAB_SUITE:
+        _fetch_headers(archive, folder, release)
+    shutil.rmtree(archive.folder)
+
+
+def _fetch_headers(archive, folder, release):
+    headers = f"linux-headers-{release}"
+    parts = [p for p in archive.depends(headers) if p.startswith(("linux-headers", "linux-kbuild"))]
+    for package in [headers] + parts:
+        archive.unpack(package, folder)
+    # The packaged Makefile names its other half by the path it would be installed at.
+    makefile = folder / "usr/src" / headers / "Makefile"
+    makefile.write_text(makefile.read_text().replace(
+        "/usr/src/", "$(dir $(lastword $(MAKEFILE_LIST)))../"))

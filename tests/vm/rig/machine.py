@@ -1,0 +1,122 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Run one guest in QEMU until it has panicked and its memory is saved."""
+import json
+import os
+import socket
+import subprocess
+import time
+
+from .cache import call
+
+NIC_MODELS = {"e1000": "e1000", "virtio": "virtio-net-pci"}
+DISK_BYTES = 8 << 30
+
+
+class Monitor:
+    """QEMU's machine protocol, over a socket pair."""
+
+    def __init__(self, connection):
+        self.stream = connection.makefile("rw")
+        self.ask("qmp_capabilities")
+
+    def ask(self, command, **arguments):
+        print(json.dumps({"execute": command, "arguments": arguments}), file=self.stream,
+              flush=True)
+        for reply in map(json.loads, self.stream):
+            if "error" in reply:
+                raise RuntimeError(f"QEMU refused {command}: {reply['error']}")
+            if "return" in reply:
+                return reply["return"]
+        raise ConnectionError("QEMU has ended")
+
+
+def run(kernel, settings, folder):
+    """Boot folder/initramfs. Leave folder/vmcore and folder/results."""
+    results = folder / "results"
+    results.mkdir()
+    for disk in ("results.disk", "dump.disk"):
+        with open(folder / disk, "wb") as file:
+            file.truncate(DISK_BYTES)
+
+    ours, theirs = socket.socketpair()
+    with ours, open(folder / "qemu.log", "w") as log:
+        with theirs:
+            qemu = subprocess.Popen(_argv(kernel, settings, theirs.fileno()), cwd=folder,
+                                    stdin=subprocess.DEVNULL, stdout=log, stderr=log,
+                                    pass_fds=[theirs.fileno()])
+        try:
+            monitor = Monitor(ours)
+            _wait_for_end(monitor, settings, results)
+            _check_console(settings, (results / "console").read_text(errors="replace"))
+            if settings["format"] == "elf":
+                monitor.ask("dump-guest-memory", paging=False, protocol="file:memory")
+        except (ConnectionError, RuntimeError) as error:
+            logs = call("tail", "-n", "25", log.name, *results.glob("console"))
+            raise RuntimeError(f"{error}\n{logs}") from None
+        finally:
+            qemu.terminate()
+            qemu.wait()
+    _collect(settings, folder)
+
+
+def _argv(kernel, settings, monitor_fd):
+    cmdline = "console=ttyS0 quiet panic=-1 no_hash_pointers iomem=relaxed no_timer_check"
+    if settings["format"] == "kdump":
+        cmdline += " crashkernel=192M"
+    argv = [
+        "qemu-system-x86_64", "-nodefaults", "-display", "none", "-no-shutdown",
+        "-accel", os.environ.get("NETDEV_TIMES_ACCEL", "tcg"),
+        "-smp", settings["cpus"], "-m", settings["memory"],
+        "-kernel", str(kernel.image), "-initrd", "initramfs",
+        "-append", f"{cmdline} {settings['cmdline']}",
+        "-chardev", f"socket,id=monitor,fd={monitor_fd}", "-mon", "monitor,mode=control",
+        "-serial", "file:results/console", "-serial", "file:results/facts",
+        "-device", "vmcoreinfo", "-no-reboot"]
+    # The hub joins the two NICs and nothing else. These slots have separate interrupt lines.
+    for number, (model, slot) in enumerate([(settings["nic"], 3),
+                                            (settings["peer_nic"] or settings["nic"], 5)]):
+        options = f",{settings['nic_options']}" if settings["nic_options"] and not number else ""
+        argv += ["-netdev", f"hubport,id=port{number},hubid=0", "-device",
+                 f"{NIC_MODELS[model]},id=nic{number},netdev=port{number},addr={slot},"
+                 f"mac=52:54:00:00:00:0{number + 1},romfile={options}"]
+    for name, slot in (("results", 8), ("dump", 9)):
+        argv += ["-drive", f"if=none,id={name},file={name}.disk,format=raw,cache=unsafe",
+                 "-device", f"virtio-blk-pci,drive={name},addr={slot}"]
+    return argv
+
+
+def _wait_for_end(monitor, settings, results):
+    deadline = time.monotonic() + int(settings["timeout"])
+    unplugged = False
+    while monitor.ask("query-status")["status"] != "shutdown":
+        if time.monotonic() > deadline:
+            raise RuntimeError(f"the guest still ran after {settings['timeout']} s")
+        if not unplugged and b"cable=unplugged" in (results / "facts").read_bytes():
+            monitor.ask("set_link", name="nic0", up=False)
+            unplugged = True
+        time.sleep(0.1)
+
+
+def _check_console(settings, console):
+    if "rig: scenario failed" in console:
+        raise RuntimeError("the scenario failed")
+    if "Kernel panic" not in console and "Oops" not in console:
+        raise RuntimeError("the guest ended without a panic")
+    if "Attempted to kill init" in console:
+        raise RuntimeError("the guest's init died")
+    if settings["format"] == "kdump" and "rig: dump saved" not in console:
+        raise RuntimeError("kdump saved nothing")
+
+
+def _collect(settings, folder):
+    call("tar", "-xf", "results.disk", "-C", "results", "--no-same-owner", cwd=folder)
+    if settings["format"] == "elf":
+        call("cp", "--sparse=always", "--no-preserve=mode", "memory", "vmcore", cwd=folder)
+    else:
+        with open(folder / "dump.disk", "rb") as flattened:
+            call("makedumpfile", "-R", "vmcore", cwd=folder, stdin=flattened)
+    (folder / "vmcore").chmod(0o444)
+    facts = folder / "results/facts"
+    facts.write_bytes(facts.read_bytes().replace(b"\r", b""))
+    for name in ("results.disk", "dump.disk", "memory", "initramfs", "qemu.log"):
+        (folder / name).unlink(missing_ok=True)
