@@ -19,7 +19,7 @@ SUITE_OPTIONS = {"forky": ["--no_modules", "--no_kmem_cache"]}
 @functools.cache
 def sample(name):
     """The committed dump "healthy" or "tx-hang"."""
-    call("make", "-s", "-C", CHECKOUT, "unpack-samples")
+    call("make", "-C", CHECKOUT, "-f", "tests/vm/vm.mk", "unpack-samples")
     return Dump("sample", SAMPLES / "vmlinux", SAMPLES / f"{name}.vmcore",
                 SAMPLES / f"{name}.results")
 

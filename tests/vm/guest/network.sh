@@ -35,6 +35,8 @@ link_up() {
 	case "$NIC $PEER_NIC" in *virtio*) modprobe -q virtio_net "$@" || true ;; esac
 	ip link set "$(nic_in_slot 05)" netns peer name peer0
 	ip link set "$(nic_in_slot 03)" name eth0
+	# A built-in driver made its device before the default was set.
+	sysctl -qw net.ipv6.conf.eth0.disable_ipv6=1
 	[ -z "$QDISC" ] || tc qdisc replace dev eth0 root "$QDISC"
 	ip -batch - <<-END
 		link set lo up

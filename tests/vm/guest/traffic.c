@@ -2,9 +2,9 @@
 /*
  * Exact traffic for test guests: traffic MODE [NAME=VALUE]...
  *
- *   udp-send     to= port= size= gso=SEGMENT_SIZE
+ *   udp-send     to= port= from_port= size= sndbuf= gso=SEGMENT_SIZE
  *   tcp-send     to= port= size=          returns once the reader has closed
- *   udp-receive  port= rcvbuf= busy_poll=MICROSECONDS
+ *   udp-receive  port= from= from_port= rcvbuf= busy_poll=MICROSECONDS
  *   tcp-receive  port= rcvbuf= size=      one connection
  *   raw          dev= hex=FRAME
  *   poke         file= offset= value=     writes a 32-bit device register
@@ -91,7 +91,7 @@ static void set_option(int fd, int level, int name, long wanted)
 }
 
 /* One IPv6 socket serves both families, through mapped addresses. */
-static struct sockaddr_in6 endpoint(const char *host)
+static struct sockaddr_in6 endpoint(const char *host, long port)
 {
 	struct sockaddr_in6 address = { .sin6_family = AF_INET6 };
 	char mapped[64];
@@ -99,7 +99,7 @@ static struct sockaddr_in6 endpoint(const char *host)
 	snprintf(mapped, sizeof(mapped), "%s%s", strchr(host, ':') ? "" : "::ffff:", host);
 	if (inet_pton(AF_INET6, mapped, &address.sin6_addr) != 1)
 		errx(2, "bad address %s", host);
-	address.sin6_port = htons(number("port", NULL));
+	address.sin6_port = htons(port);
 	return address;
 }
 
@@ -110,10 +110,12 @@ static int open_socket(int family, int type)
 
 static void udp_send(void)
 {
-	struct sockaddr_in6 to = endpoint(text("to", NULL));
+	struct sockaddr_in6 to = endpoint(text("to", NULL), number("port", NULL));
+	struct sockaddr_in6 from = endpoint("::", number("from_port", "0"));
 	int fd = open_socket(AF_INET6, SOCK_DGRAM);
 	size_t size = payload_size("200");
 
+	must(bind(fd, (struct sockaddr *)&from, sizeof(from)), "bind");
 	/* A stuck queue must not block the sender. */
 	set_option(fd, SOL_SOCKET, SO_SNDBUFFORCE, number("sndbuf", "0x4000000"));
 	set_option(fd, SOL_UDP, UDP_SEGMENT, number("gso", "0"));
@@ -125,7 +127,7 @@ static void udp_send(void)
 
 static void tcp_send(void)
 {
-	struct sockaddr_in6 to = endpoint(text("to", NULL));
+	struct sockaddr_in6 to = endpoint(text("to", NULL), number("port", NULL));
 	int fd = open_socket(AF_INET6, SOCK_STREAM);
 	size_t size = payload_size("1000");
 
@@ -139,7 +141,8 @@ static void tcp_send(void)
 
 static int listen_in_background(int type)
 {
-	struct sockaddr_in6 any = endpoint("::");
+	struct sockaddr_in6 any = endpoint("::", number("port", NULL));
+	struct sockaddr_in6 from = endpoint(text("from", "::"), number("from_port", "0"));
 	int fd = open_socket(AF_INET6, type);
 	long child;
 
@@ -149,6 +152,8 @@ static int listen_in_background(int type)
 	must(bind(fd, (struct sockaddr *)&any, sizeof(any)), "bind");
 	if (type == SOCK_STREAM)
 		must(listen(fd, 1), "listen");
+	else if (from.sin6_port)
+		must(connect(fd, (struct sockaddr *)&from, sizeof(from)), "connect");
 	child = must(fork(), "fork");
 	if (child) {
 		printf("%ld\n", child);

@@ -13,7 +13,8 @@ GENERATION = 1
 
 DEFAULTS = {
     "nic": "e1000", "peer_nic": "", "nic_options": "", "format": "kdump",
-    "cpus": "2", "memory": "640", "cmdline": "", "timeout": "400", "fault_module": "0",
+    "cpus": "2", "memory": "640", "cmdline": "", "timeout": "400",
+    "fault_module": "0", "reboots": "0",
     "tracing": "1", "buffer_kb": "4096", "text": "1", "stop": "1", "qdisc": "", "compress": "-l",
 }
 

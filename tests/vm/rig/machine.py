@@ -87,8 +87,15 @@ def _argv(kernel, settings, monitor_fd):
 
 def _wait_for_end(monitor, settings, results):
     deadline = time.monotonic() + int(settings["timeout"])
+    reboots = int(settings["reboots"])
     unplugged = False
-    while monitor.ask("query-status")["status"] != "shutdown":
+    while True:
+        if monitor.ask("query-status")["status"] == "shutdown":
+            if not reboots:
+                return
+            reboots -= 1
+            monitor.ask("system_reset")
+            monitor.ask("cont")
         if time.monotonic() > deadline:
             raise RuntimeError(f"the guest still ran after {settings['timeout']} s")
         if not unplugged and b"cable=unplugged" in (results / "facts").read_bytes():

@@ -25,6 +25,8 @@ if [ "$NIC" = e1000 ]; then
 	e1000_write 03 tx-control 0
 else
 	e1000_write 05 rx-control 0
+	# QEMU lets one more batch through, a second after that write.
+	sleep 1.5
 fi
 udp_out "$STUCK" gap=$((4000000 / STUCK)) name=sender
 sleep 0.3

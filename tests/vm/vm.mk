@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Targets that run guests, and the unpacking of the committed samples.
+
+VM_PYTEST := /usr/bin/python3 -m pytest tests/vm
+VM_PACKAGES := binutils busybox-static cpio crash debian-archive-keyring ethtool gcc gdb \
+	iproute2 kexec-tools kmod libc6-dev libelf1 libtraceevent-dev make makedumpfile pkg-config \
+	python3-pytest qemu-system-x86 xz-utils zlib1g-dev
+SAMPLE_KERNEL_PACKAGES := bc bison flex libelf-dev libssl-dev linux-source-6.1
+
+.PHONY: vm-packages test-vm test-vm-quick test-matrix samples unpack-samples
+
+vm-packages:
+	@tests/need-packages $(VM_PACKAGES)
+
+test-vm: vm-packages
+	$(MAKE)
+	$(VM_PYTEST)
+
+test-vm-quick: vm-packages
+	$(MAKE)
+	$(VM_PYTEST) -m quick
+
+test-matrix: vm-packages
+	@tests/need-packages debootstrap
+	$(MAKE)
+	$(VM_PYTEST) -m matrix --all-suites
+
+samples: vm-packages
+	@tests/need-packages $(SAMPLE_KERNEL_PACKAGES)
+	cd tests/vm && /usr/bin/python3 -m rig.samples
+
+unpack-samples: build/samples/vmlinux \
+	$(foreach kind,vmcore trace facts,$(patsubst %,build/samples/%.$(kind),healthy tx-hang))
+
+build/samples/%: vmcores-sample/%.xz
+	@mkdir -p $(@D)
+	xz -dc $< >$@.$$$$ && mv $@.$$$$ $@
+
+build/samples/%.trace build/samples/%.facts: vmcores-sample/%.results.tar.xz
+	@mkdir -p $(@D)/$*.results
+	tar -xmf $< -C $(@D)/$*.results
+	ln -sf $*.results/trace $(@D)/$*.trace
+	ln -sf $*.results/facts $(@D)/$*.facts
