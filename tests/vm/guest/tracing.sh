@@ -17,6 +17,7 @@ trace_in() {
 	mkdir -p "$trace_folder"
 	echo 0 >"$trace_folder/tracing_on"
 	echo "$BUFFER_KB" >"$trace_folder/buffer_size_kb"
+	# shellcheck disable=SC2048 # one word for each event
 	for trace_event in ${*:-$ALL_EVENTS}; do
 		echo "$trace_event" >>"$trace_folder/set_event"
 	done

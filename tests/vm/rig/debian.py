@@ -51,4 +51,3 @@ class Archive:
         with subprocess.Popen(["dpkg-deb", "--fsys-tarfile", deb], stdout=subprocess.PIPE,
                               stderr=subprocess.DEVNULL) as reader:
             call("tar", "-x", "--keep-directory-symlink", "-C", target, *only, stdin=reader.stdout)
-        deb.unlink()

@@ -63,7 +63,11 @@ def _fetch(suite, folder):
 
     modules = [f"*/{name}.ko" for name in DEBUG_MODULES] if suite == LAB_SUITE else []
     archive.unpack(f"{image}-dbg", folder, f"*/boot/vmlinux-{release}", *modules)
-    (folder / f"usr/lib/debug/boot/vmlinux-{release}").rename(folder / "vmlinux")
+    vmlinux = folder / f"usr/lib/debug/boot/vmlinux-{release}"
+    if vmlinux.is_symlink():
+        vmlinux = vmlinux.resolve()
+        archive.unpack(f"{image}-dbg", folder, f"./{vmlinux.relative_to(folder)}")
+    vmlinux.rename(folder / "vmlinux")
     # With an index, crash starts in half the time.
     call("gdb-add-index", folder / "vmlinux")
     if suite == LAB_SUITE:

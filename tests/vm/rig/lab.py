@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The fault lab's cases, as "SCENARIO NAME=VALUE..." for dump_of().
+
+Each dump's facts say what a diagnosis should find: verdict, class, dev, queue and ongoing.
+"""
+from .dumps import dump
+
+FAULTS = (
+    "tx-hang",
+    "tx-hang nic=virtio",
+    "tx-hang stop=0",
+    "fault-silent",
+    "fault-cleared",
+    "fault-irq-lost",
+    "fault-irq-lost form=msix nic=virtio",
+    "fault-irq-lost form=masked",
+    "fault-queue-not-woken",
+    "fault-bql-leak",
+    "fault-qdisc-not-run",
+    "fault-napi-stuck",
+    "fault-napi-stuck form=spinning",
+    "fault-napi-stuck form=in-poll",
+    "fault-softirq-starved",
+    "fault-softirq-starved form=irqs-off",
+    "fault-softirq-starved form=hog",
+    "fault-irq-storm",
+    "fault-rx-stalled",
+    "fault-rx-stalled form=ring nic=virtio",
+    "fault-reset-stuck",
+    "fault-reset-stuck form=loop",
+    "fault-app-not-reading",
+    "fault-app-not-reading protocol=tcp",
+    "fault-drops",
+    "fault-drops form=backlog",
+)
+
+# The faults that leave their mark in the kernel's state, with ftrace never used.
+UNTRACED_FAULTS = tuple(f"{case} tracing=0" for case in (
+    "tx-hang",
+    "fault-irq-lost",
+    "fault-queue-not-woken",
+    "fault-qdisc-not-run",
+    "fault-napi-stuck",
+    "fault-softirq-starved",
+    "fault-reset-stuck",
+    "fault-app-not-reading",
+))
+
+TWINS = (
+    "healthy",
+    "no-tracing",
+    "twin-idle",
+    "twin-carrier-down",
+    "twin-device-down",
+    "twin-shaped",
+    "twin-shaped shaper=netem",
+    "twin-lazy-frees",
+    "twin-threaded-napi",
+    "twin-saturated",
+    "twin-saturated form=tcp",
+    "twin-slow-reader",
+    "twin-background-drops",
+)
+
+
+def dump_of(case):
+    scenario, *words = case.split()
+    return dump(scenario, **dict(word.split("=", 1) for word in words))
