@@ -1,0 +1,93 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""A recorded hang is still in the dump, whatever the machine did afterwards."""
+import functools
+import re
+
+import pytest
+
+from recorder.guests import output, record, trace_of, views
+
+BUFFER_BYTES = 1 << 20
+# The three transmit events and the free alone take more than this.
+LEAST_BYTES_A_PACKET = 120
+FRAME = {"watchdog": 1400 + 42, "stall": 200 + 42}
+
+
+@functools.cache
+def analysed(scenario, suite="bookworm", **params):
+    made = record(scenario, suite, **params)
+    return made, views(made, "info", "tx dev=eth0", "rx", "diagnose")
+
+
+def assert_flood_did_not_enter(made):
+    assert int(made.facts["flooded"]) * LEAST_BYTES_A_PACKET > 2 * BUFFER_BYTES
+    assert sum(event == "net_dev_queue" for _, event, _ in trace_of(made)) < 2000
+
+
+def assert_hang_is_shown(scenario, made, shown, frozen_by):
+    buffer, = (buffer for buffer in shown["info"]["buffers"] if buffer["frozen_by"])
+    assert re.search(frozen_by, buffer["frozen_by"])
+    fault = float(made.facts["fault_time"])
+    held = [packet for packet in shown["tx dev=eth0"]["packets"]
+            if packet["outcome"] in ("in_driver", "in_qdisc")]
+    assert held and all(float(packet["time"]) > fault for packet in held)
+    assert {packet["len"] for packet in held} == {FRAME[scenario]}
+    if scenario == "stall":
+        assert [packet["outcome"] for packet in held] == ["in_driver"] * int(made.facts["stuck"])
+    assert shown["rx"]["runs"]
+    assert shown["diagnose"]["verdict"] == "fault"
+    finding = shown["diagnose"]["findings"][0]
+    assert finding["class"] in ("tx-not-completing", "irq-lost")
+    assert (finding["dev"], finding["queue"]) == ("eth0", 0)
+    return finding
+
+
+@pytest.mark.matrix
+def test_watchdog_freezes(suite):
+    made = record("watchdog", suite)
+    assert_flood_did_not_enter(made)
+    trace = trace_of(made)
+    timeout, = (time for time, event, _ in trace if event == "net_dev_xmit_timeout")
+    assert trace[-1][0] - timeout < 0.05
+    status, text = output(made, "status")
+    assert status == 1 and text.startswith("Frozen: transmit timeout.")
+    seconds = float(re.search(r"holds +([\d.]+) s", text)[1])
+    assert seconds == pytest.approx(timeout - trace[0][0], abs=0.5)
+    status, text = output(made, "again")
+    assert status == 0 and "Frozen" in text
+
+
+@pytest.mark.quick
+@pytest.mark.matrix
+def test_watchdog_hang_is_shown_after_a_flood(suite):
+    finding = assert_hang_is_shown("watchdog", *analysed("watchdog", suite), "timeout")
+    assert finding["ongoing"] is False
+
+
+@pytest.mark.matrix
+def test_watcher_freezes_a_silent_stall(suite):
+    made = record("stall", suite)
+    assert_flood_did_not_enter(made)
+    assert made.facts["timeouts"] == "0"
+    trace = trace_of(made)
+    frozen, = (time for time, _, text in trace
+               if text == "netdev-times-record: frozen: silent stall on eth0 queue 0")
+    first_stuck = min(time for time, event, _ in trace
+                      if event == "net_dev_start_xmit" and time > float(made.facts["fault_time"]))
+    assert frozen - first_stuck >= 3
+    status, text = output(made, "status")
+    assert status == 1 and text.startswith("Frozen: silent stall on eth0 queue 0.")
+
+
+@pytest.mark.matrix
+def test_silent_stall_is_shown_after_a_flood(suite):
+    assert_hang_is_shown("stall", *analysed("stall", suite), "silent stall on eth0 queue 0")
+
+
+@pytest.mark.parametrize("scenario, params, reason", [
+    ("watchdog", {}, "timeout"),
+    ("stall", {"interpreter": "sh"}, "silent stall on eth0 queue 0")])
+def test_panic_flag_dumps_the_hang(scenario, params, reason):
+    made, shown = analysed(scenario, panic=1, **params)
+    assert "panic_time" not in made.facts, "the rig, not the recorder, panicked"
+    assert_hang_is_shown(scenario, made, shown, reason)
