@@ -125,6 +125,12 @@ def test_file_that_is_no_dump(wrapper):
     assert_error(wrapper(files()[0], WRAPPER), "could not open")
 
 
+def test_dump_that_was_cut_short(wrapper, tmp_path):
+    vmlinux, vmcore = files()
+    (tmp_path / "cut").write_bytes(vmcore.read_bytes()[:300_000])
+    assert_error(wrapper(vmlinux, "cut"), "cut short")
+
+
 def test_crash_that_is_too_old(wrapper, tmp_path):
     old = fake_crash(tmp_path, 'echo "crash: invalid structure member offset: a_b"; exit 1')
     assert_error(wrapper(*files(), **old), "crash 1.2.3 is probably too old for this dump")

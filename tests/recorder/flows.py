@@ -8,6 +8,8 @@ COPIES = 3
 SIZE_STEP = 40
 TCP, UDP, ICMP = 6, 17, 1
 IPV4, IPV6, VLAN, QINQ = 0x0800, 0x86DD, 0x8100, 0x88A8
+# The scenario has this VLAN, so the NICs do not filter it out.
+VLAN_ID = 7
 HERE_MAC, PEER_MAC = "525400000001", "525400000002"
 # Whoever takes filler or options for a transport header finds port 7777 there.
 DECOY_PORT = 7777
@@ -88,7 +90,7 @@ def _raw(number, outgoing, name, version, has_ports, protocol=UDP, tags=(), ethe
         ends = [(f"2001:db8:{side}::{number + 1:x}", port) for side, (_, port) in zip("ab", ends)]
     (src, sport), (dst, dport) = ends if outgoing else ends[::-1]
     frame = bytes.fromhex(PEER_MAC + HERE_MAC if outgoing else HERE_MAC + PEER_MAC)
-    frame += b"".join(struct.pack("!HH", tag, 9) for tag in tags)
+    frame += b"".join(struct.pack("!HH", tag, VLAN_ID) for tag in tags)
     frame += struct.pack("!H", ethertype or (IPV4 if version == 4 else IPV6))
     frame += (_ipv4 if version == 4 else _ipv6)(src, dst, protocol, size - len(frame), **unusual)
     frame += struct.pack("!HH", sport, dport) if has_ports else b""

@@ -1,11 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The recorder on real kernels: starting, stopping, and what must not freeze it."""
 import re
+import shutil
+from pathlib import Path
 
 import pytest
 
 from recorder.guests import output, record, skb_offsets, trace_of, views
-from rig.cache import CHECKOUT
+from rig.cache import CHECKOUT, call
 
 TRACEPOINTS = {
     "irq:irq_handler_entry", "irq:irq_handler_exit", "irq:softirq_raise", "irq:softirq_entry",
@@ -109,6 +111,36 @@ def test_rx_silence_freezes():
     trace = trace_of(made)
     frozen, = (time for time, _, text in trace if "frozen: nothing received on lab0" in text)
     assert frozen - max(time for time, event, _ in trace if event == "netif_receive_skb") >= 2.95
+
+
+@pytest.fixture(scope="module")
+def under_systemd():
+    if not shutil.which("systemctl"):
+        pytest.skip("needs the package systemd")
+    files = {"/bin/systemd": "/lib/systemd/systemd", "/bin/systemctl": shutil.which("systemctl")}
+    files |= {path: path for path in re.findall(r"(/\S+) \(0x", call("ldd", *files.values()))}
+    for folder, name in (("/lib/systemd/system", "service"), ("/etc", "conf")):
+        name = f"netdev-times-record.{name}"
+        files[f"{folder}/{name}"] = CHECKOUT / "kernel" / name
+    return record("unit", files={name: Path(path).resolve() for name, path in files.items()})
+
+
+def test_unit_starts_with_its_settings_and_stops(under_systemd):
+    assert [output(under_systemd, step)[0] for step in ("enable", "enabled", "disable", "disabled")
+            ] == [0, 0, 0, 3]
+    text = output(under_systemd, "enabled")[1]
+    assert "eth0" in text and "2.0M" in text and "a stall of 3 s" in text
+    assert "watcher has ended" not in text
+
+
+def test_documented_output_is_what_it_prints(under_systemd):
+    def without_figures(text):
+        return re.sub(r"\d[\d.]*| \(not full yet\)", "", text)
+
+    page = re.sub(r"(?m)^ {4}", "", (CHECKOUT / "docs/recording.md").read_text())
+    for command in ("start", "status", "stop"):
+        shown = re.search(rf"(?m)^# netdev-times-record {command}.*\n((?:.+\n)+)", page)[1]
+        assert without_figures(shown) == without_figures(output(under_systemd, command)[1])
 
 
 @pytest.mark.matrix

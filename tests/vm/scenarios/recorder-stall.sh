@@ -12,7 +12,7 @@ link_up
 start_sinks
 echo 100000 >/sys/class/net/eth0/queues/tx-0/byte_queue_limits/limit_min
 udp_out 20
-[ "$PANIC" = 0 ] || set -- --panic
+if [ "$PANIC" = 1 ]; then set -- --panic; else set --; fi
 check recorder start --dev eth0 --size 1M --watch "$@"
 mv /recorder /moved-away
 udp_out 20

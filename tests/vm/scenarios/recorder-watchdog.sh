@@ -7,7 +7,7 @@
 . /rig/recorder.sh
 link_up
 start_sinks
-[ "$PANIC" = 0 ] || set -- --panic
+if [ "$PANIC" = 1 ]; then set -- --panic; else set --; fi
 check recorder start --dev eth0 --size 1M "$@"
 udp_out 20
 save_results

@@ -1,0 +1,157 @@
+netdev_times(7)
+
+; SPDX-License-Identifier: GPL-2.0-or-later
+
+# NAME
+
+netdev_times - crash extension that charts and diagnoses network hangs
+
+# SYNOPSIS
+
+```
+crash> extend netdev_times.so
+crash> netdev_times [VIEW...] [OPTION...]
+```
+
+# DESCRIPTION
+
+Finds the ftrace ring buffer in a kernel crash dump, charts each packet's way in
+and out, and joins that to the state of the devices and queues at the dump.
+
+Views and options come in any order. With no view, *rx* and *tx* are shown.
+*--dev=eth0* and *--dev eth0* mean the same as *dev=eth0*.
+
+The charts need network tracepoints to have been on; *netdev-times-record*(8)
+sets that up. *state* and *diagnose* also work without them.
+
+# VIEWS
+
+*diagnose*
+	A verdict of fault, clear or unknown, then its evidence.
+
+*rx*
+	A timechart of each receive run: interrupt, softirq, driver, application.
+
+*tx*
+	A row for each sent packet, then the packets that never finished.
+
+*state*
+	Devices, queues, qdiscs, NAPIs, interrupts and softirqs at the dump.
+
+*drops*
+	Drops by reason, symbol and device.
+
+*info*
+	Every trace buffer: clock, events, filters, coverage and damage.
+
+*events*
+	The decoded records in time order, one a line.
+
+*arm*
+	A shell script that sets up recording on this dump's kernel.
+
+*version*
+	This version, and the crash it was built for.
+
+# OPTIONS
+
+Filters select what is shown, never how events are paired. A duration _D_ is
+written 500us, 2ms or 1.5s.
+
+*dev*=_NAME_[,_NAME_]
+	A device name or a glob; if no device has that name, a part of one.
+
+*cpu*=_LIST_
+	CPUs, such as 0,2-5.
+
+*pid*=_N_
+	The task that sent or read the packet.
+
+*queue*=_N_
+	The transmit queue.
+
+*since*=_T_
+	From this time of the trace, in seconds.
+
+*until*=_T_
+	Up to this time.
+
+*last*=_D_
+	The last _D_ before the final event.
+
+*slower*=_D_
+	Only runs or packets with a stage longer than _D_.
+
+*src*=_ADDR_[/_LEN_]
+	The IPv4 or IPv6 source. This needs the recorder's address probes.
+
+*dst*=_ADDR_[/_LEN_]
+	The same, for the destination.
+
+*port*=_N_
+	The same, for the source or destination port.
+
+*instance*=_NAME_
+	The trace instance to read; the top one is "global". By default, the one
+	that holds network events.
+
+*snapshot*
+	Read the snapshot buffer.
+
+*loose*
+	Pair events even while some CPU's are missing. Pairs may then be wrong.
+
+*style*=perf
+	The charts in the layout of *perf script netdev-times*.
+
+*debug*
+	With *style*=perf, its count of unmatched packets.
+
+*stall*=_D_
+	How long without progress is a stall. The default is 1s.
+
+*storm*=_N_
+	How many fruitless interrupts a second are a storm. The default is 1000.
+
+*loss*=_PERCENT_
+	What share of a device's packets lost to overload is a fault. The default
+	is 5.
+
+*out*=_FILE_
+	Where *export* writes.
+
+*addresses*
+	With *arm*, record IP addresses and ports too.
+
+*json*
+	One JSON document instead of text.
+
+# ENVIRONMENT
+
+*NETDEV_TIMES_STATUS*
+	A file that gets one word after each command: ok, clear, fault, unknown or
+	error. *netdev-times*(1) makes its exit status from it.
+
+# EXAMPLES
+
+Say where the network hung:
+
+```
+crash> netdev_times diagnose
+```
+
+Chart what eth0 received just before the trace ended:
+
+```
+crash> netdev_times rx dev=eth0 last=2ms
+```
+
+Write a script that records the next hang:
+
+```
+crash> netdev_times arm dev=eth0 addresses > arm.sh
+```
+
+# SEE ALSO
+
+*netdev-times*(1), *netdev-times-record*(8), *crash*(8)

@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=sh
+# Real systemd, as process 1 of a namespace, runs the unit. Then come the commands that
+# docs/recording.md shows, under load.
+#: tracing=0
+#: format=elf
+# shellcheck disable=SC1091 # it exists only in the guest
+. /rig/recorder.sh
+link_up
+start_sinks
+mkdir -p /usr/sbin
+cp /recorder /usr/sbin/netdev-times-record
+echo "ID=guest" >/etc/os-release
+for target in sysinit basic shutdown multi-user; do
+	echo "[Unit]" >"/lib/systemd/system/$target.target"
+done
+printf '\r\nOPTIONS="--dev eth0 --size 2M --watch"\r\n' >>/etc/netdev-times-record.conf
+
+in_systemd() {
+	nsenter -t "$systemd" -p -m "$@"
+}
+
+container=test unshare -pfm --mount-proc /bin/systemd --unit=multi-user.target >/dev/null 2>&1 &
+wait_until pidof systemd
+systemd=$(pidof systemd)
+wait_until in_systemd systemctl is-active multi-user.target
+try enable in_systemd systemctl enable --now netdev-times-record
+sleep 1
+try enabled in_systemd /usr/sbin/netdev-times-record status
+try disable in_systemd systemctl disable --now netdev-times-record
+try disabled in_systemd /usr/sbin/netdev-times-record status
+
+traffic udp-send to="$PEER" port=9 count=0 gap=500 &
+try start recorder start --dev eth0 --watch
+sleep 5
+e1000_write 03 interrupt-mask 0xffffffff
+wait_until frozen
+kill $!
+sleep 0.2
+try status recorder status
+try stop recorder stop
