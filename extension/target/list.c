@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "target/list.h"
+
+#define NODES_BETWEEN_CANCEL_CHECKS 1024
+
+struct list_walk {
+	struct target *target;
+	uint64_t head;
+	enum field link;
+	size_t bound;
+	struct map seen;
+};
+
+/* `onward` is 0 to follow next and 1 to follow prev. */
+static bool follow(struct list_walk *walk, size_t onward, struct addresses *entries)
+{
+	struct target *target = walk->target;
+	size_t word = target->word_size;
+	uint64_t node = target_word(target, walk->head + onward * word).value;
+	uint64_t from = walk->head;
+	bool links_agree = true;
+
+	while (node != walk->head) {
+		unsigned char links[16];
+
+		if (walk->seen.count >= walk->bound || !target_read(target, node, links, 2 * word))
+			return false;
+
+		uint64_t next = load_uint(links + onward * word, word, target->swap);
+
+		/* A node with one bad link is still a node; one with two is some other memory. */
+		if (load_uint(links + !onward * word, word, target->swap) != from) {
+			if (target_word(target, next + !onward * word).value != node)
+				return false;
+			links_agree = false;
+		}
+		if (!map_mark(target->scope, &walk->seen, node))
+			return false;
+		if (walk->seen.count % NODES_BETWEEN_CANCEL_CHECKS == 0 && target_cancelled(target))
+			return false;
+		*vec_push(target->scope, entries) = field_container(target, node, walk->link);
+		from = node;
+		node = next;
+	}
+	return links_agree && target_word(target, walk->head + !onward * word).value == from;
+}
+
+bool list_collect(struct target *target, uint64_t head, enum field link, size_t bound,
+		  struct addresses *entries)
+{
+	struct list_walk walk = { .target = target, .head = head, .link = link, .bound = bound };
+
+	if (!head || !field_exists(target, link))
+		return false;
+
+	bool whole = follow(&walk, 0, entries);
+
+	if (!whole) {
+		struct addresses behind = { 0 };
+
+		follow(&walk, 1, &behind);
+		while (behind.count)
+			*vec_push(target->scope, entries) = behind.items[--behind.count];
+		scope_free(target->scope, behind.items);
+	}
+	map_clear(target->scope, &walk.seen);
+	return whole;
+}
+
+struct maybe list_is_linked(struct target *target, uint64_t head)
+{
+	struct maybe next = target_word(target, head);
+
+	return next.value ? known(next.value != head) : UNKNOWN;
+}

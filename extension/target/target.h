@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The seam between the analysis and whatever holds the kernel: crash, or a test's fake. */
+#pragma once
+
+#include "target/layout.h"
+#include "util/map.h"
+#include "util/warnings.h"
+
+/* Bounds on what a dump may claim, set well above real machines. */
+#define MAX_CPUS 65536
+#define MAX_DEVICES 2000000
+
+#define SYMBOL_NAME_SIZE 256
+
+struct task_entry {
+	uint64_t address;
+	int32_t pid;
+	char comm[17];
+};
+
+struct target_ops {
+	bool (*read)(void *context, uint64_t address, void *bytes, size_t size);
+	bool (*symbol)(void *context, const char *name, uint64_t *address);
+	/* `name` has SYMBOL_NAME_SIZE bytes. */
+	bool (*symbolize)(void *context, uint64_t address, char *name, uint64_t *offset);
+	bool (*member)(void *context, const char *type, const char *name, struct member *member);
+	bool (*type_size)(void *context, const char *type, size_t *size);
+	bool (*enumerator)(void *context, const char *name, int64_t *value);
+	/* False past the last task. */
+	bool (*task)(void *context, size_t index, struct task_entry *task);
+	/* Called often during long work. `done` of `total` pages is for a progress display. */
+	bool (*cancelled)(void *context, uint64_t done, uint64_t total);
+};
+
+struct symbol {
+	const char *name; /* NULL if no symbol covers the address */
+	uint64_t offset;
+	const char *text; /* "name+0x1c", or the address in hex */
+};
+
+struct target {
+	/* Set by the backend. */
+	const struct target_ops *ops;
+	void *context;
+	size_t word_size, page_size, stack_size;
+	const char *release;
+	bool live;
+
+	/* Set by target_init(). */
+	struct scope *scope;
+	struct warnings *warnings;
+	bool big_endian, swap;
+	uint32_t cpu_count;
+
+	bool cancelled;
+	uint64_t pages_done, pages_total;
+	struct layout_cache layout;
+	struct map symbols;
+	uint64_t *percpu_offsets;
+};
+
+void target_init(struct target *target, struct scope *scope, struct warnings *warnings);
+
+/* Once true it stays true, and every loop winds up. */
+bool target_cancelled(struct target *target);
+
+bool target_read(struct target *target, uint64_t address, void *bytes, size_t size);
+struct maybe target_uint(struct target *target, uint64_t address, size_t size);
+struct maybe target_word(struct target *target, uint64_t address);
+
+/* The string at `address` as it is, and made safe to print. NULL if unreadable or unterminated. */
+char *target_raw_string(struct target *target, uint64_t address, size_t limit);
+const char *target_string(struct target *target, uint64_t address, size_t limit);
+
+struct maybe target_symbol(struct target *target, const char *name);
+/* The value of a global variable. */
+struct maybe target_variable(struct target *target, const char *name, size_t size);
+const struct symbol *target_symbolize(struct target *target, uint64_t address);
+struct maybe target_enumerator(struct target *target, const char *name);
+/* 0 if the type is unknown. */
+size_t target_type_size(struct target *target, const char *type);
+
+/* Where one CPU's copy of a per-CPU variable or allocation lies; 0 if that is not known. */
+uint64_t target_percpu(struct target *target, struct maybe base, uint32_t cpu);

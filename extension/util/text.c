@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/text.h"
+
+#include <ctype.h>
+#include <stdio.h>
+
+size_t text_escape_into(char *escaped, const void *bytes, size_t length)
+{
+	const unsigned char *raw = bytes;
+	char *end = escaped;
+
+	for (size_t i = 0; i < length && raw[i]; i++) {
+		if (raw[i] >= ' ' && raw[i] <= '~')
+			*end++ = (char)raw[i];
+		else
+			end += snprintf(end, 5, "\\x%02x", raw[i]);
+	}
+	*end = '\0';
+	return (size_t)(end - escaped);
+}
+
+const char *text_escape(struct scope *scope, const void *bytes, size_t length)
+{
+	length = strnlen(bytes, length);
+
+	char *escaped = scope_alloc(scope, ESCAPED_SIZE(length), 1);
+
+	text_escape_into(escaped, bytes, length);
+	return escaped;
+}
+
+/* eth0.5 and eth0_1 are other devices than eth0, but a full stop may end a sentence. */
+static bool continues_word(const char *at)
+{
+	return isalnum((unsigned char)at[0]) || at[0] == '_' ||
+	       (at[0] == '.' && isalnum((unsigned char)at[1]));
+}
+
+bool text_has_word(const char *text, const char *word)
+{
+	size_t length = strlen(word);
+
+	for (const char *at = text; length && (at = strstr(at, word)); at++)
+		if ((at == text || !continues_word(at - 1)) && !continues_word(at + length))
+			return true;
+	return false;
+}
+
+struct phrase say_duration(uint64_t ns)
+{
+	static const char *const units[] = { "ns", "us", "ms", "s" };
+	struct phrase phrase = { "unknown" };
+	double amount = (double)ns;
+	size_t unit = 0;
+
+	if (ns == NO_TIME)
+		return phrase;
+	for (; amount >= 999.5 && unit + 1 < COUNT_OF(units); unit++)
+		amount /= 1000;
+	snprintf(phrase.text, sizeof(phrase.text), "%.*f %s", unit && amount < 99.95, amount,
+		 units[unit]);
+	return phrase;
+}
+
+struct phrase say_time(uint64_t ns)
+{
+	struct phrase phrase = { "unknown" };
+
+	if (ns != NO_TIME)
+		snprintf(phrase.text, sizeof(phrase.text), "%" PRIu64 ".%06" PRIu64,
+			 ns / NS_PER_SEC, ns % NS_PER_SEC / 1000);
+	return phrase;
+}
+
+struct phrase say_number(struct maybe number)
+{
+	struct phrase phrase = { "unknown" };
+
+	if (number.known)
+		snprintf(phrase.text, sizeof(phrase.text), "%" PRIu64, number.value);
+	return phrase;
+}

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Making text from a dump safe to print, and wording numbers. */
+#pragma once
+
+#include "util/scope.h"
+
+/* The most that text_escape_into() writes for `length` bytes, with the NUL. */
+#define ESCAPED_SIZE(length) (4 * (length) + 1)
+
+/*
+ * Copies up to the first NUL or `length` bytes, with \xNN for each byte that is not printable
+ * ASCII. Text is escaped once, as it leaves the dump, so every layer above can print it as it is.
+ */
+size_t text_escape_into(char *escaped, const void *bytes, size_t length);
+const char *text_escape(struct scope *scope, const void *bytes, size_t length);
+
+/* Whether `word` stands in `text` with no letter or digit next to it. */
+bool text_has_word(const char *text, const char *word);
+
+/* Short phrases, returned by value so that they can stand in a printf call: PHRASE(...).text */
+struct phrase {
+	char text[40];
+};
+
+/* "7.2 s", "340 ms", "12.5 us"; "unknown" for NO_TIME. */
+struct phrase say_duration(uint64_t ns);
+/* "905.180021", as the kernel's log and trace text have it. */
+struct phrase say_time(uint64_t ns);
+struct phrase say_number(struct maybe number);

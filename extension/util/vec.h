@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Growable arrays. A zeroed one is empty; pushing may move the items. */
+#pragma once
+
+#include <stdlib.h>
+
+#include "util/scope.h"
+
+#define VEC(type)                                                                                  \
+	struct {                                                                                   \
+		type *items;                                                                       \
+		size_t count, capacity;                                                            \
+	}
+
+static inline void *vec_make_room(struct scope *scope, void *items, size_t count, size_t *capacity,
+				  size_t size)
+{
+	if (count == *capacity) {
+		*capacity = count ? count * 2 : 2;
+		items = scope_resize(scope, items, *capacity, size);
+	}
+	memset((char *)items + count * size, 0, size);
+	return items;
+}
+
+/* Appends a zeroed item and returns its address. */
+#define vec_push(scope, vec)                                                                       \
+	((vec)->items = vec_make_room(scope, (vec)->items, (vec)->count, &(vec)->capacity,         \
+				      sizeof(*(vec)->items)),                                      \
+	 &(vec)->items[(vec)->count++])
+
+#define vec_each(item, vec)                                                                        \
+	for (__typeof__(&*(vec)->items) item = (vec)->items;                                       \
+	     (item) && (item) < (vec)->items + (vec)->count; (item)++)
+
+#define vec_last(vec) (&(vec)->items[(vec)->count - 1])
+
+#define vec_sort(vec, compare)                                                                     \
+	((vec)->count ? qsort((vec)->items, (vec)->count, sizeof(*(vec)->items), compare) : (void)0)
+
+static inline int compare_u64(uint64_t a, uint64_t b)
+{
+	return (a > b) - (a < b);
+}
+
+struct lines {
+	const char **items;
+	size_t count, capacity;
+};
+
+void lines_add(struct scope *scope, struct lines *lines, const char *format, ...) PRINTF_LIKE(3);
+bool lines_contain(const struct lines *lines, const char *text);
+
+/* The first `most` lines with ", " between them, then how many more there are. */
+const char *lines_join(struct scope *scope, const struct lines *lines, size_t most);
