@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Picks the buffer to analyse, and says what a reader must know about it. */
+#pragma once
+
+#include "events/trace.h"
+
+#define RECORDER_INSTANCE "netdev_times"
+
+struct choice {
+	struct trace *trace;
+	/* Set when there is no trace, or it has no network events: the cause and the next step. */
+	const char *problem;
+	/* The user named a buffer that is not there. */
+	bool mistyped;
+};
+
+/* With no `instance`, takes the buffer that holds network events. */
+struct choice choose_trace(struct tracing *tracing, const char *instance, bool snapshot);
+
+/* Warns of the times that not all CPUs cover, and of a clock that does not count time. */
+void warn_about_coverage(struct trace *trace);
+
+/* Warns of those of `kinds` that were off or filtered. */
+void warn_about_events(struct trace *trace, uint32_t kinds);
+
+/* What stopped the recording, or NULL if it ran to the dump. */
+const char *trace_frozen_by(struct trace *trace);

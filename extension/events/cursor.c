@@ -1,0 +1,281 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "events/cursor.h"
+
+#include "util/heap.h"
+#include "util/text.h"
+
+#define MAX_NAME_BYTES 64
+#define LOOKAHEAD 32
+#define EARLY_HEADERS 4
+#define EPOCH_KINDS (KIND(EV_POLL) | KIND(EV_SOFTIRQ_ENTRY) | KIND(EV_SOFTIRQ_EXIT))
+
+/*
+ * A probe's header record comes just after its tracepoint's, or before it when the tracepoint has
+ * a filter or the probe is a kprobe. Interrupts may come between the two.
+ */
+struct header_matcher {
+	struct event ahead[LOOKAHEAD];
+	size_t first, count;
+	struct event early[EARLY_HEADERS];
+	size_t next_early;
+};
+
+struct cursor {
+	struct trace *trace;
+	struct reader *reader;
+	uint32_t cpu, kinds, epoch;
+	struct record record;
+	struct event event;
+	struct header_matcher *matcher;
+};
+
+struct stream {
+	struct scope *scope;
+	struct heap heap;
+	struct cursor **cursors;
+	const struct event **events;
+	size_t cursor_count;
+	bool started;
+};
+
+struct cursor *cursor_open(struct trace *trace, struct cpu_ring *ring, uint32_t kinds)
+{
+	struct cursor *cursor = scope_new(trace->scope, struct cursor);
+
+	cursor->trace = trace;
+	cursor->reader = reader_open(trace->formats, ring);
+	cursor->cpu = ring->cpu;
+	cursor->kinds = kinds;
+	if ((trace->recorded & HEADER_KINDS) && !(kinds & KIND(EV_OTHER)))
+		cursor->matcher = scope_new(trace->scope, struct header_matcher);
+	return cursor;
+}
+
+void cursor_close(struct cursor *cursor)
+{
+	reader_close(cursor->reader);
+	scope_free(cursor->trace->scope, cursor->matcher);
+	scope_free(cursor->trace->scope, cursor);
+}
+
+static void bind(struct trace *trace, const struct format *format, struct decoder *decoder)
+{
+	decoder->binding = schema_bind(trace->formats, format);
+	if (decoder->binding->blank.kind == EV_KFREE)
+		trace->reasons.kfree = format;
+	if (KIND(decoder->binding->blank.kind) & HEADER_KINDS)
+		decoder->header = header_layout_of(trace->formats, format);
+}
+
+static uint32_t intern_name(struct trace *trace, const unsigned char *bytes, size_t size)
+{
+	char escaped[ESCAPED_SIZE(MAX_NAME_BYTES)];
+	size_t length = text_escape_into(escaped, bytes, min_u64(size, MAX_NAME_BYTES));
+
+	return intern(trace->scope, &trace->names, escaped, length);
+}
+
+/* Nearly every event has a name, and nearly every name fits in two words. */
+static inline uint32_t name_id(struct trace *trace, const unsigned char *bytes, size_t size)
+{
+	struct known_name {
+		uint64_t head, tail;
+		size_t size;
+		uint32_t id;
+	};
+
+	if (size < 2 || size > 16)
+		return intern_name(trace, bytes, size);
+
+	size_t part = size >= 8 ? 8 : size >= 4 ? 4 : 2;
+	uint64_t head = load_uint(bytes, part, false);
+	uint64_t tail = load_uint(bytes + size - part, part, false);
+	uint64_t key = head * 31 + (tail << 32 | tail >> 32) + size;
+	struct known_name *name = map_get(&trace->short_names, key);
+
+	if (!name) {
+		name = scope_new(trace->scope, struct known_name);
+		map_put(trace->scope, &trace->short_names, key, name);
+	}
+	if (name->head != head || name->tail != tail || name->size != size)
+		*name = (struct known_name){ head, tail, size, intern_name(trace, bytes, size) };
+	return name->id;
+}
+
+static inline bool decode_next(struct cursor *cursor, uint32_t kinds, struct event *event)
+{
+	struct trace *trace = cursor->trace;
+	struct record *record = &cursor->record;
+
+	for (;;) {
+		enum read_step step = reader_next(cursor->reader, record);
+
+		if (step == READ_END)
+			return false;
+		if (step != READ_RECORD) {
+			*event = (struct event){
+				.kind = step == READ_GAP_BEGIN ? EV_GAP_BEGIN : EV_GAP_END,
+				.time = record->time,
+				.cpu = cursor->cpu,
+				.epoch = ++cursor->epoch,
+			};
+			if (kinds & KIND(event->kind))
+				return true;
+			continue;
+		}
+
+		struct decoder *decoder = &trace->decoders[record->format->id];
+
+		if (!decoder->binding)
+			bind(trace, record->format, decoder);
+
+		uint32_t kind = KIND(decoder->binding->blank.kind);
+
+		cursor->epoch += (kind & EPOCH_KINDS) != 0;
+		if (!(kinds & kind))
+			continue;
+
+		struct span name = schema_decode(decoder->binding, record, event);
+		struct flow flow;
+
+		event->cpu = cursor->cpu;
+		event->epoch = cursor->epoch;
+		if (decoder->binding->has_name)
+			event->name = name_id(trace, record->data + (name.size ? name.offset : 0),
+					      name.size);
+		if (decoder->header &&
+		    header_parse(decoder->header, record, event->kind == EV_TX_HEADER, &flow))
+			event->flow = intern(trace->scope, &trace->flows, &flow, sizeof(flow));
+		return true;
+	}
+}
+
+static bool describes(const struct event *header, const struct event *packet)
+{
+	return header->kind == (packet->kind == EV_QUEUE ? EV_TX_HEADER : EV_RX_HEADER) &&
+	       header->address == packet->address && header->len == packet->len;
+}
+
+/* The event `index` places ahead, or NULL past the end or too far ahead. */
+static struct event *peek(struct cursor *cursor, size_t index)
+{
+	struct header_matcher *matcher = cursor->matcher;
+	struct event *event = &matcher->ahead[(matcher->first + index) % LOOKAHEAD];
+
+	if (index == matcher->count && index < LOOKAHEAD && decode_next(cursor, ALL_KINDS, event))
+		matcher->count++;
+	return index < matcher->count ? event : NULL;
+}
+
+static void keep_early_header(struct header_matcher *matcher, const struct event *header)
+{
+	size_t slot = 0;
+
+	while (slot < EARLY_HEADERS && matcher->early[slot].address != header->address)
+		slot++;
+	if (slot == EARLY_HEADERS)
+		slot = matcher->next_early++ % EARLY_HEADERS;
+	matcher->early[slot] = *header;
+}
+
+static void find_flow(struct cursor *cursor, struct event *packet, bool header_just_before)
+{
+	struct header_matcher *matcher = cursor->matcher;
+	struct event *next;
+
+	for (size_t slot = 0; slot < EARLY_HEADERS; slot++) {
+		if (!describes(&matcher->early[slot], packet))
+			continue;
+		packet->flow = matcher->early[slot].flow;
+		matcher->early[slot] = (struct event){ 0 };
+		if (header_just_before)
+			return;
+	}
+	for (size_t index = 0; (next = peek(cursor, index)); index++) {
+		if (describes(next, packet)) {
+			packet->flow = next->flow;
+			next->kind = EV_OTHER;
+		}
+		if (!(next->flags & IN_HARDIRQ) || next->kind == EV_OTHER)
+			return;
+	}
+}
+
+static const struct event *next_with_flow(struct cursor *cursor)
+{
+	struct header_matcher *matcher = cursor->matcher;
+	struct event *event = &cursor->event;
+
+	for (const struct event *next; (next = peek(cursor, 0));) {
+		/* A header right after a gap may belong to a packet that is lost. */
+		bool header_just_before = event->kind != EV_GAP_END && describes(event, next);
+
+		*event = *next;
+		matcher->first++;
+		matcher->count--;
+		if (KIND(event->kind) & HEADER_KINDS)
+			keep_early_header(matcher, event);
+		else if (event->kind == EV_GAP_BEGIN)
+			memset(matcher->early, 0, sizeof(matcher->early));
+		else if (event->kind == EV_QUEUE || event->kind == EV_RECEIVE)
+			find_flow(cursor, event, header_just_before);
+		if (cursor->kinds & KIND(event->kind))
+			return event;
+	}
+	return NULL;
+}
+
+const struct event *cursor_next(struct cursor *cursor)
+{
+	if (cursor->matcher)
+		return next_with_flow(cursor);
+	return decode_next(cursor, cursor->kinds, &cursor->event) ? &cursor->event : NULL;
+}
+
+struct stream *stream_open(struct trace *trace, uint32_t kinds)
+{
+	struct stream *stream = scope_new(trace->scope, struct stream);
+	size_t count = trace->buffer->cpus.count;
+
+	stream->scope = trace->scope;
+	stream->cursor_count = count;
+	stream->heap.entries = scope_array(trace->scope, count, struct heap_entry);
+	stream->cursors = scope_array(trace->scope, count, struct cursor *);
+	stream->events = scope_array(trace->scope, count, const struct event *);
+	for (uint32_t i = 0; i < count; i++) {
+		stream->cursors[i] = cursor_open(trace, &trace->buffer->cpus.items[i], kinds);
+		stream->events[i] = cursor_next(stream->cursors[i]);
+		if (stream->events[i])
+			heap_push(&stream->heap, (struct heap_entry){ stream->events[i]->time, i });
+	}
+	return stream;
+}
+
+const struct event *stream_next(struct stream *stream)
+{
+	struct heap *heap = &stream->heap;
+
+	if (stream->started && heap->count) {
+		uint32_t index = heap->entries[0].cpu;
+		const struct event *event = cursor_next(stream->cursors[index]);
+
+		if (event)
+			heap_replace_first(heap, (struct heap_entry){ event->time, index });
+		else
+			heap_remove_first(heap);
+	}
+	stream->started = true;
+	return heap->count ? stream->events[heap->entries[0].cpu] : NULL;
+}
+
+const struct record *stream_record(const struct stream *stream)
+{
+	return &stream->cursors[stream->heap.entries[0].cpu]->record;
+}
+
+void stream_close(struct stream *stream)
+{
+	for (size_t i = 0; i < stream->cursor_count; i++)
+		cursor_close(stream->cursors[i]);
+	stream->heap.count = stream->cursor_count = 0;
+}

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* One buffer opened for analysis: its names, its time span, and how far it can be trusted. */
+#pragma once
+
+#include "events/flow.h"
+#include "events/reasons.h"
+#include "events/schema.h"
+#include "ftrace/buffer.h"
+#include "ftrace/comms.h"
+#include "util/text.h"
+
+struct decoder {
+	struct binding *binding;
+	struct header_layout *header;
+};
+
+struct trace {
+	struct target *target;
+	struct scope *scope;
+	struct formats *formats;
+	struct buffer *buffer;
+	struct comms comms;
+	struct reasons reasons;
+	struct decoder *decoders; /* by event id */
+	struct intern_table names, flows;
+	struct map short_names;
+
+	/* NO_TIME when there are no events. */
+	uint64_t first_time, last_time;
+	/* From when, and until when, no CPU lacks events for reasons other than damage. */
+	uint64_t covered_from, covered_until;
+	/* Pair events even while some CPU's are missing. */
+	bool loose;
+
+	/* Kinds whose records may be in the buffer, and the switch of each that is still on. */
+	uint32_t recorded;
+	const struct event_switch *switches[EV_KIND_COUNT];
+
+	/* Set by trace_survey(). */
+	bool surveyed;
+	uint32_t kinds_seen;
+	struct lines devices_seen;
+};
+
+struct trace *trace_open(struct tracing *tracing, struct buffer *buffer);
+
+/* Reads every record once: for the counts, the damage, and the devices that appear. */
+void trace_survey(struct trace *trace);
+
+/* Stops at the first one, so it is quick when the answer is yes. */
+bool trace_holds(struct trace *trace, uint32_t kinds);
+
+static inline bool trace_records(const struct trace *trace, enum event_kind kind)
+{
+	return trace->recorded & KIND(kind);
+}
+
+/*
+ * Whether silence can be argued from: every one of `kinds` was on to the end, and no filter hid a
+ * record about `key`, which is a device name or an irq or vector number. NULL asks about all.
+ */
+bool trace_sees_all(const struct trace *trace, uint32_t kinds, const char *key);
+
+/* The id for a name that is already escaped. */
+uint32_t trace_name_id(struct trace *trace, const char *name);
+
+static inline const char *trace_name(const struct trace *trace, uint32_t id)
+{
+	return id ? intern_bytes(&trace->names, id) : NULL;
+}
+
+static inline const struct flow *trace_flow(const struct trace *trace, uint32_t id)
+{
+	return id ? intern_bytes(&trace->flows, id) : NULL;
+}
+
+/* A time of the trace and a duration in it, as ticks if that is what its clock counts. */
+struct phrase say_point(const struct trace *trace, uint64_t time);
+struct phrase say_span(const struct trace *trace, uint64_t span);
+
+/* Announces passes over the whole buffer, for the progress display. */
+void trace_plan_passes(struct trace *trace, unsigned passes);

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The trace buffers of a kernel: the top one, each instance's, and their snapshots. */
+#pragma once
+
+#include "ftrace/format.h"
+#include "ftrace/ring.h"
+
+#define MAX_INSTANCES 4096
+#define TOP_INSTANCE "global"
+
+/* An event that is, or has been, enabled in an instance. */
+struct event_switch {
+	const struct format *format;
+	bool on;
+	bool filtered;
+	const char *filter; /* NULL if there is none, or it is unreadable */
+	struct lines triggers;
+};
+
+enum boot_origin {
+	THIS_BOOT,
+	PERSISTENT, /* survives reboots, and this kernel does not say whose events it holds */
+	EARLIER_BOOT,
+};
+
+struct buffer {
+	const char *name;
+	uint64_t instance, ring;
+	bool is_snapshot;
+	enum boot_origin origin;
+
+	const char *clock;
+	bool clock_in_ns;
+	struct maybe recording, overwrite;
+	bool pid_filtered;
+	VEC(struct event_switch) switches;
+	bool switches_known;
+
+	VEC(struct cpu_ring) cpus;
+	size_t subbuffer_size;
+	uint64_t unread, consumed;
+	bool indexed;
+};
+
+struct tracing {
+	struct target *target;
+	struct formats *formats;
+	VEC(struct buffer) buffers;
+	/* Why there are no buffers, when there are none. */
+	const char *absence;
+};
+
+struct tracing *tracing_open(struct target *target);
+
+/* Finds the pages and the time span of each CPU. Does nothing the second time. */
+void buffer_index(struct tracing *tracing, struct buffer *buffer);
+
+/* "global", "instance x", "snapshot of instance x". */
+const char *buffer_title(struct scope *scope, const struct buffer *buffer);
+
+bool buffer_is_damaged(const struct buffer *buffer);

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "ftrace/switches.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+
+#include "target/list.h"
+
+#define MAX_TRIGGERS 256
+#define MAX_FILTER_LENGTH 8192
+
+struct file_flags {
+	uint64_t enabled, soft_disabled, filtered, was_enabled;
+};
+
+static uint64_t file_flag(struct target *target, const char *prefix, const char *name)
+{
+	return target_enumerator(target, scope_printf(target->scope, "%s_FL_%s", prefix, name))
+		.value;
+}
+
+static struct file_flags probe_flags(struct target *target)
+{
+	const char *prefix =
+		file_flag(target, "EVENT_FILE", "ENABLED") ? "EVENT_FILE" : "FTRACE_EVENT";
+
+	return (struct file_flags){ file_flag(target, prefix, "ENABLED"),
+				    file_flag(target, prefix, "SOFT_DISABLED"),
+				    file_flag(target, prefix, "FILTERED"),
+				    file_flag(target, prefix, "WAS_ENABLED") };
+}
+
+static void read_filter(struct target *target, uint64_t file, bool flagged,
+			struct event_switch *event)
+{
+	uint64_t filter = field_pointer(target, file, FILE_FILTER);
+
+	event->filtered = flagged;
+	if (!field_exists(target, FILE_FILTER)) {
+		filter = field_pointer(target, event->format->call, CALL_FILTER);
+		event->filtered = filter != 0;
+	}
+	if (event->filtered)
+		event->filter = target_string(target, field_pointer(target, filter, FILTER_TEXT),
+					      MAX_FILTER_LENGTH);
+}
+
+static void read_triggers(struct target *target, uint64_t file, struct event_switch *event)
+{
+	uint64_t head = field_address(target, file, FILE_TRIGGERS);
+	struct addresses triggers = { 0 };
+
+	if (list_is_linked(target, head).value)
+		list_collect(target, head, TRIGGER_LINK, MAX_TRIGGERS, &triggers);
+	vec_each(trigger, &triggers) {
+		uint64_t command = field_pointer(target, *trigger, TRIGGER_COMMAND);
+		const char *name = field_string(target, command, COMMAND_NAME);
+
+		if (name)
+			*vec_push(target->scope, &event->triggers) = name;
+	}
+}
+
+void switches_read(struct formats *formats, struct buffer *buffer)
+{
+	struct target *target = formats->target;
+	struct file_flags is = probe_flags(target);
+	struct addresses files = { 0 };
+
+	buffer->switches_known =
+		is.enabled &&
+		list_collect(target, field_address(target, buffer->instance, TRACE_EVENTS),
+			     FILE_LINK, MAX_EVENT_TYPES, &files);
+	vec_each(file, &files) {
+		struct maybe flags = field_read(target, *file, FILE_FLAGS);
+
+		buffer->switches_known &= flags.known;
+		if (!(flags.value & (is.enabled | is.was_enabled)))
+			continue;
+
+		const struct format *format =
+			format_of_call(formats, field_pointer(target, *file, FILE_CALL));
+
+		if (!format || !format->name || !format->system) {
+			buffer->switches_known = false;
+			continue;
+		}
+
+		struct event_switch *event = vec_push(target->scope, &buffer->switches);
+
+		event->format = format;
+		event->on = (flags.value & is.enabled) && !(flags.value & is.soft_disabled);
+		read_filter(target, *file, flags.value & is.filtered, event);
+		read_triggers(target, *file, event);
+	}
+	if (!buffer->switches_known && !target->cancelled)
+		warn(target->warnings, "%s: cannot read which events were enabled",
+		     buffer_title(target->scope, buffer));
+	scope_free(target->scope, files.items);
+}
+
+static bool term_admits(const char *term, const char *field, const char *value)
+{
+	char name[64], operator[3], operand[128];
+
+	term += strspn(term, " (|");
+	if (sscanf(term, "%63[a-z_] %2[=~] %127[^ |]", name, operator, operand) != 3 ||
+	    !same_text(name, field))
+		return false;
+
+	bool quoted = strchr("\"'", operand[0]) != NULL;
+	char *bare = operand + quoted;
+
+	bare[strcspn(bare, quoted ? "\"'" : ")")] = '\0';
+	if (same_text(operator, "~"))
+		return fnmatch(bare, value, 0) == 0;
+	return same_text(operator, "==") && same_text(bare, value);
+}
+
+bool filter_text_admits(const char *filter, const char *field, const char *value)
+{
+	if (!filter || !field || !value || strpbrk(filter, "&!"))
+		return false;
+	for (const char *term = filter; term; term = strstr(term + 1, "||")) {
+		if (!*term)
+			return false;
+		if (term_admits(term, field, value))
+			return true;
+	}
+	return false;
+}
