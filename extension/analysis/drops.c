@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/drops.h"
+
+#include "events/cursor.h"
+
+struct drops *drops_open(struct trace *trace, struct filter *filter, struct tx_tracker *tx)
+{
+	struct drops *drops = scope_new(trace->scope, struct drops);
+
+	drops->trace = trace;
+	drops->filter = filter;
+	drops->tx = tx;
+	drops->rx = rx_ends_open(trace, false);
+	return drops;
+}
+
+static const struct drop_key *count_drop(struct drops *drops, const struct event *event)
+{
+	struct trace *trace = drops->trace;
+	const struct rx_open *received = rx_ends_find(drops->rx, event->address);
+	const struct tx_packet *sent = tx_find(drops->tx, event->address);
+	struct drop_key key = { .location = event->location, .reason = event->reason };
+	struct filter *filter = drops->filter;
+	int32_t queue = NO_INDEX;
+	uint32_t flow = 0;
+
+	if (received) {
+		key.direction = DIRECTION_RX;
+		key.dev = received->arrival.dev;
+		flow = received->flow;
+	} else if (sent) {
+		key.direction = sent->looped_back ? DIRECTION_RX : DIRECTION_TX;
+		key.dev = sent->dev;
+		key.reached_driver = !sent->looped_back && tx_handed_at(sent) != NO_TIME &&
+				     !reason_is_specific(&trace->reasons, event->reason);
+		flow = sent->flow;
+		queue = sent->queue;
+	}
+	if (key.reached_driver)
+		map_mark(trace->scope, &drops->completion_places, key.location);
+	if (!filter_time(filter, event->time) || !filter_cpu(filter, event->cpu) ||
+	    !filter_number(filter->pid, event->pid) || !filter_number(filter->queue, queue) ||
+	    !filter_device(filter, trace, key.dev) || !filter_flow(filter, trace_flow(trace, flow)))
+		return NULL;
+
+	uint32_t id = intern(trace->scope, &drops->keys, &key, sizeof(key));
+
+	if (id > drops->groups.count)
+		*vec_push(trace->scope, &drops->groups) =
+			(struct drop_group){ .key = key, .first = event->time };
+
+	struct drop_group *group = &drops->groups.items[id - 1];
+
+	group->count++;
+	group->last = event->time;
+	return key.reached_driver ? NULL : intern_bytes(&drops->keys, id);
+}
+
+const struct drop_key *drops_feed(struct drops *drops, const struct event *event)
+{
+	const struct drop_key *key = event->kind == EV_KFREE ? count_drop(drops, event) : NULL;
+
+	rx_ends_feed(drops->rx, event);
+	tx_feed(drops->tx, event);
+	return key;
+}
+
+bool drops_is_real(const struct drops *drops, const struct drop_key *key)
+{
+	/* Where a driver frees what it sent, it also frees packets whose sending was not seen. */
+	return !key->reached_driver && (key->direction == DIRECTION_RX ||
+					!map_get(&drops->completion_places, key->location) ||
+					reason_is_specific(&drops->trace->reasons, key->reason));
+}
+
+static int largest_first(const void *a, const void *b)
+{
+	const struct drop_group *first = a, *second = b;
+	int order = compare_u64(second->count, first->count);
+
+	return order ? order : compare_u64(first->first, second->first);
+}
+
+void drops_finish(struct drops *drops)
+{
+	size_t kept = 0;
+
+	tx_finish(drops->tx);
+	vec_each(group, &drops->groups) {
+		if (drops_is_real(drops, &group->key)) {
+			drops->total += group->count;
+			drops->groups.items[kept++] = *group;
+		} else if (group->key.reached_driver) {
+			drops->completions += group->count;
+		} else {
+			drops->likely_completions += group->count;
+		}
+	}
+	drops->groups.count = kept;
+	vec_sort(&drops->groups, largest_first);
+}
+
+static void ignore_packet(void *context, const struct tx_packet *packet)
+{
+	(void)context;
+	(void)packet;
+}
+
+struct drops *drops_collect(struct trace *trace, const struct devices *devices,
+			    struct filter *filter)
+{
+	struct drops *drops =
+		drops_open(trace, filter, tx_open(trace, devices, ignore_packet, NULL));
+	struct stream *stream = stream_open(trace, TX_KINDS | RX_END_KINDS);
+
+	for (const struct event *event; (event = stream_next(stream));)
+		drops_feed(drops, event);
+	stream_close(stream);
+	drops_finish(drops);
+	return drops;
+}

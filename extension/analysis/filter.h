@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What the user asked to see. Filters apply to finished results, never to the pairing. */
+#pragma once
+
+#include "events/trace.h"
+
+struct device_pattern {
+	const char *text;
+	bool as_substring;
+};
+
+struct cpu_range {
+	uint32_t first, last;
+};
+
+struct prefix {
+	uint8_t bytes[16];
+	uint8_t version; /* 0 if none was given */
+	uint8_t bits;
+};
+
+struct filter {
+	VEC(struct device_pattern) devices;
+	VEC(struct cpu_range) cpus;
+	struct maybe pid, queue, port, since, until, slower;
+	struct prefix source, destination;
+	/* By name id: 0 not asked yet, then 1 + whether it matches. */
+	VEC(uint8_t) device_answers;
+};
+
+bool pattern_matches(struct device_pattern pattern, const char *name);
+bool filter_device_name(const struct filter *filter, const char *name);
+bool filter_device(struct filter *filter, const struct trace *trace, uint32_t name);
+/* An interrupt named NAME or NAME-something belongs to device NAME. */
+bool filter_irq_name(const struct filter *filter, const char *name);
+bool filter_cpu(const struct filter *filter, uint32_t cpu);
+/* A packet whose flow is not known matches no address or port. */
+bool filter_flow(const struct filter *filter, const struct flow *flow);
+
+static inline bool filter_has_addresses(const struct filter *filter)
+{
+	return filter->source.version || filter->destination.version || filter->port.known;
+}
+
+static inline bool filter_time(const struct filter *filter, uint64_t time)
+{
+	return time >= filter->since.value && (!filter->until.known || time <= filter->until.value);
+}
+
+static inline bool filter_number(struct maybe wanted, int32_t number)
+{
+	return !wanted.known || (number >= 0 && wanted.value == (uint64_t)number);
+}
+
+static inline bool filter_is_slow(const struct filter *filter, uint64_t duration)
+{
+	return duration != NO_TIME && duration > filter->slower.value;
+}
+
+bool filter_is_set(const struct filter *filter);

@@ -1,0 +1,445 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/tx.h"
+
+#include "analysis/pairing.h"
+#include "analysis/tx_progress.h"
+#include "events/cursor.h"
+#include "util/pool.h"
+
+#define RC_DROPPED 1
+#define RC_FIRST_REFUSAL 15
+/* How many ended packets may wait behind one whose net_dev_xmit has not come. */
+#define MAX_HELD_BACK 4096
+/* The kernel itself stops nesting devices at 8. */
+#define MAX_STACKED 32
+
+struct life {
+	struct tx_packet packet;
+	/* The same skb on the device above. */
+	struct life *upper;
+	struct life *next_ended, *next_early;
+	struct arrival arrival;
+	uint32_t xmit_cpu;
+	uint8_t depth;
+	bool has_arrived, refused_by_rc, awaits_xmit;
+};
+
+struct tx_tracker {
+	struct trace *trace;
+	struct tx_progress progress;
+	struct blindness blind;
+	bool sees_starts, sees_xmits;
+	tx_sink *sink;
+	void *context;
+	struct pool pool;
+	/* By address: in flight, and freed before their own net_dev_xmit was logged. */
+	struct map live, early;
+	/* Ended and not yet passed on, in the order they were freed. */
+	struct life *first_ended, *last_ended;
+	size_t ended_count;
+};
+
+struct tx_tracker *tx_open(struct trace *trace, const struct devices *devices, tx_sink *sink,
+			   void *context)
+{
+	struct tx_tracker *tracker = scope_new(trace->scope, struct tx_tracker);
+
+	tracker->trace = trace;
+	tracker->progress = (struct tx_progress){
+		.trace = trace, .devices = devices, .first_xmit = NO_TIME, .first_free = NO_TIME
+	};
+	tracker->sees_starts = trace_records(trace, EV_START_XMIT);
+	tracker->sees_xmits = trace_records(trace, EV_XMIT);
+	tracker->sink = sink;
+	tracker->context = context;
+	return tracker;
+}
+
+static void stop_awaiting(struct tx_tracker *tracker, struct life *life)
+{
+	struct life *first = map_get(&tracker->early, life->packet.address);
+
+	life->awaits_xmit = false;
+	if (first != life) {
+		while (first->next_early != life)
+			first = first->next_early;
+		first->next_early = life->next_early;
+	} else if (life->next_early) {
+		map_put(tracker->trace->scope, &tracker->early, life->packet.address,
+			life->next_early);
+	} else {
+		map_remove(&tracker->early, life->packet.address);
+	}
+}
+
+static void pass_on(struct tx_tracker *tracker, size_t most_held_back)
+{
+	for (struct life *life; (life = tracker->first_ended);) {
+		if (life->awaits_xmit && tracker->ended_count <= most_held_back)
+			return;
+		if (life->awaits_xmit)
+			stop_awaiting(tracker, life);
+		tracker->first_ended = life->next_ended;
+		tracker->ended_count--;
+		progress_note(&tracker->progress, &life->packet);
+		tracker->sink(tracker->context, &life->packet);
+		pool_give(&tracker->pool, life);
+	}
+}
+
+static void end_life(struct tx_tracker *tracker, struct life *life, enum tx_outcome outcome)
+{
+	life->packet.outcome = life->refused_by_rc ? TX_DROPPED : outcome;
+	life->next_ended = NULL;
+	if (tracker->first_ended)
+		tracker->last_ended->next_ended = life;
+	else
+		tracker->first_ended = life;
+	tracker->last_ended = life;
+	tracker->ended_count++;
+}
+
+static void give_up(struct tx_tracker *tracker, struct life *life)
+{
+	for (; life; life = life->upper)
+		end_life(tracker, life, TX_END_NOT_SEEN);
+}
+
+static struct life *new_life(struct tx_tracker *tracker, const struct event *event)
+{
+	struct life *life = pool_take(tracker->trace->scope, &tracker->pool, sizeof(*life));
+
+	*life = (struct life){ .packet = {
+				       .address = event->address,
+				       .queued = NO_TIME,
+				       .started = NO_TIME,
+				       .sent = NO_TIME,
+				       .ended = NO_TIME,
+				       .dev = event->name,
+				       .len = event->len,
+				       .flow = event->flow,
+				       .cpu = event->cpu,
+				       .pid = event->pid,
+				       .queue = NO_INDEX,
+				       .drop_reason = ABSENT,
+			       } };
+	life->xmit_cpu = event->cpu;
+	return life;
+}
+
+/* Whether the event may come from inside the driver's transmit routine for this packet. */
+static bool is_inside_xmit(const struct tx_tracker *tracker, const struct life *life,
+			   const struct event *event)
+{
+	return life->xmit_cpu == event->cpu && life->packet.sent == NO_TIME &&
+	       (!tracker->sees_starts || life->packet.started != NO_TIME);
+}
+
+/* Without net_dev_start_xmit, only the reuse of its address shows that no xmit will come. */
+static void settle_unstarted(struct tx_tracker *tracker, uint64_t address)
+{
+	for (struct life *life = map_get(&tracker->early, address); life; life = life->next_early)
+		if (life->packet.started == NO_TIME)
+			stop_awaiting(tracker, life);
+}
+
+static void on_queue(struct tx_tracker *tracker, const struct event *event)
+{
+	struct life *before = map_get(&tracker->live, event->address);
+	struct life *life = new_life(tracker, event);
+
+	life->packet.queued = event->time;
+	if (tracker->blind.cpus) {
+		life->packet.uncovered = true;
+		give_up(tracker, life);
+		return;
+	}
+	settle_unstarted(tracker, event->address);
+	if (before && before->depth < MAX_STACKED &&
+	    (before->packet.looped_back
+		     ? before->has_arrived && arrival_continues(before->arrival, event)
+		     : before->packet.dev != event->name &&
+			       is_inside_xmit(tracker, before, event))) {
+		life->upper = before;
+		life->depth = before->depth + 1;
+		if (!before->packet.looped_back)
+			before->packet.lower_dev = event->name;
+	} else {
+		give_up(tracker, before);
+	}
+	map_put(tracker->trace->scope, &tracker->live, event->address, life);
+}
+
+/* The packet that a start or xmit event is about; a new one if it was never seen queued. */
+static struct life *life_being_sent(struct tx_tracker *tracker, const struct event *event)
+{
+	struct life *lowest = map_get(&tracker->live, event->address);
+
+	for (struct life *life = lowest; life; life = life->upper)
+		if (life->packet.dev == event->name && life->packet.sent == NO_TIME &&
+		    (event->kind == EV_XMIT || life->packet.started == NO_TIME))
+			return life;
+	give_up(tracker, lowest);
+
+	struct life *life = new_life(tracker, event);
+
+	map_put(tracker->trace->scope, &tracker->live, event->address, life);
+	return life;
+}
+
+static void note_handed(struct tx_tracker *tracker, const struct life *life, uint64_t time)
+{
+	struct device_progress *device = progress_of(&tracker->progress, life->packet.dev);
+
+	tracker->progress.first_xmit = min_u64(tracker->progress.first_xmit, time);
+	device->newest_sent = known_max(device->newest_sent, life->packet.queued);
+}
+
+static void on_start(struct tx_tracker *tracker, const struct event *event)
+{
+	struct life *life = life_being_sent(tracker, event);
+
+	life->packet.started = event->time;
+	life->packet.queue = event->queue < MAX_QUEUES ? event->queue : NO_INDEX;
+	life->packet.offload = event->offload;
+	life->xmit_cpu = event->cpu;
+	note_handed(tracker, life, event->time);
+}
+
+static struct life *freed_early(struct tx_tracker *tracker, const struct event *event)
+{
+	struct life *life = map_get(&tracker->early, event->address);
+
+	for (; life; life = life->next_early)
+		if (life->packet.dev == event->name &&
+		    (life->packet.started != NO_TIME
+			     ? life->xmit_cpu == event->cpu
+			     : differs_by_tags(life->packet.len, event->len)))
+			break;
+	return life;
+}
+
+static void on_xmit(struct tx_tracker *tracker, const struct event *event)
+{
+	struct life *life = freed_early(tracker, event);
+	bool dropped = event->rc < 0 || event->rc == RC_DROPPED;
+
+	if (life) {
+		stop_awaiting(tracker, life);
+		if (dropped || life->packet.started == NO_TIME)
+			life->packet.outcome = dropped ? TX_DROPPED : TX_FREED;
+	} else {
+		life = life_being_sent(tracker, event);
+		if (event->rc >= RC_FIRST_REFUSAL) {
+			life->packet.requeues++;
+			life->packet.started = NO_TIME;
+			/* A refused segment has no other time to be known by. */
+			if (life->packet.queued == NO_TIME) {
+				map_remove(&tracker->live, event->address);
+				pool_give(&tracker->pool, life);
+			}
+			return;
+		}
+		life->refused_by_rc = dropped;
+	}
+	life->packet.sent = event->time;
+	note_handed(tracker, life, event->time);
+}
+
+static enum tx_outcome outcome_of_free(struct tx_tracker *tracker, struct life *life,
+				       const struct event *event)
+{
+	bool is_kfree = event->kind == EV_KFREE;
+	/* Drivers also use kfree_skb for good completions, but then they give no reason. */
+	bool has_reason = is_kfree && reason_is_specific(&tracker->trace->reasons, event->reason);
+
+	if (tx_handed_at(&life->packet) != NO_TIME || life->packet.looped_back ||
+	    !(tracker->sees_starts || tracker->sees_xmits)) {
+		life->awaits_xmit = tracker->sees_xmits && life->packet.sent == NO_TIME;
+		return has_reason && !life->packet.looped_back ? TX_DROPPED : TX_FREED;
+	}
+	life->awaits_xmit = !tracker->sees_starts && !has_reason;
+	return is_kfree ? TX_DROPPED : TX_SEGMENTED;
+}
+
+static void on_free(struct tx_tracker *tracker, const struct event *event)
+{
+	struct life *life = map_get(&tracker->live, event->address);
+
+	tracker->progress.first_free = min_u64(tracker->progress.first_free, event->time);
+	if (life)
+		map_remove(&tracker->live, event->address);
+	for (; life; life = life->upper) {
+		struct tx_packet *packet = &life->packet;
+
+		packet->ended = event->time;
+		packet->outlived_timeout =
+			tx_handed_at(packet) <
+			progress_of(&tracker->progress, packet->dev)->last_timeout;
+		if (event->kind == EV_KFREE) {
+			packet->drop_reason = event->reason;
+			packet->drop_location = event->location;
+		}
+		end_life(tracker, life, outcome_of_free(tracker, life, event));
+		if (life->awaits_xmit) {
+			life->next_early = map_get(&tracker->early, event->address);
+			map_put(tracker->trace->scope, &tracker->early, event->address, life);
+		}
+	}
+}
+
+static bool is_the_same_packet(struct tx_tracker *tracker, const struct life *life,
+			       const struct event *event)
+{
+	if (life->has_arrived)
+		return event->kind == EV_COPY || arrival_continues(life->arrival, event);
+	if (event->kind == EV_COPY)
+		return life->packet.looped_back || !trace_records(tracker->trace, EV_RECEIVE);
+	if (life->packet.looped_back)
+		return event->kind == EV_RECEIVE;
+	if (event->kind == EV_NETIF_RX)
+		return is_inside_xmit(tracker, life, event);
+	/* veth with NAPI, or netif_rx not recorded. A missed free would look the same. */
+	return tx_handed_at(&life->packet) != NO_TIME &&
+	       differs_by_tags(life->packet.len, event->len + ETHERNET_HEADER_LENGTH) &&
+	       trace_sees_all(tracker->trace, FREE_KINDS, NULL);
+}
+
+static void on_receive_side(struct tx_tracker *tracker, const struct event *event)
+{
+	struct life *life = map_get(&tracker->live, event->address);
+
+	if (!life)
+		return;
+	if (!is_the_same_packet(tracker, life, event)) {
+		map_remove(&tracker->live, event->address);
+		give_up(tracker, life);
+		return;
+	}
+	life->packet.looped_back = true;
+	if (event->kind != EV_COPY) {
+		life->has_arrived = event->kind == EV_RECEIVE;
+		life->arrival = arrival_of(event);
+	}
+}
+
+static int by_age(const void *a, const void *b)
+{
+	const struct tx_packet *first = &(*(struct life *const *)a)->packet;
+	const struct tx_packet *second = &(*(struct life *const *)b)->packet;
+	int order = compare_u64(tx_time(first), tx_time(second));
+
+	return order ? order : compare_u64(first->address, second->address);
+}
+
+static void end_all(struct tx_tracker *tracker, bool at_hole)
+{
+	struct scope *scope = tracker->trace->scope;
+	VEC(struct life *) all = { 0 };
+
+	pass_on(tracker, 0);
+	for (size_t i = 0; i < tracker->live.capacity; i++) {
+		struct life *life = tracker->live.slots[i].value;
+		enum tx_outcome outcome =
+			life && !at_hole ? progress_judge(&tracker->progress, &life->packet)
+					 : TX_END_NOT_SEEN;
+
+		for (; life; life = life->upper) {
+			life->packet.outcome = life->packet.looped_back ? TX_END_NOT_SEEN : outcome;
+			life->packet.uncovered = at_hole;
+			*vec_push(scope, &all) = life;
+			/* Seen from above, a lower device's qdisc is part of the driver. */
+			if (outcome == TX_IN_QDISC)
+				outcome = TX_IN_DRIVER;
+		}
+	}
+	map_clear(scope, &tracker->live);
+	vec_sort(&all, by_age);
+	vec_each(life, &all)
+		end_life(tracker, *life, (*life)->packet.outcome);
+	scope_free(scope, all.items);
+	pass_on(tracker, 0);
+}
+
+void tx_feed(struct tx_tracker *tracker, const struct event *event)
+{
+	switch (event->kind) {
+	case EV_QUEUE:
+		on_queue(tracker, event);
+		break;
+	case EV_START_XMIT:
+		if (!tracker->blind.cpus)
+			on_start(tracker, event);
+		break;
+	case EV_XMIT:
+		if (!tracker->blind.cpus)
+			on_xmit(tracker, event);
+		break;
+	case EV_CONSUME:
+	case EV_KFREE:
+		on_free(tracker, event);
+		break;
+	case EV_RECEIVE:
+	case EV_NETIF_RX:
+	case EV_COPY:
+		on_receive_side(tracker, event);
+		break;
+	case EV_TIMEOUT:
+		progress_of(&tracker->progress, event->name)->last_timeout = event->time;
+		return;
+	case EV_GAP_BEGIN:
+	case EV_GAP_END:
+		if (blindness_update(&tracker->blind, tracker->trace, event))
+			end_all(tracker, true);
+		return;
+	default:
+		return;
+	}
+	if (tracker->first_ended)
+		pass_on(tracker, MAX_HELD_BACK);
+}
+
+void tx_finish(struct tx_tracker *tracker)
+{
+	if (!tracker->trace->target->cancelled)
+		end_all(tracker, false);
+}
+
+const struct tx_packet *tx_find(const struct tx_tracker *tracker, uint64_t address)
+{
+	const struct life *life = map_get(&tracker->live, address);
+
+	return life ? &life->packet : NULL;
+}
+
+void tx_each(struct trace *trace, const struct devices *devices, tx_sink *sink, void *context)
+{
+	struct tx_tracker *tracker = tx_open(trace, devices, sink, context);
+	struct stream *stream = stream_open(trace, TX_KINDS);
+
+	for (const struct event *event; (event = stream_next(stream));)
+		tx_feed(tracker, event);
+	stream_close(stream);
+	tx_finish(tracker);
+}
+
+const char *tx_outcome_name(enum tx_outcome outcome)
+{
+	static const char *const names[TX_OUTCOME_COUNT] = {
+		"freed", "dropped", "segmented", "in_qdisc", "in_driver", "end_not_seen",
+	};
+
+	return names[outcome];
+}
+
+bool tx_is_wanted(struct filter *filter, const struct trace *trace, const struct tx_packet *packet)
+{
+	if (filter->slower.known && !filter_is_slow(filter, tx_qdisc_time(packet)) &&
+	    !filter_is_slow(filter, tx_driver_time(packet)) &&
+	    !filter_is_slow(filter, tx_age(trace, packet)))
+		return false;
+	return filter_time(filter, tx_time(packet)) && filter_device(filter, trace, packet->dev) &&
+	       filter_cpu(filter, packet->cpu) && filter_number(filter->pid, packet->pid) &&
+	       filter_number(filter->queue, packet->queue) &&
+	       filter_flow(filter, trace_flow(trace, packet->flow));
+}

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/tx_progress.h"
+
+struct device_progress *progress_add_device(struct tx_progress *progress, uint32_t name)
+{
+	struct scope *scope = progress->trace->scope;
+	struct device_progress *added = scope_new(scope, struct device_progress);
+	const struct net_device *device =
+		devices_named(progress->devices, trace_name(progress->trace, name));
+
+	added->name_is_shared = device && device->name_is_shared;
+	added->single_queue = device != NULL;
+	for (; device; device = device->namesake)
+		added->single_queue &= device->queue_count.value == 1;
+	while (progress->by_name.count <= name)
+		*vec_push(scope, &progress->by_name) = NULL;
+	return progress->by_name.items[name] = added;
+}
+
+static uint64_t *newest_freed(struct tx_progress *progress, struct device_progress *device,
+			      int32_t queue)
+{
+	size_t index = queue < 0 ? 0 : (size_t)queue + 1;
+
+	while (device->newest_freed.count <= index)
+		*vec_push(progress->trace->scope, &device->newest_freed) = 0;
+	return &device->newest_freed.items[index];
+}
+
+void progress_note(struct tx_progress *progress, struct tx_packet *packet)
+{
+	struct device_progress *device = progress_of(progress, packet->dev);
+	uint64_t handed = tx_handed_at(packet);
+
+	if (packet->queue < 0 && device->single_queue)
+		packet->queue = 0;
+	if (packet->outcome != TX_FREED || handed == NO_TIME)
+		return;
+
+	uint64_t *newest = newest_freed(progress, device, packet->queue);
+
+	*newest = max_u64(*newest, handed);
+}
+
+enum tx_outcome progress_judge(struct tx_progress *progress, const struct tx_packet *packet)
+{
+	const struct trace *trace = progress->trace;
+	struct device_progress *device = progress_of(progress, packet->dev);
+	const char *name = trace_name(trace, packet->dev);
+	uint64_t handed = tx_handed_at(packet);
+
+	if (packet->looped_back)
+		return TX_END_NOT_SEEN;
+	if (handed == NO_TIME) {
+		bool sees_sends = trace_sees_all(trace, KIND(EV_XMIT), name) ||
+				  trace_sees_all(trace, KIND(EV_START_XMIT), name);
+		bool overtaken = packet->queued < device->newest_sent;
+
+		if (!sees_sends || !trace_sees_all(trace, FREE_KINDS, NULL) ||
+		    (overtaken && packet->queued < progress->first_xmit))
+			return TX_END_NOT_SEEN;
+		return TX_IN_QDISC;
+	}
+
+	/* A ring completes in order, so a packet that later ones overtook was freed unseen. */
+	int32_t queue = device->single_queue ? 0 : packet->queue;
+	bool overtaken = handed < *newest_freed(progress, device, queue);
+	bool same_ring = queue >= 0 && !device->name_is_shared;
+
+	if (!trace_sees_all(trace, FREE_KINDS, NULL) ||
+	    (overtaken && (same_ring || handed < progress->first_free)))
+		return TX_END_NOT_SEEN;
+	return TX_IN_DRIVER;
+}

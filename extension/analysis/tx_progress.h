@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* How far each device got, which tells a stuck packet from one whose end was merely not seen. */
+#pragma once
+
+#include "analysis/tx.h"
+
+struct device_progress {
+	bool single_queue, name_is_shared;
+	uint64_t last_timeout;
+	/* The queue time of the newest packet that reached the driver. */
+	uint64_t newest_sent;
+	/* By queue + 1: when the newest packet that was freed had reached the driver. */
+	VEC(uint64_t) newest_freed;
+};
+
+struct tx_progress {
+	struct trace *trace;
+	const struct devices *devices;
+	VEC(struct device_progress *) by_name;
+	/* Events are switched on one at a time, so the first packets may lack their later ones. */
+	uint64_t first_xmit, first_free;
+};
+
+struct device_progress *progress_add_device(struct tx_progress *progress, uint32_t name);
+
+static inline struct device_progress *progress_of(struct tx_progress *progress, uint32_t name)
+{
+	if (name < progress->by_name.count && progress->by_name.items[name])
+		return progress->by_name.items[name];
+	return progress_add_device(progress, name);
+}
+
+/* Takes note of a packet that ended, and fills in what its device tells about it. */
+void progress_note(struct tx_progress *progress, struct tx_packet *packet);
+
+/* The outcome of a packet that was still in flight at the end of the trace. */
+enum tx_outcome progress_judge(struct tx_progress *progress, const struct tx_packet *packet);

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "netdev/parts.h"
+
+#define MAX_LISTED 1000000
+
+enum {
+	SCHED,
+	MISSED,
+	DISABLE,
+	NPSVC,
+	IN_BUSY_POLL,
+	THREADED,
+	SCHED_THREADED,
+	STATE_COUNT
+};
+
+static const char *const state_names[STATE_COUNT] = {
+	"SCHED", "MISSED", "DISABLE", "NPSVC", "IN_BUSY_POLL", "THREADED", "SCHED_THREADED",
+};
+
+struct napi_reader {
+	struct snapshot *snapshot;
+	uint64_t masks[STATE_COUNT]; /* 0 for a state that this kernel lacks */
+	struct map listed_on;
+};
+
+static void read_state(struct napi_reader *reader, struct napi *napi)
+{
+	struct target *target = reader->snapshot->target;
+	bool has[STATE_COUNT];
+
+	napi->state =
+		reader->masks[SCHED] ? field_read(target, napi->address, NAPI_STATE) : UNKNOWN;
+	for (size_t i = 0; i < STATE_COUNT; i++) {
+		has[i] = napi->state.value & reader->masks[i];
+		if (has[i] && napi->state_names)
+			napi->state_names = scope_printf(target->scope, "%s|%s", napi->state_names,
+							 state_names[i]);
+		else if (has[i])
+			napi->state_names = state_names[i];
+	}
+	if (!napi->state_names)
+		napi->state_names = napi->state.known ? "idle" : "unknown";
+	napi->being_disabled = has[DISABLE];
+	napi->disabled = has[SCHED] && has[NPSVC] && !has[DISABLE];
+	napi->scheduled = has[SCHED] && !napi->disabled;
+	napi->busy_polled = has[IN_BUSY_POLL];
+	napi->threaded = has[THREADED];
+	napi->thread_woken = has[SCHED_THREADED];
+}
+
+static void read_napi(struct napi_reader *reader, struct napi *napi)
+{
+	struct target *target = reader->snapshot->target;
+	uint64_t poll = field_pointer(target, napi->address, NAPI_POLL);
+	const struct cpu_state *cpu = map_get(&reader->listed_on, napi->address);
+	int32_t irq = (int32_t)field_read(target, napi->address, NAPI_IRQ).value;
+
+	read_state(reader, napi);
+	if (poll) {
+		const struct symbol *symbol = target_symbolize(target, poll);
+
+		napi->poll = symbol->name ? symbol->name : symbol->text;
+	}
+	napi->weight = field_read(target, napi->address, NAPI_WEIGHT);
+	napi->linked = list_is_linked(target, field_address(target, napi->address, NAPI_POLL_LINK));
+	napi->listed_on_cpu = cpu ? (int32_t)cpu->cpu : NO_INDEX;
+	napi->irq = irq > 0 ? irq : NO_INDEX;
+	napi->thread =
+		task_read(reader->snapshot, field_pointer(target, napi->address, NAPI_THREAD));
+}
+
+static void read_device_napis(struct napi_reader *reader, struct net_device *device)
+{
+	struct target *target = reader->snapshot->target;
+	struct addresses found = { 0 };
+
+	device->damaged |= !list_collect(target, field_address(target, device->address, DEV_NAPIS),
+					 NAPI_LINK, MAX_PER_DEVICE, &found);
+	vec_each(address, &found) {
+		struct napi *napi = vec_push(target->scope, &device->napis);
+
+		napi->address = *address;
+		read_napi(reader, napi);
+		device->damaged |= !napi->state.known;
+		/* With napi_tx=0, virtio_net keeps its transmit NAPIs but gives them no weight. */
+		device->frees_lazily |=
+			known_zero(napi->weight) && same_text(device->driver, "virtio_net");
+	}
+	scope_free(target->scope, found.items);
+}
+
+void napis_read(struct snapshot *snapshot)
+{
+	struct target *target = snapshot->target;
+	struct napi_reader reader = { .snapshot = snapshot };
+
+	for (size_t i = 0; i < STATE_COUNT; i++) {
+		struct maybe bit = target_enumerator(
+			target, scope_printf(target->scope, "NAPI_STATE_%s", state_names[i]));
+
+		reader.masks[i] = bit.known && bit.value < 64 ? UINT64_C(1) << bit.value : 0;
+	}
+	vec_each(cpu, &snapshot->cpus) {
+		struct addresses listed = { 0 };
+
+		list_collect(target, field_address(target, cpu->softnet, SOFTNET_POLL_LIST),
+			     NAPI_POLL_LINK, MAX_LISTED, &listed);
+		vec_each(napi, &listed)
+			map_put(target->scope, &reader.listed_on, *napi, cpu);
+	}
+	vec_each(device, &snapshot->devices->all)
+		if (!target_cancelled(target))
+			read_device_napis(&reader, device);
+}

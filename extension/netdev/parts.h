@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The steps of snapshot_take(), for this folder alone. */
+#pragma once
+
+#include "netdev/snapshot.h"
+
+void clock_read(struct snapshot *snapshot);
+/* How long ago a jiffies stamp was; 0 if it lies ahead. */
+uint64_t clock_age(const struct snapshot *snapshot, struct maybe stamp);
+uint64_t clock_jiffies_to_ns(const struct snapshot *snapshot, struct maybe jiffies);
+uint64_t clock_run_queue(const struct snapshot *snapshot, uint32_t cpu);
+
+struct task task_read(const struct snapshot *snapshot, uint64_t address);
+void log_read(struct snapshot *snapshot);
+void queues_read(struct snapshot *snapshot, struct net_device *device);
+void virtio_read(struct target *target, struct net_device *device);
+void napis_read(struct snapshot *snapshot);
+void irqs_read(struct snapshot *snapshot);
+void cpus_read(struct snapshot *snapshot);
+void rtnl_read(struct snapshot *snapshot);

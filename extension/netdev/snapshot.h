@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The network's state at the dump, as plain data. Any value may be unknown. */
+#pragma once
+
+#include "target/list.h"
+
+#define MAX_NAMESPACES 1000000
+#define MAX_QUEUES 65536
+#define MAX_PER_DEVICE 65536 /* NAPIs, lower devices, virtqueues */
+#define MAX_IRQS 1000000
+#define MAX_WAITERS 1000000
+
+/* For a CPU, queue or interrupt number that is not known or does not apply. */
+#define NO_INDEX (-1)
+
+struct task {
+	uint64_t address; /* 0 if there is no such task */
+	int32_t pid, cpu;
+	const char *comm;
+	char state; /* R, S, D or T as ps has them, or ? */
+	bool on_cpu;
+	/* Since it last ran, since it got its CPU, and since it began to wait for one. */
+	uint64_t idle_for, running_for, waiting_for;
+};
+
+struct qdisc {
+	uint64_t address;
+	const char *kind;
+	bool shared; /* between queues of the device */
+	struct maybe packets, bytes, drops, running, scheduled;
+};
+
+struct virtio_ring {
+	uint64_t address;
+	const char *name;
+	uint16_t size, free, offered, used, reaped;
+};
+
+#define QUEUE_DRV_XOFF 1
+#define QUEUE_STACK_XOFF 2
+#define QUEUE_FROZEN 4
+
+struct tx_queue {
+	uint64_t address;
+	int32_t index, lock_owner;
+	struct maybe state, timeouts;
+	uint64_t trans_start_age;
+	/* Unknown too if the driver does not use BQL. */
+	struct maybe bytes_in_flight, bql_limit;
+	struct qdisc qdisc;
+	const struct virtio_ring *ring;
+};
+
+struct napi {
+	uint64_t address;
+	const char *poll, *state_names;
+	struct maybe state, weight;
+	/* `scheduled` is false for a disabled NAPI, although that has the SCHED bit. */
+	bool scheduled, disabled, being_disabled, threaded, thread_woken, busy_polled;
+	/* Linked may mean a softirq's private list, which no CPU's softnet_data shows. */
+	struct maybe linked;
+	int32_t listed_on_cpu, irq;
+	struct task thread;
+};
+
+struct irq_line {
+	uint64_t address;
+	int32_t number, busiest_cpu;
+	const char *name;
+	struct maybe depth, count, unhandled;
+	bool masked, in_progress, spurious, shared;
+};
+
+struct net_device {
+	uint64_t address;
+	const char *name; /* "?" if unreadable */
+	struct maybe namespace, queue_count;
+	/* The next device of the same name, in another namespace. */
+	struct net_device *namesake;
+	bool name_is_shared;
+
+	const char *driver, *bus_address;
+	struct maybe ifindex, up, present, carrier, rx_missed;
+	uint64_t watchdog_period; /* 0 if it has no watchdog */
+	bool has_xdp;
+	/* The driver frees what it sent only when it next sends. */
+	bool frees_lazily;
+	bool damaged;
+	struct addresses lowers;
+	VEC(struct tx_queue) queues;
+	VEC(struct napi) napis;
+	VEC(struct irq_line) irqs;
+	VEC(struct virtio_ring) rings;
+};
+
+struct devices {
+	VEC(struct net_device) all;
+	struct intern_table names;
+	VEC(struct net_device *) by_name;
+	struct map by_address;
+	bool complete;
+};
+
+struct cpu_state {
+	uint32_t cpu;
+	uint64_t softnet;
+	struct maybe pending, backlog, dropped, squeezed;
+	struct maybe in_softirq, softirqs_disabled;
+	struct task current;
+	/* How long its timer tick, and its pending softirqs, are overdue. */
+	uint64_t tick_overdue, softirqs_overdue;
+};
+
+struct rtnl {
+	uint64_t address;
+	struct maybe locked;
+	struct task owner;
+	VEC(struct task) waiters;
+	/* From the words on the sleeping owner's stack, so some may be left-overs. */
+	struct lines functions;
+	const struct net_device *device;
+};
+
+struct full_socket {
+	uint64_t address;
+	const char *protocol;
+	uint16_t port;
+	uint64_t queued_bytes, limit;
+	struct maybe drops;
+	/* Every thread that has it open. */
+	VEC(struct task) readers;
+};
+
+enum log_kind {
+	LOG_WATCHDOG,
+	LOG_HANG,
+	LOG_RESET,
+	LOG_LINK_UP,
+	LOG_LINK_DOWN,
+	LOG_NO_MEMORY,
+	LOG_NOBODY_CARED,
+	LOG_LOCKUP,
+};
+
+struct log_line {
+	uint64_t time;
+	enum log_kind kind;
+	const char *text;
+};
+
+struct snapshot {
+	struct target *target;
+	struct maybe hz, jiffies;
+	/* The time of the dump on the clock of the log and of the default trace. */
+	uint64_t now;
+	struct devices *devices;
+	VEC(struct cpu_state) cpus;
+	struct rtnl rtnl;
+	VEC(struct log_line) log;
+	VEC(struct full_socket) sockets;
+	bool irqs_known, log_known, sockets_known;
+};
+
+/* Only addresses, names and queue counts, which is all that the charts need. */
+struct devices *devices_list(struct target *target);
+/* The first of the devices with that name, or NULL. */
+struct net_device *devices_named(const struct devices *devices, const char *name);
+
+struct snapshot *snapshot_take(struct target *target, struct devices *devices);
+
+/* Goes through every open file, so it is apart from the rest. */
+void snapshot_find_full_sockets(struct snapshot *snapshot);
+
+/* Up, present and with carrier. */
+bool device_should_work(const struct net_device *device);
+bool queue_is_stopped(const struct tx_queue *queue);
+/* "DRV_XOFF|STACK_XOFF", "running" or "unknown". */
+const char *queue_state_names(const struct tx_queue *queue);
+bool log_line_names(const struct log_line *line, const struct net_device *device);
