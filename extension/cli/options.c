@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cli/options.h"
+
+#include <strings.h>
+
+#include "util/text.h"
+
+#define MAX_WORD_SHOWN 60
+
+struct parser {
+	struct scope *scope;
+	struct options *options;
+	const char *const *next, *const *end;
+	VEC(const struct option *) given;
+};
+
+static const char *shown(struct parser *parser, const char *word)
+{
+	return text_escape(parser->scope, word, MAX_WORD_SHOWN);
+}
+
+static bool is_named(const char *name, const char *word, size_t length)
+{
+	return strlen(name) == length && strncasecmp(name, word, length) == 0;
+}
+
+static const char *unknown_word(struct parser *parser, const char *word)
+{
+	struct lines views = { 0 }, options = { 0 };
+
+	for (const struct view *view = all_views; view->name; view++)
+		*vec_push(parser->scope, &views) = view->name;
+	for (const struct option *option = all_options; option->name; option++)
+		lines_add(parser->scope, &options, "%s%s", option->name, option->value ? "=" : "");
+	return scope_printf(parser->scope, "unknown word \"%s\"; views: %s; options: %s",
+			    shown(parser, word), lines_join(parser->scope, &views, views.count),
+			    lines_join(parser->scope, &options, options.count));
+}
+
+static void add_view(struct options *options, const struct view *view)
+{
+	for (size_t i = 0; i < options->view_count; i++)
+		if (options->views[i] == view)
+			return;
+	options->views[options->view_count++] = view;
+}
+
+static const char *take_word(struct parser *parser)
+{
+	return parser->next < parser->end ? *parser->next++ : "";
+}
+
+/* The value of dev=eth0, dev= eth0, dev = eth0, --dev eth0 and dev="eth0, eth1" alike. */
+static const char *take_value(struct parser *parser, const char *rest)
+{
+	if (!*rest && parser->next < parser->end && **parser->next == '=')
+		rest = take_word(parser);
+
+	const char *value = *rest && rest[1] ? rest + 1 : take_word(parser);
+
+	/* crash has split the line at every space. */
+	while (*value && parser->next < parser->end &&
+	       (value[strlen(value) - 1] == ',' ||
+		(strchr("\"'", *value) && !strchr(value + 1, *value))))
+		value = scope_printf(parser->scope, "%s %s", value, take_word(parser));
+
+	size_t length = strlen(value);
+
+	if (length >= 2 && strchr("\"'", *value) && value[length - 1] == *value)
+		return scope_printf(parser->scope, "%.*s", (int)length - 2, value + 1);
+	return value;
+}
+
+static const char *parse_option(struct parser *parser, const struct option *option,
+				const char *rest)
+{
+	bool adds_up = option->group & (TAKES_DEV | TAKES_CPU);
+	const char *value = option->value ? take_value(parser, rest) : NULL;
+
+	if (!option->value && *rest)
+		return scope_printf(parser->scope, "%s takes no value", option->name);
+	if (value && !*value)
+		return scope_printf(parser->scope, "%s needs a value: %s=%s", option->name,
+				    option->name, option->value);
+	vec_each(earlier, &parser->given)
+		if (*earlier == option && value && !adds_up)
+			return scope_printf(parser->scope, "%s= is given twice; it takes one value",
+					    option->name);
+	*vec_push(parser->scope, &parser->given) = option;
+
+	const char *expected = option->parse(parser->scope, parser->options, value);
+
+	return expected ? scope_printf(parser->scope, "%s=%s: expected %s", option->name,
+				       shown(parser, value), expected)
+			: NULL;
+}
+
+static const char *parse_word(struct parser *parser)
+{
+	const char *word = take_word(parser);
+	const char *name = word + min_u64(strspn(word, "-"), 2);
+	size_t length = strcspn(name, "=");
+
+	if (is_named("help", name, length) || same_text(word, "-h")) {
+		parser->options->wants_help = true;
+		return NULL;
+	}
+	for (const struct view *view = all_views; view->name; view++) {
+		if (is_named(view->name, name, strlen(name))) {
+			add_view(parser->options, view);
+			return NULL;
+		}
+	}
+	for (const struct option *option = all_options; option->name; option++)
+		if (is_named(option->name, name, length))
+			return parse_option(parser, option, name + length);
+	return unknown_word(parser, word);
+}
+
+unsigned options_taken(const struct options *options)
+{
+	unsigned taken = TAKES_JSON;
+
+	for (size_t i = 0; i < options->view_count; i++)
+		taken |= options->views[i]->takes;
+	return taken;
+}
+
+/* An option that was silently ignored would pass for a filter that matched. */
+static const char *check_applies(struct parser *parser, const struct option *option)
+{
+	struct lines views = { 0 };
+
+	if (options_taken(parser->options) & option->group)
+		return NULL;
+	for (const struct view *view = all_views; view->name; view++)
+		if (view->takes & option->group)
+			*vec_push(parser->scope, &views) = view->name;
+	return scope_printf(parser->scope, "%s%s does not apply to %s; it applies to: %s",
+			    option->name, option->value ? "=" : "", parser->options->views[0]->name,
+			    lines_join(parser->scope, &views, views.count));
+}
+
+const char *options_parse(struct scope *scope, size_t count, const char *const *words,
+			  struct options *options)
+{
+	struct parser parser = { scope, options, words, words + count, { 0 } };
+	const struct settings *settings = &options->settings;
+	const char *mistake = NULL;
+
+	*options = (struct options){ .settings.thresholds = DEFAULT_THRESHOLDS };
+	while (parser.next < parser.end && !mistake)
+		mistake = parse_word(&parser);
+	if (!options->view_count) {
+		add_view(options, &all_views[0]);
+		add_view(options, &all_views[1]);
+	}
+	for (size_t i = 0; i < parser.given.count && !mistake; i++)
+		mistake = check_applies(&parser, parser.given.items[i]);
+	if (mistake)
+		return mistake;
+	if (settings->debug && !settings->perf_style)
+		return "debug belongs to style=perf; add that, or use `netdev_times info`";
+	if (settings->perf_style && settings->json)
+		return "style=perf is a text layout; leave out either it or json";
+	if (options->last.known && options->since)
+		return "last= and since= both set the start; give one of them";
+	return NULL;
+}

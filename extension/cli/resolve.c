@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cli/resolve.h"
+
+#include "cli/options.h"
+#include "cli/values.h"
+#include "util/text.h"
+
+#define MOST_DEVICES_NAMED 20
+
+static bool matches_any(struct device_pattern pattern, const struct lines *names)
+{
+	vec_each(name, names)
+		if (pattern_matches(pattern, *name))
+			return true;
+	return false;
+}
+
+/* The trace may know devices that were gone or renamed by the time of the dump. */
+static void add_traced_names(struct request *request, struct trace *trace, struct lines *names)
+{
+	trace_survey(trace);
+	vec_each(name, &trace->devices_seen)
+		if (!devices_named(request->devices, *name))
+			*vec_push(request->scope, names) = *name;
+}
+
+static const char *resolve_devices(struct request *request, struct trace *trace)
+{
+	struct lines names = { 0 };
+
+	vec_each(device, &request_devices(request)->by_name)
+		*vec_push(request->scope, &names) = (*device)->name;
+	vec_each(pattern, &request->settings.filter.devices) {
+		if (trace && !matches_any(*pattern, &names)) {
+			add_traced_names(request, trace, &names);
+			trace = NULL;
+		}
+		pattern->as_substring = !matches_any(*pattern, &names);
+		if (matches_any(*pattern, &names))
+			continue;
+		return scope_printf(request->scope, "dev=%s matches no device; this dump has: %s",
+				    text_escape(request->scope, pattern->text, 64),
+				    names.count
+					    ? lines_join(request->scope, &names, MOST_DEVICES_NAMED)
+					    : "none that can be read");
+	}
+	return NULL;
+}
+
+static const char *resolve_point(struct request *request, const struct trace *trace,
+				 const char *option, const char *text, struct maybe *time)
+{
+	const char *expected =
+		text ? parse_point(text, trace->buffer->clock_in_ns, &time->value) : NULL;
+
+	time->known = text != NULL;
+	return expected ? scope_printf(request->scope, "%s=%s: expected %s", option, text, expected)
+			: NULL;
+}
+
+static const char *resolve_window(struct request *request, const struct options *options,
+				  const struct trace *trace)
+{
+	struct filter *filter = &request->settings.filter;
+	const char *mistake =
+		resolve_point(request, trace, "since", options->since, &filter->since);
+
+	if (!mistake)
+		mistake = resolve_point(request, trace, "until", options->until, &filter->until);
+	if (mistake)
+		return mistake;
+	if (!trace->buffer->clock_in_ns && (options->last.known || filter->slower.known))
+		return scope_printf(
+			request->scope,
+			"the trace clock is %s, which counts ticks, so last= and slower= "
+			"cannot be used; since= and until= take ticks",
+			trace->buffer->clock);
+	if (options->since && filter->until.known && filter->since.value > filter->until.value)
+		return "since= is later than until=";
+	if (options->last.known && trace->last_time != NO_TIME)
+		filter->since = known(elapsed(options->last.value, trace->last_time));
+	return NULL;
+}
+
+const char *resolve_options(struct request *request, const struct options *options)
+{
+	const struct filter *filter = &request->settings.filter;
+	const struct choice none = { 0 };
+	const struct choice *choice =
+		options_taken(options) & TAKES_BUFFER ? request_choice(request) : &none;
+	const char *mistake = NULL;
+	bool names_a_cpu = !filter->cpus.count;
+
+	if (choice->mistyped)
+		return text_escape(request->scope, choice->problem, strlen(choice->problem));
+	vec_each(range, &filter->cpus)
+		names_a_cpu |= range->first < request->target->cpu_count;
+	if (!names_a_cpu)
+		return scope_printf(request->scope,
+				    "cpu= names no CPU of this dump, which has 0-%u",
+				    request->target->cpu_count - 1);
+	if (filter->devices.count)
+		mistake = resolve_devices(request, choice->trace);
+	if (!mistake && choice->trace)
+		mistake = resolve_window(request, options, choice->trace);
+	if (!mistake && !choice->problem && choice->trace && filter_has_addresses(filter) &&
+	    !(choice->trace->recorded & HEADER_KINDS))
+		return "src=, dst= and port= need the recorder's address probes, which this trace "
+		       "lacks; `netdev_times arm addresses` prints a script that records with them";
+	return mistake;
+}

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cli/vocabulary.h"
+
+#include <strings.h>
+
+#include "cli/values.h"
+#include "report/views.h"
+
+#define TAKES_TRACE (TAKES_DEV | TAKES_CPU | TAKES_QUEUE | TAKES_PID | TAKES_WINDOW | TAKES_BUFFER)
+#define TAKES_PACKETS (TAKES_TRACE | TAKES_FLOW | TAKES_LOOSE)
+#define TAKES_CHART (TAKES_PACKETS | TAKES_SLOWER)
+
+// clang-format off
+const struct view all_views[] = {
+	{ "rx", view_rx, TAKES_CHART | TAKES_STYLE,
+	  "timechart of each receive run: interrupt, softirq, driver, application" },
+	{ "tx", view_tx, TAKES_CHART | TAKES_STYLE,
+	  "a row for each sent packet, then the packets that never finished" },
+	{ "state", view_state, TAKES_DEV | TAKES_CPU | TAKES_QUEUE,
+	  "devices, queues, qdiscs, NAPIs, interrupts and softirqs at the dump" },
+	{ "drops", view_drops, TAKES_PACKETS, "drops by reason, symbol and device" },
+	{ "info", view_info, TAKES_BUFFER,
+	  "every trace buffer: clock, events, filters, coverage and damage" },
+	{ "events", view_events, TAKES_TRACE, "the decoded records in time order, one a line" },
+	{ "arm", view_arm, TAKES_DEV | TAKES_ADDRESSES,
+	  "a shell script that sets up recording on this dump's kernel" },
+	{ "version", view_version, 0, "this version, and the crash it was built for" },
+	{ NULL, NULL, 0, NULL },
+};
+// clang-format on
+
+/* Defines the parser of one option, which sees `scope`, `options`, `settings` and `value`. */
+#define PARSER(name, expression)                                                                   \
+	static const char *name(struct scope *scope, struct options *options, const char *value)   \
+	{                                                                                          \
+		struct settings *settings = &options->settings;                                    \
+		(void)scope, (void)settings, (void)value;                                          \
+		return expression;                                                                 \
+	}
+
+static const char *set_flag(bool *flag)
+{
+	*flag = true;
+	return NULL;
+}
+
+static const char *set_text(const char **text, const char *value)
+{
+	*text = value;
+	return NULL;
+}
+
+static const char *set_time(const char **text, const char *value)
+{
+	uint64_t time;
+
+	*text = value;
+	return parse_point(value, true, &time) && parse_point(value, false, &time)
+		       ? "a time of the trace in seconds, such as 905.18"
+		       : NULL;
+}
+
+static const char *set_style(struct settings *settings, const char *value)
+{
+	settings->perf_style = strcasecmp(value, "perf") == 0;
+	return settings->perf_style || strcasecmp(value, "default") == 0 ? NULL : "perf or default";
+}
+
+static const char *set_threshold(uint64_t *threshold, const char *value, uint64_t most)
+{
+	struct maybe number = UNKNOWN;
+	const char *expected =
+		most ? parse_number(value, most, &number) : parse_duration(value, &number);
+
+	*threshold = number.value;
+	return expected ? expected : number.value ? NULL : "more than 0";
+}
+
+PARSER(set_dev, parse_devices(scope, value, &settings->filter))
+PARSER(set_cpu, parse_cpus(scope, value, &settings->filter))
+PARSER(set_pid, parse_number(value, INT32_MAX, &settings->filter.pid))
+PARSER(set_queue, parse_number(value, UINT16_MAX, &settings->filter.queue))
+PARSER(set_since, set_time(&options->since, value))
+PARSER(set_until, set_time(&options->until, value))
+PARSER(set_last, parse_duration(value, &options->last))
+PARSER(set_slower, parse_duration(value, &settings->filter.slower))
+PARSER(set_source, parse_prefix(value, &settings->filter.source))
+PARSER(set_destination, parse_prefix(value, &settings->filter.destination))
+PARSER(set_port, parse_number(value, UINT16_MAX, &settings->filter.port))
+PARSER(set_instance, set_text(&settings->instance, value))
+PARSER(set_snapshot, set_flag(&settings->snapshot))
+PARSER(set_loose, set_flag(&settings->loose))
+PARSER(set_chart_style, set_style(settings, value))
+PARSER(set_debug, set_flag(&settings->debug))
+PARSER(set_stall, set_threshold(&settings->thresholds.stall, value, 0))
+PARSER(set_storm, set_threshold(&settings->thresholds.storm, value, NS_PER_SEC))
+PARSER(set_loss, set_threshold(&settings->thresholds.loss, value, 100))
+PARSER(set_out, set_text(&settings->out_path, value))
+PARSER(set_addresses, set_flag(&settings->addresses))
+PARSER(set_json, set_flag(&settings->json))
+
+// clang-format off
+const struct option all_options[] = {
+	{ "dev", "NAME[,NAME]", TAKES_DEV, set_dev,
+	  "a name or a glob; if no device has that name, a part of one" },
+	{ "cpu", "LIST", TAKES_CPU, set_cpu, "such as 0,2-5" },
+	{ "pid", "N", TAKES_PID, set_pid, "the task that sent or read the packet" },
+	{ "queue", "N", TAKES_QUEUE, set_queue, "the transmit queue" },
+	{ "since", "T", TAKES_WINDOW, set_since, "from this time of the trace, in seconds" },
+	{ "until", "T", TAKES_WINDOW, set_until, "up to this time" },
+	{ "last", "D", TAKES_WINDOW, set_last,
+	  "the last D before the final event; durations are 500us, 2ms, 1.5s" },
+	{ "slower", "D", TAKES_SLOWER, set_slower, "only runs or packets with a stage longer than D" },
+	{ "src", "ADDR[/LEN]", TAKES_FLOW, set_source,
+	  "IPv4 or IPv6 source; needs the recorder's address probes" },
+	{ "dst", "ADDR[/LEN]", TAKES_FLOW, set_destination, "the same, for the destination" },
+	{ "port", "N", TAKES_FLOW, set_port, "the same, for the source or destination port" },
+	{ "instance", "NAME", TAKES_BUFFER, set_instance,
+	  "the trace instance to read (the top one is \"global\"); by default, the one that holds "
+	  "network events" },
+	{ "snapshot", NULL, TAKES_BUFFER, set_snapshot, "read the snapshot buffer" },
+	{ "loose", NULL, TAKES_LOOSE, set_loose,
+	  "pair events even while some CPU's are missing; pairs may then be wrong" },
+	{ "style", "perf", TAKES_STYLE, set_chart_style,
+	  "the charts in the layout of `perf script netdev-times`" },
+	{ "debug", NULL, TAKES_STYLE, set_debug, "with style=perf, its count of unmatched packets" },
+	{ "stall", "D", TAKES_THRESHOLDS, set_stall,
+	  "how long without progress is a stall (default 1s)" },
+	{ "storm", "N", TAKES_THRESHOLDS, set_storm,
+	  "how many fruitless interrupts a second are a storm (default 1000)" },
+	{ "loss", "PERCENT", TAKES_THRESHOLDS, set_loss,
+	  "what share of a device's packets lost to overload is a fault (default 5)" },
+	{ "out", "FILE", TAKES_OUT, set_out, "where export writes" },
+	{ "addresses", NULL, TAKES_ADDRESSES, set_addresses,
+	  "with arm, record IP addresses and ports too" },
+	{ "json", NULL, TAKES_JSON, set_json, "one JSON document instead of text" },
+	{ NULL, NULL, 0, NULL, NULL },
+};
+// clang-format on

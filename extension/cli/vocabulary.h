@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Every word of the command. The parser, the help text and the tests all read these tables. */
+#pragma once
+
+#include "report/request.h"
+
+/* Options come in groups, and a view lists the groups that mean something to it. */
+enum option_group {
+	TAKES_DEV = 1 << 0,
+	TAKES_CPU = 1 << 1,
+	TAKES_QUEUE = 1 << 2,
+	TAKES_PID = 1 << 3,
+	TAKES_WINDOW = 1 << 4,
+	TAKES_SLOWER = 1 << 5,
+	TAKES_FLOW = 1 << 6,
+	TAKES_BUFFER = 1 << 7,
+	TAKES_LOOSE = 1 << 8,
+	TAKES_STYLE = 1 << 9,
+	TAKES_THRESHOLDS = 1 << 10,
+	TAKES_OUT = 1 << 11,
+	TAKES_ADDRESSES = 1 << 12,
+	TAKES_JSON = 1 << 13,
+};
+
+struct view {
+	const char *name;
+	void (*show)(struct request *request);
+	unsigned takes;
+	const char *help;
+};
+
+#define MAX_VIEWS 16
+
+struct options {
+	struct settings settings;
+	const struct view *views[MAX_VIEWS];
+	size_t view_count;
+	/* As typed, in nanoseconds; they become the filter's once the trace's clock is known. */
+	struct maybe last;
+	const char *since, *until;
+	bool wants_help;
+};
+
+struct option {
+	const char *name;
+	const char *value; /* how the help shows it; NULL for a word that takes none */
+	enum option_group group;
+	/* Returns what was expected, if the value is not that. */
+	const char *(*parse)(struct scope *scope, struct options *options, const char *value);
+	const char *help;
+};
+
+/* Both end with a row whose name is NULL. */
+extern const struct view all_views[];
+extern const struct option all_options[];

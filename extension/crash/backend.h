@@ -1,0 +1,8 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The target that crash provides. */
+#pragma once
+
+#include "target/target.h"
+
+/* Returns NULL, or why this crash cannot be used. */
+const char *backend_open(struct target *target, struct scope *scope);

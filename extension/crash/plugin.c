@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cli/command.h"
+#include "cli/help.h"
+#include "crash/backend.h"
+#include "crash/guard.h"
+
+#include <defs.h>
+
+#define STATUS_VARIABLE "NETDEV_TIMES_STATUS"
+
+/* Static, so that what a longjmp out of crash leaves behind can still be freed. */
+static struct scope command_scope;
+static struct scope help_scope;
+
+static void clean_up(void)
+{
+	scope_release(&command_scope);
+	guard_end();
+}
+
+/* crash's own exit status says nothing about a command, so scripts can ask for ours in a file. */
+static void report_status(enum status status)
+{
+	const char *path = getenv(STATUS_VARIABLE);
+	FILE *file = path && *path ? fopen(path, "we") : NULL;
+
+	if (file) {
+		fprintf(file, "%s\n", status_name(status));
+		fclose(file);
+	}
+}
+
+static void run_command(void)
+{
+	enum status status = STATUS_ERROR;
+
+	/* crash does not call the CLEANUP entry between the lines of a script. */
+	clean_up();
+	guard_begin();
+	command_scope.out_of_memory = NULL;
+
+	struct invocation invocation = {
+		.scope = &command_scope,
+		.target = scope_new(&command_scope, struct target),
+		.out = out_open(&command_scope, guard_write, NULL),
+		.host_version = build_version,
+	};
+	const char *refusal = backend_open(invocation.target, &command_scope);
+
+	if (refusal)
+		fprintf(fp, "netdev_times: %s\n", refusal);
+	else
+		status =
+			command_run(&invocation, (size_t)argcnt - 1, (const char *const *)args + 1);
+	report_status(status);
+	clean_up();
+}
+
+static char *help_page[] = { "netdev_times", HELP_SUMMARY, HELP_SYNOPSIS, NULL, NULL };
+
+static struct command_table_entry commands[] = {
+	{ "netdev_times", run_command, help_page, REFRESH_TASK_TABLE },
+	{ "netdev_times_cleanup", clean_up, NULL, CLEANUP },
+	{ NULL, NULL, NULL, 0 },
+};
+
+static void __attribute__((constructor)) load(void)
+{
+	struct out *help = out_open_memory(&help_scope);
+
+	/* crash uses the text as a printf format, so it must hold no percent sign. */
+	help_write(help);
+	help_page[3] = (char *)out_memory_text(help);
+	register_extension(commands);
+}
+
+static void __attribute__((destructor)) unload(void)
+{
+	clean_up();
+	scope_release(&help_scope);
+}

@@ -1,0 +1,13 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The few numbers that turn an observation into a finding. */
+#pragma once
+
+#include "util/base.h"
+
+struct thresholds {
+	uint64_t stall; /* ns without progress */
+	uint64_t storm; /* interrupts a second that bring no work */
+	uint64_t loss;	/* percent of a device's packets */
+};
+
+#define DEFAULT_THRESHOLDS ((struct thresholds){ .stall = NS_PER_SEC, .storm = 1000, .loss = 5 })

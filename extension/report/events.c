@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/tx.h"
+#include "events/cursor.h"
+#include "events/fields.h"
+#include "report/units.h"
+#include "report/views.h"
+#include "util/text.h"
+
+#define MAX_TEXT_SHOWN 1024
+
+/* What a number stands for, as the kernel's own text would have it; NULL if it is just a number. */
+static const char *meaning_of(struct trace *trace, const struct event *event, const char *field)
+{
+	if ((KIND(event->kind) & SOFTIRQ_KINDS) && same_text(field, "vec"))
+		return softirq_name((uint32_t)event->vec);
+	if (event->kind == EV_KFREE && same_text(field, "reason"))
+		return reason_name(&trace->reasons, event->reason);
+	if (event->kind == EV_KFREE && same_text(field, "location"))
+		return target_symbolize(trace->target, event->location)->text;
+	return NULL;
+}
+
+/* Numbers and hex need no escaping, so they serve JSON too once they have their quotes. */
+static void put_value(struct out *out, struct json *json, const char *key, struct field_value value)
+{
+	bool quoted = json && (value.type == VALUE_ADDRESS || value.type == VALUE_BYTES);
+	char text[ESCAPED_SIZE(MAX_TEXT_SHOWN)];
+
+	if (value.type == VALUE_TEXT) {
+		size_t length =
+			strnlen((const char *)value.bytes, min_u64(value.size, MAX_TEXT_SHOWN));
+
+		text_escape_into(text, value.bytes,
+				 length - (length && value.bytes[length - 1] == '\n'));
+		if (json)
+			json_string(json, key, text);
+		else
+			out_text(out, text);
+		return;
+	}
+	if (json)
+		json_key(json, key);
+	out_repeat(out, '"', quoted);
+	if (value.type == VALUE_SIGNED) {
+		out_int(out, (int64_t)value.number);
+	} else if (value.type == VALUE_UNSIGNED) {
+		out_uint(out, value.number, 0);
+	} else if (value.type == VALUE_ADDRESS) {
+		out_text(out, "0x");
+		out_hex(out, value.number);
+	} else {
+		for (size_t i = 0; i < value.size; i++)
+			out_printf(out, "%02x", value.bytes[i]);
+	}
+	out_repeat(out, '"', quoted);
+}
+
+static void json_event(struct json *json, struct trace *trace, const struct event *event,
+		       const struct record *record)
+{
+	const struct tep_format_field *fields = record->format->event->format.fields;
+	const char *meaning;
+
+	json_object(json, NULL);
+	json_point(json, trace, "time", event->time);
+	json_uint(json, "cpu", event->cpu);
+	json_task(json, trace, event->pid);
+	json_string(json, "system", record->format->system);
+	json_string(json, "name", record->format->name);
+	json_object(json, "fields");
+	for (const struct tep_format_field *field = fields; field; field = field->next)
+		put_value(json->out, json, field->name, field_value(trace, record, field));
+	json_end_object(json);
+	json_object(json, "meanings");
+	for (const struct tep_format_field *field = fields; field; field = field->next)
+		if ((meaning = meaning_of(trace, event, field->name)))
+			json_string(json, field->name, meaning);
+	json_end_object(json);
+	json_end_object(json);
+}
+
+static void put_event(struct out *out, struct trace *trace, const struct event *event,
+		      const struct record *record)
+{
+	put_point(out, trace, event->time, 0);
+	out_text(out, " cpu=");
+	out_uint(out, event->cpu, 0);
+	out_char(out, ' ');
+	out_int(out, event->pid);
+	out_char(out, ':');
+	out_text(out, comm_of(&trace->comms, event->pid));
+	out_char(out, ' ');
+	out_text(out, record->format->name);
+	out_char(out, ':');
+	for (const struct tep_format_field *field = record->format->event->format.fields; field;
+	     field = field->next) {
+		const char *meaning = meaning_of(trace, event, field->name);
+
+		out_char(out, ' ');
+		out_text(out, field->name);
+		out_char(out, '=');
+		put_value(out, NULL, NULL, field_value(trace, record, field));
+		if (meaning)
+			out_printf(out, "(%s)", meaning);
+	}
+	out_char(out, '\n');
+}
+
+static bool is_wanted(struct filter *filter, const struct trace *trace, const struct event *event)
+{
+	bool has_queue = event->kind == EV_START_XMIT || event->kind == EV_TIMEOUT;
+
+	if (!filter_time(filter, event->time) || !filter_cpu(filter, event->cpu) ||
+	    !filter_number(filter->pid, event->pid) ||
+	    !filter_number(filter->queue, has_queue ? event->queue : NO_INDEX))
+		return false;
+	if (filter->devices.count && event->kind == EV_IRQ_ENTRY)
+		return filter_irq_name(filter, trace_name(trace, event->name));
+	return filter_device(filter, trace, event->name);
+}
+
+static void list_events(struct request *request, struct trace *trace)
+{
+	struct stream *stream = stream_open(trace, ALL_KINDS & ~GAP_KINDS);
+	bool any = false;
+
+	trace_plan_passes(trace, 1);
+	warn_about_coverage(trace);
+	request_print_warnings(request);
+	for (const struct event *event; (event = stream_next(stream));) {
+		if (!is_wanted(&request->settings.filter, trace, event))
+			continue;
+		any = true;
+		if (request->json)
+			json_event(request->json, trace, event, stream_record(stream));
+		else
+			put_event(request->out, trace, event, stream_record(stream));
+	}
+	stream_close(stream);
+	if (!any)
+		request_explain_empty(request, "event");
+}
+
+void view_events(struct request *request)
+{
+	const struct choice *choice = request_choice(request);
+
+	if (request->json)
+		json_array(request->json, "events");
+	/* A buffer without network events is no use to the charts, but it can be listed. */
+	if (choice->trace && choice->trace->first_time != NO_TIME) {
+		if (choice->problem)
+			warn(request->target->warnings, "%s", choice->problem);
+		list_events(request, choice->trace);
+	} else {
+		request_fail(request, choice->problem);
+	}
+	if (request->json)
+		json_end_array(request->json);
+}

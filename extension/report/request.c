@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "report/request.h"
+
+#include "report/units.h"
+
+struct tracing *request_tracing(struct request *request)
+{
+	if (!request->tracing)
+		request->tracing = tracing_open(request->target);
+	return request->tracing;
+}
+
+const struct choice *request_choice(struct request *request)
+{
+	const struct settings *settings = &request->settings;
+
+	if (!request->chosen) {
+		request->chosen = true;
+		request->choice = choose_trace(request_tracing(request), settings->instance,
+					       settings->snapshot);
+		if (request->choice.trace)
+			request->choice.trace->loose = settings->loose;
+	}
+	return &request->choice;
+}
+
+struct devices *request_devices(struct request *request)
+{
+	if (!request->devices)
+		request->devices = devices_list(request->target);
+	return request->devices;
+}
+
+struct snapshot *request_snapshot(struct request *request)
+{
+	if (!request->snapshot)
+		request->snapshot = snapshot_take(request->target, request_devices(request));
+	return request->snapshot;
+}
+
+struct trace *request_trace(struct request *request, uint32_t kinds)
+{
+	const struct choice *choice = request_choice(request);
+
+	if (choice->problem) {
+		request_fail(request, choice->problem);
+		return NULL;
+	}
+	warn_about_coverage(choice->trace);
+	warn_about_events(choice->trace, kinds);
+	request_print_warnings(request);
+	return choice->trace;
+}
+
+void request_fail(struct request *request, const char *problem)
+{
+	request->status = STATUS_ERROR;
+	if (same_text(request->problem, problem))
+		return;
+	request->problem = problem;
+	request_print_warnings(request);
+	if (request->json)
+		warn(request->target->warnings, "%s", problem);
+	else
+		out_printf(request->out, "netdev_times: %s\n", problem);
+}
+
+void request_print_warnings(struct request *request)
+{
+	const struct warnings *warnings = request->target->warnings;
+
+	while (!request->json && request->warnings_printed < warnings_count(warnings))
+		out_printf(request->out, "warning: %s\n",
+			   warnings_text(warnings, request->warnings_printed++));
+}
+
+void request_explain_empty(struct request *request, const char *what)
+{
+	const struct trace *trace = request->choice.trace;
+	const char *text;
+
+	if (filter_is_set(&request->settings.filter))
+		text = scope_printf(request->scope,
+				    "no %s matches these filters; the trace runs from %s to %s. "
+				    "Widen the filters, or leave them out.",
+				    what, say_point(trace, trace->first_time).text,
+				    say_point(trace, trace->last_time).text);
+	else
+		text = scope_printf(request->scope,
+				    "no %s in this trace: there was none, or its events were off. "
+				    "`netdev_times info` shows what was recorded.",
+				    what);
+	if (request->json)
+		warn(request->target->warnings, "%s", text);
+	else
+		out_printf(request->out, "%s\n", text);
+}

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "report/tx_chart.h"
+#include "report/units.h"
+#include "report/views.h"
+
+struct tx_view {
+	struct request *request;
+	struct trace *trace;
+	struct tx_summary summary;
+	bool header_shown;
+};
+
+static void json_packet(struct json *json, struct trace *trace, const char *key,
+			const struct tx_packet *packet)
+{
+	json_object(json, key);
+	json_string(json, "dev", trace_name(trace, packet->dev));
+	json_uint(json, "len", packet->len);
+	json_point(json, trace, "time", tx_time(packet));
+	json_span(json, trace, "qdisc", tx_qdisc_time(packet));
+	json_span(json, trace, "driver", tx_driver_time(packet));
+	json_string(json, "outcome", tx_outcome_name(packet->outcome));
+	json_index(json, "queue", packet->queue);
+	json_uint(json, "cpu", packet->cpu);
+	json_index(json, "pid", packet->pid);
+	json_address(json, "skbaddr", packet->address);
+	json_flow(json, trace, packet->flow);
+	json_uint(json, "requeues", packet->requeues);
+	json_index(json, "gso_size",
+		   packet->started == NO_TIME ? ABSENT : packet->offload.gso_size);
+	json_string(json, "lower_dev", trace_name(trace, packet->lower_dev));
+	json_bool(json, "after_timeout", packet->outlived_timeout);
+	if (tx_is_unfinished(packet))
+		json_span(json, trace, "age", tx_age(trace, packet));
+	if (packet->outcome == TX_DROPPED)
+		json_drop(json, trace, packet->drop_reason, packet->drop_location);
+	json_end_object(json);
+}
+
+/* `packets` has one item for each net_dev_queue, unless that event was off. */
+static bool is_listed_apart(const struct trace *trace, const struct tx_packet *packet)
+{
+	return packet->queued == NO_TIME && trace_records(trace, EV_QUEUE);
+}
+
+static void show_packet(void *context, const struct tx_packet *packet)
+{
+	struct tx_view *view = context;
+	struct request *request = view->request;
+
+	if (!tx_is_wanted(&request->settings.filter, view->trace, packet))
+		return;
+	tx_summary_add(&view->summary, packet);
+	if (request->json) {
+		if (!is_listed_apart(view->trace, packet))
+			json_packet(request->json, view->trace, NULL, packet);
+		return;
+	}
+	if (!view->header_shown)
+		tx_chart_header(request->out);
+	view->header_shown = true;
+	if (tx_chart_has_row(view->trace, packet))
+		tx_chart_row(request->out, view->trace, packet);
+}
+
+static void show_unqueued(void *context, const struct tx_packet *packet)
+{
+	struct tx_view *view = context;
+
+	if (is_listed_apart(view->trace, packet) &&
+	    tx_is_wanted(&view->request->settings.filter, view->trace, packet))
+		json_packet(view->request->json, view->trace, NULL, packet);
+}
+
+static void json_group(struct json *json, struct trace *trace, const char *key,
+		       const struct stuck_group *group)
+{
+	json_object(json, key);
+	json_uint(json, "count", group->count);
+	json_uint(json, "bytes", group->bytes);
+	if (group->count)
+		json_packet(json, trace, "first", &group->first);
+	else
+		json_null(json, "first");
+	json_end_object(json);
+}
+
+static void json_rest(struct tx_view *view)
+{
+	struct json *json = view->request->json;
+	const struct tx_summary *summary = &view->summary;
+
+	json_array(json, "unqueued");
+	if (summary->unqueued) {
+		trace_plan_passes(view->trace, 1);
+		tx_each(view->trace, request_devices(view->request), show_unqueued, view);
+	}
+	json_end_array(json);
+	json_array(json, "unfinished");
+	vec_each(entry, &summary->stuck) {
+		const struct stuck_queue *stuck = *entry;
+
+		json_object(json, NULL);
+		json_string(json, "dev", trace_name(view->trace, stuck->dev));
+		json_index(json, "queue", stuck->queue);
+		json_group(json, view->trace, "in_driver", &stuck->in_driver);
+		json_group(json, view->trace, "in_qdisc", &stuck->in_qdisc);
+		json_group(json, view->trace, "passed_down", &stuck->passed_down);
+		json_end_object(json);
+	}
+	json_end_array(json);
+	json_object(json, "totals");
+	json_uint(json, "queued", summary->queued);
+	for (enum tx_outcome outcome = TX_FREED; outcome < TX_OUTCOME_COUNT; outcome++)
+		json_uint(json, tx_outcome_name(outcome), summary->outcomes[outcome]);
+	json_end_object(json);
+}
+
+void view_tx(struct request *request)
+{
+	struct trace *trace = request_trace(request, SEND_KINDS | FREE_KINDS);
+	struct tx_view view = { .request = request, .trace = trace, .summary.trace = trace };
+
+	if (request->json)
+		json_array(request->json, "packets");
+	if (trace) {
+		trace_plan_passes(trace, 1);
+		tx_each(trace, request_devices(request), show_packet, &view);
+		if (!view.summary.queued && !view.summary.unqueued)
+			request_explain_empty(request, "transmitted packet");
+	}
+	if (request->json) {
+		json_end_array(request->json);
+		json_rest(&view);
+	} else if (view.header_shown && !request->target->cancelled) {
+		tx_chart_summary(request->out, &view.summary);
+	}
+}
