@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Run real crash, with the extension loaded, on a sample or on a dump from the rig."""
 import functools
+import os
 import subprocess
+from pathlib import Path
 
 from rig import Dump, chroots
 from rig.cache import CACHE, CHECKOUT, call
@@ -28,7 +30,7 @@ def sample(name):
 def extension(suite="bookworm"):
     """The extension for a suite's crash: the checkout's own, or one built in the chroot."""
     if suite in chroots.HOST_KERNELS:
-        return CHECKOUT / "netdev_times.so"
+        return Path(os.environ.get("NETDEV_TIMES_SO", CHECKOUT / "netdev_times.so"))
     build = CHECKOUT / "build" / suite
     library = build / "netdev_times.so"
     make = ["env", "-u", "MAKEFLAGS", "make", "-C", CHECKOUT, f"BUILD={build}", f"SO={library}"]
