@@ -6,7 +6,6 @@
 #include "ftrace/switches.h"
 #include "util/text.h"
 
-#define HOW_TO_RECORD "`netdev_times arm` prints a script that records the next hang"
 #define FROZEN_MARK "netdev-times-record: frozen: "
 /* A few events on other CPUs may still land between the cause and the stop. */
 #define FREEZE_WINDOW NS_PER_SEC

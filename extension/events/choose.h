@@ -5,6 +5,7 @@
 #include "events/trace.h"
 
 #define RECORDER_INSTANCE "netdev_times"
+#define HOW_TO_RECORD "`netdev_times arm` prints a script that records the next hang"
 
 struct choice {
 	struct trace *trace;

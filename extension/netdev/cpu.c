@@ -78,8 +78,11 @@ static void read_cpu(struct snapshot *snapshot, struct cpu_state *state)
 	state->in_softirq = state->softirqs_disabled = read_preempt_count(target, state);
 	state->in_softirq.value &= SERVING_SOFTIRQ;
 	state->softirqs_disabled.value &= SOFTIRQS_DISABLED;
-	/* An idle CPU stops its tick. */
-	state->tick_overdue = clock && state->current.pid ? elapsed(clock, snapshot->now) : NO_TIME;
+	/* An idle CPU stops its tick, and with nohz_full so may a busy one. */
+	bool ticks =
+		state->current.pid && !target_variable(target, "tick_nohz_full_running", 1).value;
+
+	state->tick_overdue = clock && ticks ? elapsed(clock, snapshot->now) : NO_TIME;
 	state->softirqs_overdue = state->current.pid || state->in_softirq.value
 					  ? softirqs_overdue(snapshot, state)
 					  : NO_TIME;

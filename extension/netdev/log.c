@@ -6,6 +6,7 @@
 /* Only the newest records are read. */
 #define MAX_LOG_RECORDS ((uint64_t)1 << 20)
 #define MAX_LINE 240
+#define LONGEST_PANIC (600 * NS_PER_SEC)
 #define DESC_COMMITTED 1
 #define DESC_FINALIZED 2
 
@@ -33,6 +34,15 @@ static const struct {
 	{ "detected stall", LOG_LOCKUP },
 };
 
+/* With a kdump kernel loaded, a fatal oops is not followed by a line about the panic. */
+static void note_death(struct snapshot *snapshot, uint64_t time, const char *text)
+{
+	bool follows_oops = snapshot->panic_began != NO_TIME && strstr(text, "Fatal exception");
+
+	if (starts_with(text, "Kernel panic") ? !follows_oops : strstr(text, " [#") != NULL)
+		snapshot->panic_began = time;
+}
+
 static void take_line(struct snapshot *snapshot, struct maybe time, uint64_t address,
 		      uint64_t length)
 {
@@ -43,6 +53,7 @@ static void take_line(struct snapshot *snapshot, struct maybe time, uint64_t add
 		return;
 	raw[strcspn(raw, "\n")] = '\0';
 	snapshot->log_known = true;
+	note_death(snapshot, time.value, raw);
 	/* The panic's own lines are later than any scheduler tick, but not by long. */
 	if (snapshot->now == NO_TIME || elapsed(snapshot->now, time.value) < 60 * NS_PER_SEC)
 		snapshot->now = known_max(snapshot->now, time.value);
@@ -127,10 +138,15 @@ void log_read(struct snapshot *snapshot)
 	struct target *target = snapshot->target;
 	uint64_t ring = target_variable(target, "prb", target->word_size).value;
 
+	snapshot->panic_began = NO_TIME;
 	if (ring)
 		read_descriptors(snapshot, ring);
 	else
 		read_records(snapshot);
+	/* The machine outlived an oops if it is this old, or if no CPU has claimed the panic. */
+	if (at_least(elapsed(snapshot->panic_began, snapshot->now), LONGEST_PANIC) ||
+	    target_variable(target, "panic_cpu", 4).value == UINT32_MAX)
+		snapshot->panic_began = NO_TIME;
 	if (!snapshot->log_known)
 		warn(target->warnings, "the kernel log is unreadable");
 }

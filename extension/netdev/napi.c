@@ -101,6 +101,8 @@ void napis_read(struct snapshot *snapshot)
 
 		reader.masks[i] = bit.known && bit.value < 64 ? UINT64_C(1) << bit.value : 0;
 	}
+	/* This state came just after netif_napi_add() began to set NPSVC. */
+	snapshot->marks_unused_napis = target_enumerator(target, "NAPI_STATE_LISTED").known;
 	vec_each(cpu, &snapshot->cpus) {
 		struct addresses listed = { 0 };
 

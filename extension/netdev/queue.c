@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "netdev/parts.h"
+#include "util/text.h"
 
 #define QDISC_PER_CPU_STATS 0x20
 #define QDISC_LOCKLESS 0x100
@@ -109,6 +110,18 @@ void queues_read(struct snapshot *snapshot, struct net_device *device)
 	vec_each(queue, &device->queues)
 		if (!uses_bql)
 			queue->bytes_in_flight = queue->bql_limit = UNKNOWN;
+}
+
+bool qdisc_conserves_work(const struct qdisc *qdisc)
+{
+	return text_in_list(qdisc->kind, "pfifo_fast pfifo bfifo pfifo_head_drop fq_codel codel "
+					 "sfq fq_pie pie choke hhf");
+}
+
+bool qdisc_drops_on_purpose(const struct qdisc *qdisc)
+{
+	return text_in_list(qdisc->kind, "fq_codel codel fq_pie pie dualpi2 cake red gred sfb "
+					 "choke netem noop blackhole etf taprio");
 }
 
 bool queue_is_stopped(const struct tx_queue *queue)

@@ -127,6 +127,7 @@ struct full_socket {
 	uint16_t port;
 	uint64_t queued_bytes, limit;
 	struct maybe drops;
+	const struct net_device *device; /* that its oldest packet came in by; may be NULL */
 	/* Every thread that has it open. */
 	VEC(struct task) readers;
 };
@@ -153,12 +154,16 @@ struct snapshot {
 	struct maybe hz, jiffies;
 	/* The time of the dump on the clock of the log and of the default trace. */
 	uint64_t now;
+	/* The log's first word of the panic or fatal oops; NO_TIME if it has none. */
+	uint64_t panic_began;
 	struct devices *devices;
 	VEC(struct cpu_state) cpus;
 	struct rtnl rtnl;
 	VEC(struct log_line) log;
 	VEC(struct full_socket) sockets;
 	bool irqs_known, log_known, sockets_known;
+	/* Whether a NAPI that was added and never enabled can be told from a scheduled one. */
+	bool marks_unused_napis;
 };
 
 /* Only addresses, names and queue counts, which is all that the charts need. */
@@ -174,6 +179,19 @@ void snapshot_find_full_sockets(struct snapshot *snapshot);
 /* Up, present and with carrier. */
 bool device_should_work(const struct net_device *device);
 bool queue_is_stopped(const struct tx_queue *queue);
+/* Whether the qdisc sends whenever it can, and whether it drops before it is full. */
+bool qdisc_conserves_work(const struct qdisc *qdisc);
+bool qdisc_drops_on_purpose(const struct qdisc *qdisc);
+
+/* False if the ring is not known. */
+static inline bool ring_is_empty(const struct tx_queue *queue)
+{
+	return queue->ring && queue->ring->offered == queue->ring->reaped;
+}
+
+/* Whether it is a receive ring that is in use. */
+bool ring_is_input(const struct net_device *device, const struct virtio_ring *ring);
+
 /* "DRV_XOFF|STACK_XOFF", "running" or "unknown". */
 const char *queue_state_names(const struct tx_queue *queue);
 bool log_line_names(const struct log_line *line, const struct net_device *device);

@@ -42,6 +42,30 @@ static bool tcp_window_is_shut(struct target *target, uint64_t sock)
 	       received != field_read(target, sock, TCP_COPIED).value;
 }
 
+static const struct net_device *device_of_packet(const struct snapshot *snapshot, uint64_t sock,
+						 uint64_t skb)
+{
+	struct target *target = snapshot->target;
+	uint64_t net = field_pointer(target, sock, SOCK_NET);
+	uint64_t namespace = field_read(target, net, NET_INODE).value;
+	uint64_t ifindex = field_read(target, skb, SKB_IIF).value;
+
+	vec_each(device, &snapshot->devices->all)
+		if (ifindex && device->ifindex.value == ifindex &&
+		    device->namespace.value == namespace)
+			return device;
+	return NULL;
+}
+
+/* 0 if the queue is empty. */
+static uint64_t oldest_packet(struct target *target, uint64_t sock)
+{
+	uint64_t head = field_address(target, sock, SOCK_QUEUE);
+	uint64_t first = target_word(target, head).value;
+
+	return first == head ? 0 : first;
+}
+
 static bool read_if_full(struct socket_search *search, uint64_t sock, struct full_socket *socket)
 {
 	struct target *target = search->snapshot->target;
@@ -61,9 +85,7 @@ static bool read_if_full(struct socket_search *search, uint64_t sock, struct ful
 		return tcp_window_is_shut(target, sock);
 
 	/* Full means no room for another packet like the first in the queue. */
-	uint64_t head = field_address(target, sock, SOCK_QUEUE);
-	uint64_t first = target_word(target, head).value;
-	uint64_t next_size = first == head ? 0 : field_read(target, first, SKB_TRUESIZE).value;
+	uint64_t next_size = field_read(target, oldest_packet(target, sock), SKB_TRUESIZE).value;
 
 	return starts_with(socket->protocol, "UDP") && socket->limit &&
 	       socket->queued_bytes + next_size >= socket->limit;
@@ -83,6 +105,7 @@ static void examine_file(struct socket_search *search, uint64_t file, struct fil
 	size_t *position = map_get(&search->positions, sock);
 
 	if (!position && read_if_full(search, sock, &socket)) {
+		socket.device = device_of_packet(snapshot, sock, oldest_packet(target, sock));
 		position = scope_new(target->scope, size_t);
 		*position = snapshot->sockets.count;
 		*vec_push(target->scope, &snapshot->sockets) = socket;

@@ -20,6 +20,7 @@ enum status {
 struct settings {
 	struct filter filter;
 	struct thresholds thresholds;
+	enum grouping by;
 	const char *instance, *out_path;
 	bool snapshot, loose, json, perf_style, debug, addresses;
 };
@@ -39,6 +40,7 @@ struct request {
 	struct choice choice;
 	struct devices *devices;
 	struct snapshot *snapshot;
+	const struct diagnosis *diagnosis;
 	bool chosen;
 	size_t warnings_printed;
 	const char *problem;

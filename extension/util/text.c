@@ -36,6 +36,16 @@ static bool continues_word(const char *at)
 	       (at[0] == '.' && isalnum((unsigned char)at[1]));
 }
 
+bool text_in_list(const char *word, const char *list)
+{
+	for (size_t length; word && *list; list += length + (list[length] == ' ')) {
+		length = strcspn(list, " ");
+		if (strncmp(list, word, length) == 0 && !word[length])
+			return true;
+	}
+	return false;
+}
+
 bool text_has_word(const char *text, const char *word)
 {
 	size_t length = strlen(word);

@@ -17,6 +17,9 @@ const char *text_escape(struct scope *scope, const void *bytes, size_t length);
 /* Whether `word` stands in `text` with no letter or digit next to it. */
 bool text_has_word(const char *text, const char *word);
 
+/* Whether `word`, which may be NULL, is one of the words that spaces separate in `list`. */
+bool text_in_list(const char *word, const char *list);
+
 /* Short phrases, returned by value so that they can stand in a printf call: PHRASE(...).text */
 struct phrase {
 	char text[40];

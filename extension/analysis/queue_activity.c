@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The transmit side of the activity: what each queue completed, and what it held meanwhile. */
+#include "analysis/activity.h"
+
+struct queue_activity *activity_of_queue(struct activity *activity, struct device_activity *device,
+					 int32_t queue)
+{
+	struct scope *scope = activity->trace->scope;
+	size_t index = queue < 0 || queue >= MAX_QUEUES ? 0 : (size_t)queue + 1;
+
+	while (device->queues.count <= index)
+		*vec_push(scope, &device->queues) = NULL;
+	if (!device->queues.items[index]) {
+		struct queue_activity *added = scope_new(scope, struct queue_activity);
+
+		added->last_completion = added->last_send = added->last_completed_send = NO_TIME;
+		device->queues.items[index] = added;
+	}
+	return device->queues.items[index];
+}
+
+static void hold_add(struct hold *hold, const struct tx_packet *packet)
+{
+	uint64_t handed = tx_handed_at(packet);
+
+	if (!hold->count || handed < tx_handed_at(&hold->first))
+		hold->first = *packet;
+	hold->count++;
+	hold->bytes += packet->len;
+	hold->newest = max_u64(hold->newest, handed);
+	if (!(hold->count & (hold->count - 1)) && __builtin_ctzll(hold->count) < GROWTH_STEPS)
+		hold->doubled_at[__builtin_ctzll(hold->count)] = hold->newest;
+}
+
+static void note_long_hold(struct activity *activity, struct device_activity *device,
+			   struct queue_activity *queue, const struct tx_packet *packet,
+			   uint64_t since)
+{
+	struct hold *longest = &queue->longest_ended;
+	const struct event *event = activity->event;
+
+	if (longest->count && packet->ended - since <= longest->until - hold_since(longest))
+		return;
+	if (!packet->outlived_timeout &&
+	    activity_awake_time(activity, since, packet->ended) < activity->stall)
+		return;
+	*longest = (struct hold){
+		.after = queue->last_completion,
+		.until = packet->ended,
+		.polls = queue->napi ? recent_count_after(&queue->napi->polls, since) : 0,
+		.interrupts = recent_count_after(&device->interrupts, since),
+		.ended_in_softirq = event && (event->flags & IN_SOFTIRQ),
+		.outlived_timeout = packet->outlived_timeout,
+
+	};
+}
+
+static void note_completion(struct activity *activity, struct device_activity *device,
+			    struct queue_activity *queue, const struct tx_packet *packet)
+{
+	uint64_t handed = tx_handed_at(packet);
+	uint64_t since = known_max(handed, queue->last_completion);
+
+	if (elapsed(since, packet->ended) >= activity->stall)
+		note_long_hold(activity, device, queue, packet, since);
+	if (handed < queue->longest_ended.until)
+		hold_add(&queue->longest_ended, packet);
+	if (queue->awaits_recovery && packet->outlived_timeout) {
+		queue->awaits_recovery = false;
+		queue->recoveries++;
+	}
+	queue->completions++;
+	queue->last_completion = packet->ended;
+	queue->last_completed_send = known_max(queue->last_completed_send, handed);
+	if (activity->event && (activity->event->flags & IN_SOFTIRQ))
+		activity->cpus[activity->event->cpu].completed = queue;
+}
+
+void activity_take_packet(void *context, const struct tx_packet *packet)
+{
+	struct activity *activity = context;
+	uint64_t handed = tx_handed_at(packet);
+
+	/* These never were in a ring of this device. */
+	if (packet->looped_back || packet->lower_dev)
+		return;
+
+	struct device_activity *device = activity_of_device(activity, packet->dev);
+
+	if (packet->outcome == TX_IN_QDISC)
+		episode_add(&device->waiting, packet->queued);
+	if (handed == NO_TIME)
+		return;
+
+	struct queue_activity *queue = activity_of_queue(activity, device, packet->queue);
+
+	queue->last_send = known_max(queue->last_send, handed);
+	if (packet->outcome == TX_IN_DRIVER) {
+		queue->held.after = queue->last_completion;
+		queue->held.until = NO_TIME;
+		hold_add(&queue->held, packet);
+	} else if (packet->ended != NO_TIME &&
+		   (packet->outcome == TX_FREED || packet->outlived_timeout)) {
+		note_completion(activity, device, queue, packet);
+	}
+}
