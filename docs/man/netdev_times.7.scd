@@ -41,6 +41,15 @@ sets that up. *state* and *diagnose* also work without them.
 *drops*
 	Drops by reason, symbol and device.
 
+*stats*
+	For each device and stage: count, min, p50, p99, p99.9, max, a histogram and
+	the slowest packets. Packets that never finished are counted beside them.
+
+*export*
+	Writes *out*=_FILE_, whole or not at all. The name's ending picks the kind:
+	.html is a report for people, .dat is for *trace-cmd*(1) and KernelShark, and
+	.json is for Perfetto.
+
 *info*
 	Every trace buffer: clock, events, filters, coverage and damage.
 
@@ -106,6 +115,9 @@ written 500us, 2ms or 1.5s.
 
 *debug*
 	With *style*=perf, its count of unmatched packets.
+
+*by*=queue|cpu
+	With *stats*, split each device by transmit queue or by CPU.
 
 *stall*=_D_
 	How long without progress is a stall. The default is 1s.

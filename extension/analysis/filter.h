@@ -19,6 +19,13 @@ struct prefix {
 	uint8_t bits;
 };
 
+/* How `stats` splits a device's packets. */
+enum grouping {
+	BY_DEVICE,
+	BY_QUEUE,
+	BY_CPU
+};
+
 struct filter {
 	VEC(struct device_pattern) devices;
 	VEC(struct cpu_range) cpus;

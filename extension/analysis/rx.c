@@ -307,7 +307,13 @@ static struct rx_run *next_run(struct builder *builder)
 	return builder->ready.count ? *vec_last(&builder->ready) : NULL;
 }
 
-void rx_each_run(struct trace *trace, const struct rx_ends *ends, rx_sink *sink, void *context)
+static struct heap_entry place_of(const struct rx_run *run, uint32_t index, bool by_exit)
+{
+	return (struct heap_entry){ by_exit ? known_max(run->time, run->exit) : run->time, index };
+}
+
+static void merge_runs(struct trace *trace, const struct rx_ends *ends, bool by_exit, rx_sink *sink,
+		       void *context)
 {
 	size_t count = trace->buffer->cpus.count;
 	struct builder *builders = scope_array(trace->scope, count, struct builder);
@@ -323,7 +329,7 @@ void rx_each_run(struct trace *trace, const struct rx_ends *ends, rx_sink *sink,
 						.cpu = ring->cpu,
 						.lost_start = RX_CUT_BY_START };
 		if ((run = next_run(&builders[i])))
-			heap_push(&heap, (struct heap_entry){ run->time, i });
+			heap_push(&heap, place_of(run, i, by_exit));
 	}
 	while (heap.count && !trace->target->cancelled) {
 		uint32_t index = heap.entries[0].cpu;
@@ -333,10 +339,21 @@ void rx_each_run(struct trace *trace, const struct rx_ends *ends, rx_sink *sink,
 		sink(context, run);
 		*vec_push(trace->scope, &builder->spare) = run;
 		if ((run = next_run(builder)))
-			heap_replace_first(&heap, (struct heap_entry){ run->time, index });
+			heap_replace_first(&heap, place_of(run, index, by_exit));
 		else
 			heap_remove_first(&heap);
 	}
+}
+
+void rx_each_run(struct trace *trace, const struct rx_ends *ends, rx_sink *sink, void *context)
+{
+	merge_runs(trace, ends, false, sink, context);
+}
+
+void rx_each_run_by_exit(struct trace *trace, const struct rx_ends *ends, rx_sink *sink,
+			 void *context)
+{
+	merge_runs(trace, ends, true, sink, context);
 }
 
 static bool concerns_device(struct filter *filter, const struct trace *trace,
@@ -387,4 +404,27 @@ bool rx_is_wanted(struct filter *filter, const struct trace *trace, const struct
 	       (!filter->slower.known || has_slow_stage(filter, trace, run)) &&
 	       (!(filter->pid.known || filter_has_addresses(filter)) ||
 		has_wanted_packet(filter, trace, run));
+}
+
+static bool is_slow_item(const struct filter *filter, const struct trace *trace,
+			 const struct rx_run *run, const struct rx_item *item)
+{
+	if (!run->items.count)
+		return has_slow_stage(filter, trace, run);
+	return filter_is_slow(filter, rx_irq_delay(run)) ||
+	       (!item->is_poll && (filter_is_slow(filter, elapsed(run->entry, item->time)) ||
+				   filter_is_slow(filter, item->end_delay)));
+}
+
+bool rx_packet_is_wanted(struct filter *filter, const struct trace *trace, const struct rx_run *run,
+			 const struct rx_item *item)
+{
+	if (filter->pid.known &&
+	    !(run->context != RX_SOFTIRQ && filter_number(filter->pid, run->pid)) &&
+	    (item->is_poll || !filter_number(filter->pid, item->end->pid)))
+		return false;
+	return filter_time(filter, run->time) && filter_cpu(filter, run->cpu) &&
+	       filter_device(filter, trace, item->dev) &&
+	       filter_flow(filter, trace_flow(trace, item->flow)) &&
+	       (!filter->slower.known || is_slow_item(filter, trace, run, item));
 }

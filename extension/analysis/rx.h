@@ -77,6 +77,19 @@ typedef void rx_sink(void *context, const struct rx_run *run);
 
 /* Passes on every run of every CPU, in time order. */
 void rx_each_run(struct trace *trace, const struct rx_ends *ends, rx_sink *sink, void *context);
+/* The same, in the order that they ended. */
+void rx_each_run_by_exit(struct trace *trace, const struct rx_ends *ends, rx_sink *sink,
+			 void *context);
+
+/* From the first interrupt that raised the run to the start of its softirq. */
+static inline uint64_t rx_irq_delay(const struct rx_run *run)
+{
+	return run->irqs.count ? elapsed(run->irqs.items[0].entry, run->entry) : NO_TIME;
+}
+
+/* For views that count packets and polls one by one, where the chart shows their whole run. */
+bool rx_packet_is_wanted(struct filter *filter, const struct trace *trace, const struct rx_run *run,
+			 const struct rx_item *item);
 
 /* A run is shown whole if anything in it matches; only address filters hide single packets. */
 bool rx_is_wanted(struct filter *filter, const struct trace *trace, const struct rx_run *run);

@@ -54,6 +54,12 @@ void tx_each(struct trace *trace, const struct devices *devices, tx_sink *sink, 
 const char *tx_outcome_name(enum tx_outcome outcome);
 bool tx_is_wanted(struct filter *filter, const struct trace *trace, const struct tx_packet *packet);
 
+/* Without either event, time in the qdisc cannot be told from time in the driver. */
+static inline bool tx_sees_handing(const struct trace *trace)
+{
+	return trace_records(trace, EV_XMIT) || trace_records(trace, EV_START_XMIT);
+}
+
 /* When the driver got it: net_dev_xmit, or failing that net_dev_start_xmit. */
 static inline uint64_t tx_handed_at(const struct tx_packet *packet)
 {

@@ -4,6 +4,7 @@
 #include "cli/help.h"
 #include "cli/options.h"
 #include "cli/resolve.h"
+#include "report/perf_style.h"
 
 #define JSON_SCHEMA 1
 
@@ -52,6 +53,8 @@ static void show_views(struct request *request, const struct options *options)
 		options->views[i]->show(request);
 		request_print_warnings(request);
 	}
+	if (request->settings.debug && !request->target->cancelled)
+		perf_style_debug(request);
 	if (request->json)
 		end_document(request);
 }

@@ -159,6 +159,12 @@ const char *options_parse(struct scope *scope, size_t count, const char *const *
 		mistake = check_applies(&parser, parser.given.items[i]);
 	if (mistake)
 		return mistake;
+	/* perf prints rx before tx, whatever the order of its words. */
+	if (settings->perf_style && options->views[0] == &all_views[1] &&
+	    options->views[1] == &all_views[0]) {
+		options->views[0] = &all_views[0];
+		options->views[1] = &all_views[1];
+	}
 	if (settings->debug && !settings->perf_style)
 		return "debug belongs to style=perf; add that, or use `netdev_times info`";
 	if (settings->perf_style && settings->json)

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "cli/values.h"
+#include "export/export.h"
 #include "report/views.h"
 
 #define TAKES_TRACE (TAKES_DEV | TAKES_CPU | TAKES_QUEUE | TAKES_PID | TAKES_WINDOW | TAKES_BUFFER)
@@ -16,9 +17,15 @@ const struct view all_views[] = {
 	  "timechart of each receive run: interrupt, softirq, driver, application" },
 	{ "tx", view_tx, TAKES_CHART | TAKES_STYLE,
 	  "a row for each sent packet, then the packets that never finished" },
+	{ "diagnose", view_diagnose, TAKES_DEV | TAKES_QUEUE | TAKES_BUFFER | TAKES_THRESHOLDS,
+	  "the verdict on where progress stopped, then its evidence" },
 	{ "state", view_state, TAKES_DEV | TAKES_CPU | TAKES_QUEUE,
 	  "devices, queues, qdiscs, NAPIs, interrupts and softirqs at the dump" },
 	{ "drops", view_drops, TAKES_PACKETS, "drops by reason, symbol and device" },
+	{ "stats", view_stats, TAKES_CHART | TAKES_BY,
+	  "per device and stage: percentiles, a histogram and the slowest packets" },
+	{ "export", view_export, TAKES_CHART | TAKES_THRESHOLDS | TAKES_OUT,
+	  "write out=FILE: .html for people, .dat for trace-cmd, .json for Perfetto" },
 	{ "info", view_info, TAKES_BUFFER,
 	  "every trace buffer: clock, events, filters, coverage and damage" },
 	{ "events", view_events, TAKES_TRACE, "the decoded records in time order, one a line" },
@@ -66,6 +73,14 @@ static const char *set_style(struct settings *settings, const char *value)
 	return settings->perf_style || strcasecmp(value, "default") == 0 ? NULL : "perf or default";
 }
 
+static const char *set_grouping(enum grouping *by, const char *value)
+{
+	*by = strcasecmp(value, "queue") == 0 ? BY_QUEUE
+	      : strcasecmp(value, "cpu") == 0 ? BY_CPU
+					      : BY_DEVICE;
+	return *by != BY_DEVICE || strcasecmp(value, "dev") == 0 ? NULL : "queue, cpu or dev";
+}
+
 static const char *set_threshold(uint64_t *threshold, const char *value, uint64_t most)
 {
 	struct maybe number = UNKNOWN;
@@ -92,6 +107,7 @@ PARSER(set_snapshot, set_flag(&settings->snapshot))
 PARSER(set_loose, set_flag(&settings->loose))
 PARSER(set_chart_style, set_style(settings, value))
 PARSER(set_debug, set_flag(&settings->debug))
+PARSER(set_by, set_grouping(&settings->by, value))
 PARSER(set_stall, set_threshold(&settings->thresholds.stall, value, 0))
 PARSER(set_storm, set_threshold(&settings->thresholds.storm, value, NS_PER_SEC))
 PARSER(set_loss, set_threshold(&settings->thresholds.loss, value, 100))
@@ -124,6 +140,7 @@ const struct option all_options[] = {
 	{ "style", "perf", TAKES_STYLE, set_chart_style,
 	  "the charts in the layout of `perf script netdev-times`" },
 	{ "debug", NULL, TAKES_STYLE, set_debug, "with style=perf, its count of unmatched packets" },
+	{ "by", "queue|cpu", TAKES_BY, set_by, "with stats, split each device by queue or by CPU" },
 	{ "stall", "D", TAKES_THRESHOLDS, set_stall,
 	  "how long without progress is a stall (default 1s)" },
 	{ "storm", "N", TAKES_THRESHOLDS, set_storm,

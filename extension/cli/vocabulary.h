@@ -20,6 +20,7 @@ enum option_group {
 	TAKES_OUT = 1 << 11,
 	TAKES_ADDRESSES = 1 << 12,
 	TAKES_JSON = 1 << 13,
+	TAKES_BY = 1 << 14,
 };
 
 struct view {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "report/perf_style.h"
 #include "report/rx_chart.h"
 #include "report/units.h"
 #include "report/views.h"
@@ -113,6 +114,11 @@ static void show_run(void *context, const struct rx_run *run)
 
 void view_rx(struct request *request)
 {
+	if (request->settings.perf_style) {
+		perf_style_rx(request);
+		return;
+	}
+
 	struct rx_view view = { request, request_trace(request, RX_RUN_KINDS | RX_END_KINDS), 0 };
 
 	if (request->json)

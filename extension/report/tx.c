@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "report/perf_style.h"
 #include "report/tx_chart.h"
 #include "report/units.h"
 #include "report/views.h"
@@ -118,6 +119,11 @@ static void json_rest(struct tx_view *view)
 
 void view_tx(struct request *request)
 {
+	if (request->settings.perf_style) {
+		perf_style_tx(request);
+		return;
+	}
+
 	struct trace *trace = request_trace(request, SEND_KINDS | FREE_KINDS);
 	struct tx_view view = { .request = request, .trace = trace, .summary.trace = trace };
 

@@ -18,8 +18,7 @@ bool tx_chart_has_row(const struct trace *trace, const struct tx_packet *packet)
 	if (tx_is_unfinished(packet))
 		return false;
 	return tx_handed_at(packet) != NO_TIME || packet->outcome == TX_SEGMENTED ||
-	       packet->outcome == TX_FREED ||
-	       !(trace_records(trace, EV_XMIT) || trace_records(trace, EV_START_XMIT));
+	       packet->outcome == TX_FREED || !tx_sees_handing(trace);
 }
 
 static inline void put_column(struct out *out, const struct trace *trace, uint64_t span)

@@ -11,5 +11,6 @@ void view_events(struct request *request);
 void view_state(struct request *request);
 void view_drops(struct request *request);
 void view_diagnose(struct request *request);
+void view_stats(struct request *request);
 void view_arm(struct request *request);
 void view_version(struct request *request);

@@ -188,6 +188,11 @@ void out_millis(struct out *out, uint64_t ns, size_t width)
 	put_decimal(out, ns / NS_PER_MS, (uint32_t)(ns % NS_PER_MS), 6, width);
 }
 
+void out_micros(struct out *out, uint64_t ns, size_t width)
+{
+	put_decimal(out, ns / 1000, (uint32_t)(ns % 1000), 3, width);
+}
+
 void out_wrapped(struct out *out, const char *label, size_t indent, const char *text)
 {
 	size_t column = strlen(label);

@@ -59,9 +59,10 @@ void out_uint(struct out *out, uint64_t value, size_t width);
 void out_int(struct out *out, int64_t value);
 void out_hex(struct out *out, uint64_t value);
 
-/* Nanoseconds as seconds with 9 decimals, and as milliseconds with 6. */
+/* Nanoseconds as seconds with 9 decimals, as milliseconds with 6, and as microseconds with 3. */
 void out_seconds(struct out *out, uint64_t ns, size_t width);
 void out_millis(struct out *out, uint64_t ns, size_t width);
+void out_micros(struct out *out, uint64_t ns, size_t width);
 
 /* `label`, then `text` from column `indent`, folded at spaces to fit 80 columns. */
 void out_wrapped(struct out *out, const char *label, size_t indent, const char *text);

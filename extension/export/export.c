@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "export/export.h"
+
+#include <strings.h>
+
+#define ENDINGS ".html for people, .dat for trace-cmd and KernelShark, or .json for Perfetto"
+#define MAX_PATH_SHOWN 1024
+
+struct file_kind {
+	const char *ending, *name;
+	const char *(*write)(struct request *request, struct outfile *file);
+};
+
+static const struct file_kind *kind_of(const char *path)
+{
+	static const struct file_kind kinds[] = {
+		{ ".dat", "trace.dat", export_tracedat },
+		{ ".json", "perfetto", export_perfetto },
+	};
+	const char *ending = path ? strrchr(path, '.') : NULL;
+
+	for (size_t i = 0; ending && i < COUNT_OF(kinds); i++)
+		if (strcasecmp(ending, kinds[i].ending) == 0)
+			return &kinds[i];
+	return NULL;
+}
+
+static void say_written(struct request *request, const struct file_kind *kind, const char *path,
+			uint64_t size, const char *contents)
+{
+	struct json *json = request->json;
+
+	if (!json) {
+		request_print_warnings(request);
+		out_printf(request->out, "wrote %s: %s, %" PRIu64 " bytes\n", path, contents, size);
+		return;
+	}
+	json_object(json, "export");
+	json_string(json, "path", path);
+	json_string(json, "format", kind->name);
+	json_uint(json, "bytes", size);
+	json_end_object(json);
+}
+
+static bool write_file(struct request *request, const struct file_kind *kind)
+{
+	struct outfile *file = outfile_open(request->scope, request->settings.out_path);
+	const char *path = text_escape(request->scope, file->path, MAX_PATH_SHOWN);
+	const char *contents = file->error ? NULL : kind->write(request, file);
+
+	if (contents && !request->target->cancelled)
+		outfile_sync(file);
+	if (target_cancelled(request->target))
+		return false;
+	if (contents)
+		outfile_commit(file);
+	if (file->error)
+		request_fail(request, scope_printf(request->scope,
+						   "cannot write %s: %s; nothing was changed", path,
+						   file->error));
+	if (file->error || !contents)
+		return false;
+	say_written(request, kind, path, outfile_size(file), contents);
+	return true;
+}
+
+void view_export(struct request *request)
+{
+	const struct file_kind *kind = kind_of(request->settings.out_path);
+
+	if (!kind)
+		request_fail(request, "export needs out=FILE, with a name that ends in " ENDINGS);
+	if (!(kind && write_file(request, kind)) && request->json)
+		json_null(request->json, "export");
+}

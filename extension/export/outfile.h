@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* A file that appears whole or not at all: it is written under another name, then renamed. */
+#pragma once
+
+#include "util/out.h"
+
+struct outfile {
+	struct out *out;
+	const char *path;
+	/* Why the file cannot be written; NULL while all is well. */
+	const char *error;
+
+	const char *final_path, *temporary_path;
+	int fd;
+	uint64_t flushed, size_limit;
+};
+
+/* Unless outfile_commit() succeeds, the end of the scope removes what was written. */
+struct outfile *outfile_open(struct scope *scope, const char *path);
+
+static inline uint64_t outfile_size(const struct outfile *file)
+{
+	return file->flushed + (uint64_t)(file->out->next - file->out->buffer);
+}
+
+/* Replaces bytes that were written before. */
+void outfile_patch(struct outfile *file, uint64_t offset, const void *bytes, size_t size);
+
+/* Gets the contents to the disk, where a lack of space may show only now. */
+void outfile_sync(struct outfile *file);
+void outfile_commit(struct outfile *file);

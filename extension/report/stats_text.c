@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "report/stats.h"
+
+#include "report/units.h"
+
+#define BAR_WIDTH 40
+
+const char *stats_untimed_text(const struct trace *trace, enum stage stage,
+			       const struct stage_stats *counts)
+{
+	static const char *const bypassed[STAGE_COUNT] = {
+		[STAGE_IRQ_TO_SOFTIRQ] = "with no interrupt",
+		[STAGE_SOFTIRQ_TO_RECEIVE] = "outside NET_RX",
+		[STAGE_RECEIVE_TO_APPLICATION] = "forwarded or kept by the kernel",
+	};
+	static const char *const not_seen[STAGE_COUNT] = {
+		"start or end not seen", "start not seen", "unread or end not seen",
+		"start or end not seen", "end not seen",
+	};
+	const uint64_t *count = counts->untimed;
+	struct scope *scope = trace->scope;
+	struct lines parts = { 0 };
+
+	if (count[UNTIMED_UNFINISHED])
+		lines_add(scope, &parts, "%" PRIu64 " UNFINISHED (the oldest for %s)",
+			  count[UNTIMED_UNFINISHED],
+			  say_span(trace, counts->oldest_unfinished).text);
+	if (count[UNTIMED_DROPPED])
+		lines_add(scope, &parts, "%" PRIu64 " dropped", count[UNTIMED_DROPPED]);
+	if (count[UNTIMED_BYPASSED])
+		lines_add(scope, &parts, "%" PRIu64 " %s", count[UNTIMED_BYPASSED],
+			  bypassed[stage]);
+	if (count[UNTIMED_NOT_SEEN])
+		lines_add(scope, &parts, "%" PRIu64 " %s", count[UNTIMED_NOT_SEEN],
+			  not_seen[stage]);
+	return parts.count ? lines_join(scope, &parts, parts.count) : NULL;
+}
+
+static void put_heading(struct out *out, const struct stats *stats, const struct stats_group *group)
+{
+	out_text(out, trace_name(stats->trace, group->dev));
+	if (group->part >= 0)
+		out_printf(out, ", %s %d", stats->plan.by == BY_CPU ? "cpu" : "queue", group->part);
+	else if (stats->plan.by == BY_QUEUE)
+		out_text(out, ", queue not known");
+	out_printf(out, "\n  %-22s %9s", "stage", "count");
+	for (size_t i = 0; i < FIGURE_COUNT; i++)
+		out_printf(out, " %8s", stats_figures[i].title);
+	out_char(out, '\n');
+}
+
+static void put_figures(struct out *out, const struct trace *trace, enum stage stage,
+			const struct stage_stats *counts)
+{
+	const char *untimed = stats_untimed_text(trace, stage, counts);
+
+	out_printf(out, "  %-22s ", stage_title(stage));
+	out_uint(out, counts->spans.count, 9);
+	for (size_t i = 0; i < FIGURE_COUNT; i++) {
+		uint64_t span = histogram_percentile(&counts->spans, stats_figures[i].per_mille);
+
+		out_char(out, ' ');
+		out_right(out, span == NO_TIME ? "-" : say_span(trace, span).text, 8);
+	}
+	out_char(out, '\n');
+	if (untimed)
+		out_wrapped(out, "    not timed:", 15, untimed);
+}
+
+static void put_level(struct out *out, const struct stats *stats, const char *place,
+		      const struct level *level)
+{
+	static const char shades[] = ".:-=+*#";
+	const struct timeline *timeline = &stats->timeline;
+
+	if (!level->means)
+		return;
+
+	size_t peak = highest_of(level->means, timeline->slices);
+
+	out_printf(out, "  %-8s |", place);
+	for (size_t i = 0; i < timeline->slices; i++) {
+		double share = level->means[peak] > 0 ? level->means[i] / level->means[peak] : 0;
+		size_t shade =
+			min_u64((uint64_t)(share * (sizeof(shades) - 1)), sizeof(shades) - 2);
+
+		out_bytes(out, share > 0 ? &shades[shade] : " ", 1);
+	}
+	out_printf(out, "| %.*f\n", level->means[peak] < 1 ? 4 : 1, level->means[peak]);
+}
+
+static void put_held(struct out *out, const struct stats *stats, const struct stats_group *group)
+{
+	const struct timeline *timeline = &stats->timeline;
+
+	if (!group->in_driver.means && !group->in_qdisc.means)
+		return;
+	out_printf(out, "\n  %-71s %s\n",
+		   scope_printf(stats->trace->scope, "packets held, as the mean of each %s",
+				say_span(stats->trace,
+					 (timeline->until - timeline->from) / timeline->slices)
+					.text),
+		   "# is");
+	put_level(out, stats, "driver", &group->in_driver);
+	put_level(out, stats, "qdisc", &group->in_qdisc);
+	out_printf(out, "%11s%-31s%31s\n", "", say_point(stats->trace, timeline->from).text,
+		   say_point(stats->trace, timeline->until).text);
+}
+
+static void put_histogram(struct out *out, const struct trace *trace, const struct histogram *spans)
+{
+	struct histogram_row rows[HISTOGRAM_MAX_ROWS];
+	size_t count = histogram_rows(spans, rows);
+	uint64_t most = 1;
+
+	for (size_t i = 0; i < count; i++)
+		most = max_u64(most, rows[i].count);
+	for (size_t i = 0; i < count; i++) {
+		if (!rows[i].count)
+			continue;
+		out_right(out, say_span(trace, rows[i].from).text, 12);
+		out_text(out, " to ");
+		out_right(out, say_span(trace, rows[i].below).text, 8);
+		out_uint(out, rows[i].count, 10);
+		out_char(out, ' ');
+		out_repeat(out, '#', (rows[i].count * BAR_WIDTH + most - 1) / most);
+		out_char(out, '\n');
+	}
+}
+
+static void put_slowest(struct out *out, const struct trace *trace, const struct stage_stats *stage)
+{
+	for (size_t i = 0; i < stage_slowest_count(stage); i++) {
+		const struct slow_packet *packet = &stage->slowest[i];
+
+		out_right(out, i ? "" : "slowest:", 12);
+		out_right(out, say_span(trace, packet->span).text, 12);
+		out_text(out, "  since=");
+		if (trace->buffer->clock_in_ns)
+			out_seconds(out, packet->time, 0);
+		else
+			out_uint(out, packet->time, 0);
+		out_text(out, " cpu=");
+		out_uint(out, packet->cpu, 0);
+		if (packet->address) {
+			out_text(out, "  len ");
+			out_uint(out, packet->len, 0);
+		}
+		out_char(out, '\n');
+	}
+}
+
+static void put_group(struct out *out, const struct stats *stats, const struct stats_group *group)
+{
+	put_heading(out, stats, group);
+	for (enum stage stage = 0; stage < STAGE_COUNT; stage++)
+		if (stage_total(&group->stages[stage]))
+			put_figures(out, stats->trace, stage, &group->stages[stage]);
+	if (group->polls)
+		out_printf(out, "  polls: %" PRIu64 "; with the whole budget used: %s\n",
+			   group->polls, say_number(stats_full_polls(group)).text);
+	put_held(out, stats, group);
+	for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
+		if (!group->stages[stage].spans.count)
+			continue;
+		out_printf(out, "\n  %s\n", stage_title(stage));
+		put_histogram(out, stats->trace, &group->stages[stage].spans);
+		put_slowest(out, stats->trace, &group->stages[stage]);
+	}
+}
+
+void stats_text(struct out *out, const struct stats *stats)
+{
+	vec_each(group, &stats->groups) {
+		if (group != stats->groups.items)
+			out_char(out, '\n');
+		put_group(out, stats, *group);
+	}
+}
