@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "fake/parts.h"
+
+struct fake_member {
+	const char *name, *shown_as;
+	struct member place;
+};
+
+struct fake_type {
+	const char *name, *shown_as;
+	size_t size;
+	VEC(struct fake_member) members;
+};
+
+/* The type that `path` starts with. */
+static struct fake_type *find_type(struct fake *kernel, const char *path)
+{
+	size_t length = strcspn(path, ".[");
+
+	vec_each(type, &kernel->types)
+		if (strncmp((*type)->name, path, length) == 0 && !(*type)->name[length])
+			return *type;
+	return NULL;
+}
+
+static struct fake_member *find_member(struct fake *kernel, const char *path)
+{
+	struct fake_type *type = find_type(kernel, path);
+
+	if (type)
+		vec_each(member, &type->members)
+			if (same_text(member->name, path + strlen(type->name) + 1))
+				return member;
+	fake_misuse("no such member", path);
+}
+
+size_t fake_sizeof(struct fake *kernel, const char *name)
+{
+	const struct fake_type *type = find_type(kernel, name);
+	size_t word = kernel->machine.word_size;
+
+	if (!type)
+		fake_misuse("no such type", name);
+	return (type->size + word - 1) / word * word;
+}
+
+static size_t item_size(struct fake *kernel, const char *text)
+{
+	size_t word = kernel->machine.word_size;
+
+	if (*text >= '0' && *text <= '9')
+		return strtoul(text, NULL, 10);
+	if (*text == 'w')
+		return word;
+	return starts_with(text, "list") ? 2 * word : fake_sizeof(kernel, text);
+}
+
+void fake_members(struct fake *kernel, const char *name, const char *members)
+{
+	struct scope *scope = &kernel->scope;
+	struct fake_type *type = find_type(kernel, name);
+	char *rest = scope_printf(scope, "%s", members);
+
+	if (!type) {
+		type = scope_new(scope, struct fake_type);
+		type->name = type->shown_as = name;
+		*vec_push(scope, &kernel->types) = type;
+	}
+	while (rest) {
+		char *size_text = strsep(&rest, " ");
+		const char *member = strsep(&size_text, ":");
+		const char *count = strchr(size_text, '[');
+		size_t size = item_size(kernel, size_text);
+		size_t alignment = min_u64(size, kernel->machine.word_size);
+		struct member place = { (type->size + alignment - 1) / alignment * alignment,
+					size * (count ? strtoul(count + 1, NULL, 10) : 1) };
+
+		*vec_push(scope, &type->members) = (struct fake_member){ member, member, place };
+		type->size = place.offset + place.size;
+	}
+}
+
+void fake_rename(struct fake *kernel, const char *path, const char *name)
+{
+	if (strchr(path, '.'))
+		find_member(kernel, path)->shown_as = name;
+	else
+		find_type(kernel, path)->shown_as = name;
+}
+
+uint64_t fake_new(struct fake *kernel, const char *type)
+{
+	return fake_alloc(kernel, fake_sizeof(kernel, type), 8);
+}
+
+uint64_t fake_at(struct fake *kernel, uint64_t base, const char *path)
+{
+	return base + find_member(kernel, path)->place.offset;
+}
+
+void fake_set(struct fake *kernel, uint64_t base, const char *path, uint64_t value)
+{
+	struct member place = find_member(kernel, path)->place;
+
+	fake_put(kernel, base + place.offset, place.size, value);
+}
+
+uint64_t fake_value(struct fake *kernel, uint64_t base, const char *path)
+{
+	struct member place = find_member(kernel, path)->place;
+
+	return fake_get(kernel, base + place.offset, place.size);
+}
+
+static struct fake_type *find_shown(struct fake *kernel, const char *name)
+{
+	vec_each(type, &kernel->types)
+		if (same_text((*type)->shown_as, name))
+			return *type;
+	return NULL;
+}
+
+bool types_member(void *context, const char *type_name, const char *name, struct member *place)
+{
+	const struct fake_type *type = find_shown(context, type_name);
+
+	for (size_t i = 0; type && i < type->members.count; i++) {
+		*place = type->members.items[i].place;
+		if (same_text(type->members.items[i].shown_as, name))
+			return true;
+	}
+	return false;
+}
+
+bool types_size(void *context, const char *name, size_t *size)
+{
+	const struct fake_type *type = find_shown(context, name);
+
+	if (type)
+		*size = fake_sizeof(context, type->name);
+	return type != NULL;
+}
