@@ -69,6 +69,10 @@ static void doubt_what_is_unreadable(struct inquiry *inquiry, const struct choic
 			doubt(inquiry, same_text(device->name, "?") ? NULL : device,
 			      "net_device %" PRIx64 " is damaged or not all in the dump",
 			      device->address);
+		else if (same_text(device->driver, "virtio_net") && !device->rings.count &&
+			 device_should_work(device))
+			note(inquiry, device,
+			     "its rings were not checked; try `mod -s virtio_ring`");
 		else if (device->bus_address && device->up.value && !device_should_work(device))
 			note(inquiry, device, "it is up, but %s",
 			     device->present.value ? "has no carrier" : "detached or suspended");

@@ -118,7 +118,6 @@ static bool hold_is_real(const struct inquiry *inquiry, const struct stall *stal
 	const struct queue_activity *traced = stall->traced;
 	const struct hold *hold = &traced->held;
 	uint64_t since = hold_since(hold);
-	bool later_sends_reaped_nothing = is_long(inquiry, 2 * elapsed(since, hold->newest));
 
 	if (traced->timeouts.count && traced->timeouts.until >= since)
 		return true;
@@ -131,7 +130,7 @@ static bool hold_is_real(const struct inquiry *inquiry, const struct stall *stal
 	    link_fell_between(inquiry, device, since, inquiry->trace_end))
 		return false;
 	return completes_promptly(device, stall->queue) ||
-	       (later_sends_reaped_nothing && device->frees_lazily);
+	       later_sends_reaped_nothing(inquiry, device, hold);
 }
 
 static void ask_held_packets(const struct inquiry *inquiry, struct stall *stall)

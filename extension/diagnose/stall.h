@@ -35,6 +35,15 @@ static inline const struct stall *ongoing_stall_of(const struct inquiry *inquiry
 	return map_get(&inquiry->ongoing_stalls, device->address);
 }
 
+/* virtio_net also reaps on every send, so then the host had not finished, whatever else failed. */
+static inline bool later_sends_reaped_nothing(const struct inquiry *inquiry,
+					      const struct net_device *device,
+					      const struct hold *hold)
+{
+	return hold && same_text(device->driver, "virtio_net") &&
+	       is_long(inquiry, 4 * elapsed(hold_since(hold), hold->newest));
+}
+
 /* Gives a finding the times of a stall. */
 void date_by_stall(struct finding *finding, const struct stall *stall);
 

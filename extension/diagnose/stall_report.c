@@ -135,13 +135,16 @@ void cite_queue(struct inquiry *inquiry, struct finding *finding, const struct t
 	     say_number(queue->qdisc.packets).text, plural(queue->qdisc.packets.value),
 	     queue->qdisc.kind ? queue->qdisc.kind : "its qdisc");
 	cite(inquiry, finding, FROM_STATE, "trans_start %s%s, %s watchdog timeout%s",
-	     say_duration(queue->trans_start_age).text,
+	     queue->trans_start_age ? say_duration(queue->trans_start_age).text : "under a jiffy",
 	     queue->trans_start_age == NO_TIME ? "" : " ago", say_number(queue->timeouts).text,
 	     plural(queue->timeouts.value));
 	if (ring)
 		cite(inquiry, finding, FROM_STATE,
-		     "ring %s: %u not done by the host, %u done and not reaped", ring->name,
-		     (uint16_t)(ring->offered - ring->used), (uint16_t)(ring->used - ring->reaped));
+		     "ring %s: %u not done by the host, %u done and not reaped%s", ring->name,
+		     (uint16_t)(ring->offered - ring->used), (uint16_t)(ring->used - ring->reaped),
+		     inquiry->snapshot->saved_by_kdump && ring->used != ring->reaped
+			     ? " (kdump's reset of the device may have finished them)"
+			     : "");
 }
 
 struct finding *report_stall(struct inquiry *inquiry, struct stall *stall, enum hang_class class,

@@ -147,6 +147,9 @@ void log_read(struct snapshot *snapshot)
 	if (at_least(elapsed(snapshot->panic_began, snapshot->now), LONGEST_PANIC) ||
 	    target_variable(target, "panic_cpu", 4).value == UINT32_MAX)
 		snapshot->panic_began = NO_TIME;
+	snapshot->saved_by_kdump =
+		(snapshot->panic_began != NO_TIME || !snapshot->log_known) &&
+		target_variable(target, "kexec_crash_image", target->word_size).value;
 	if (!snapshot->log_known)
 		warn(target->warnings, "the kernel log is unreadable");
 }

@@ -162,6 +162,8 @@ struct snapshot {
 	VEC(struct log_line) log;
 	VEC(struct full_socket) sockets;
 	bool irqs_known, log_known, sockets_known;
+	/* Then the devices ran on after the panic and were reset, before memory was saved. */
+	bool saved_by_kdump;
 	/* Whether a NAPI that was added and never enabled can be told from a scheduled one. */
 	bool marks_unused_napis;
 };

@@ -69,9 +69,16 @@ static const char *say_when(struct scope *scope, const struct finding *finding)
 			    finding->maybe_earlier ? " or earlier" : "", end);
 }
 
-static void put_finding(struct out *out, const struct finding *finding)
+static void put_evidence(struct out *out, const struct finding *finding)
 {
 	static const char *const witnesses[] = { "  trace", "  at dump", "  log" };
+
+	for (size_t i = 0; i < WITNESS_COUNT; i++)
+		put_lines(out, witnesses[i], &finding->evidence[i], SIZE_MAX);
+}
+
+static void put_finding(struct out *out, const struct finding *finding)
+{
 	struct scope *scope = out->scope;
 	struct lines caused = { 0 }, open = { 0 };
 
@@ -79,17 +86,19 @@ static void put_finding(struct out *out, const struct finding *finding)
 	put_field(out, "  confidence",
 		  scope_printf(scope, "%s: %s", confidence_name(finding->confidence),
 			       finding->confidence_reason));
-	for (size_t i = 0; i < WITNESS_COUNT; i++)
-		put_lines(out, witnesses[i], &finding->evidence[i], SIZE_MAX);
+	put_evidence(out, finding);
 	vec_each(effect, &finding->consequences)
 		*vec_push(scope, &caused) = finding_headline(scope, *effect);
 	vec_each(alternative, &finding->alternatives)
 		*vec_push(scope, &open) = alternative->text;
-	put_lines(out, "  with it", &caused, MOST_LISTED);
+
 	put_field(out, "  ruled out", lines_join(scope, &finding->ruled_out, SIZE_MAX));
 	put_lines(out, "  still open", &open, SIZE_MAX);
 	put_lines(out, "  check", &finding->checks, SIZE_MAX);
 	put_field(out, "  next", finding->next_step);
+	put_lines(out, "  with it", &caused, MOST_LISTED);
+	if (caused.count == 1 && finding->consequences.items[0]->class != finding->class)
+		put_evidence(out, finding->consequences.items[0]);
 }
 
 static void put_findings(struct out *out, const struct diagnosis *diagnosis)
@@ -160,7 +169,8 @@ void diagnosis_text(struct request *request, struct out *out)
 	put_verdict(request, out, diagnosis);
 	put_findings(out, diagnosis);
 	put_lines(out, "in doubt", &diagnosis->doubts, MOST_LISTED);
-	put_lines(out, "noted", &diagnosis->notes, MOST_LISTED);
+	if (diagnosis->verdict != VERDICT_FAULT)
+		put_lines(out, "noted", &diagnosis->notes, MOST_LISTED);
 	put_field(out, "coverage", say_coverage(request->scope, diagnosis));
 	put_field(out, "not checked", lines_join(request->scope, &diagnosis->unchecked, SIZE_MAX));
 	put_lines(out, "warning", &warned, MOST_LISTED);

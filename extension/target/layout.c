@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "target/target.h"
+#include "target/btf.h"
 #include "util/text.h"
 
 #define MAX_NAME_LENGTH 1024
@@ -30,10 +30,14 @@ static bool resolve_path(struct target *target, char *path, struct member *found
 	*found = (struct member){ 0 };
 	for (char *step = strtok_r(path, "+", &rest); step; step = strtok_r(NULL, "+", &rest)) {
 		char *name = strchr(step, '.');
+		char *module = strchr(step, '@');
 		struct member member;
 
 		*name++ = '\0';
-		if (!target->ops->member(target->context, step, name, &member))
+		if (module)
+			*module++ = '\0';
+		if (!target->ops->member(target->context, step, name, &member) &&
+		    !(module && btf_member(target, module, step, name, &member)))
 			return false;
 		found->offset += member.offset;
 		found->size = member.size;

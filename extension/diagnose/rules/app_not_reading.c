@@ -50,14 +50,14 @@ static void check_socket(struct inquiry *inquiry, const struct full_socket *sock
 	const char *task = say_task(inquiry, readers.latest);
 
 	if (!stopped && !asleep && !busy_elsewhere) {
-		note(inquiry, socket->device, "%s port %u is full, but its reader %s is running",
+		note(inquiry, socket->device, "%.3s port %u is full, but its reader %s is running",
 		     socket->protocol, socket->port, task);
 		return;
 	}
 
 	struct finding *finding =
 		report(inquiry, CLASS_APP_NOT_READING, socket->device,
-		       "%s does not read %s port %u", task, socket->protocol, socket->port);
+		       "%s not reading %.3s port %u", task, socket->protocol, socket->port);
 
 	date_by_age(inquiry, finding, stopped || asleep ? readers.idle_for : unread_for);
 	cite(inquiry, finding, FROM_STATE,

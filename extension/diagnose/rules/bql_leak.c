@@ -15,7 +15,7 @@ void check_bql_leak(struct inquiry *inquiry)
 
 		struct finding *finding =
 			report_stall(inquiry, stall, CLASS_BQL_LEAK,
-				     "BQL waits for bytes that are not in the ring");
+				     "stopped by bytes leaked in BQL");
 
 		rule_out(inquiry, finding, "the device, a lost interrupt, normal throttling");
 		rate(finding, CONFIDENCE_HIGH, "every packet finished, yet BQL still counts bytes");

@@ -16,13 +16,13 @@ static const struct {
 	const char *reasons, *summary, *next_step;
 } overloads[] = {
 	[QDISC_FULL] = { "QDISC_DROP QDISC_OVERLIMIT FQ_BAND_LIMIT FQ_FLOW_LIMIT",
-			 "its qdisc is full",
+			 "qdisc full",
 			 "compare the offered rate with the link or shaper; raise the qdisc's "
 			 "limit" },
-	[BACKLOG_FULL] = { "CPU_BACKLOG", "the CPU's backlog is full",
+	[BACKLOG_FULL] = { "CPU_BACKLOG", "CPU backlog full",
 			   "raise net.core.netdev_max_backlog, or spread the load over more CPUs" },
-	[RING_FULL] = { "FULL_RING", "its ring is full", "find out why the ring's reader is slow" },
-	[NO_MEMORY] = { "NOMEM PROTO_MEM", "memory is short",
+	[RING_FULL] = { "FULL_RING", "ring full", "find out why the ring's reader is slow" },
+	[NO_MEMORY] = { "NOMEM PROTO_MEM", "no memory",
 			"check free memory and the protocols' memory limits" },
 };
 
@@ -105,7 +105,7 @@ static void check_group(struct inquiry *inquiry, const struct drop_activity *dro
 		return;
 	}
 
-	struct finding *finding = report(inquiry, CLASS_DROPS, device, "packets are dropped, as %s",
+	struct finding *finding = report(inquiry, CLASS_DROPS, device, "dropping packets (%s)",
 					 overloads[overload].summary);
 
 	date_by_episode(inquiry, finding, burst.drops);

@@ -2,7 +2,7 @@
 /* The device has work to report, and its interrupt does not get through. */
 #include "diagnose/rules.h"
 
-#define SUMMARY "its interrupt does not arrive"
+#define SUMMARY "interrupt not arriving"
 #define NEXT_STEP "check the interrupt's mask and route: MSI-X table, IOMMU, affinity, hypervisor"
 
 static void cite_line(struct inquiry *inquiry, struct finding *finding, const struct irq_line *line)
@@ -30,11 +30,36 @@ static const struct irq_line *switched_off_line(const struct net_device *device,
 	return found;
 }
 
-/* The kdump kernel's reset of the device hands back one buffer, so a few prove nothing. */
 static bool host_is_done(const struct virtio_ring *ring)
 {
 	return ring &&
 	       (uint16_t)(ring->used - ring->reaped) > (uint16_t)(ring->offered - ring->used);
+}
+
+/* Packets were received, or were reaped by later sends, while no interrupt came. */
+static bool worked_without_interrupts(const struct inquiry *inquiry, const struct stall *stall)
+{
+	const struct net_device *device = stall->device;
+
+	if (!known_zero(interrupts_during(inquiry, stall)))
+		return false;
+
+	uint64_t last = known_max(recent_last(&stall->traced_device->interrupts),
+				  inquiry->trace->covered_from);
+
+	vec_each(ring, &device->rings)
+		if (ring_is_input(device, ring) && ring->used != ring->reaped)
+			return true;
+	return stall->hold->after != NO_TIME &&
+	       is_long(inquiry, 4 * elapsed(last, stall->hold->after));
+}
+
+/* A host that was stuck hands everything back when the kdump kernel resets the device. */
+static bool host_was_done(const struct inquiry *inquiry, const struct stall *stall)
+{
+	return host_is_done(stall->queue->ring) && !stall->device->frees_lazily &&
+	       !later_sends_reaped_nothing(inquiry, stall->device, stall->hold) &&
+	       (!inquiry->snapshot->saved_by_kdump || worked_without_interrupts(inquiry, stall));
 }
 
 static void check_stall(struct inquiry *inquiry, struct stall *stall)
@@ -43,7 +68,7 @@ static void check_stall(struct inquiry *inquiry, struct stall *stall)
 	const struct hold *hold = stall->hold;
 	bool all_off;
 	const struct irq_line *line = switched_off_line(device, &all_off);
-	bool ring_done = host_is_done(stall->queue->ring) && !device->frees_lazily;
+	bool ring_done = host_was_done(inquiry, stall);
 	bool reaped_unasked = hold && hold->ended_in_softirq && !hold->outlived_timeout &&
 			      known_zero(interrupts_during(inquiry, stall));
 
@@ -72,8 +97,7 @@ static void check_stall(struct inquiry *inquiry, struct stall *stall)
 		rule_out(inquiry, finding, "the host or backend, a stuck NAPI");
 		rate(finding, CONFIDENCE_HIGH,
 		     "the ring holds finished work, and the NAPI is idle");
-		suggest_check(inquiry, finding, "struct vring_virtqueue %" PRIx64,
-			      stall->queue->ring->address);
+		suggest_check(inquiry, finding, "netdev_times state dev=%s", device->name);
 	}
 }
 
@@ -102,7 +126,7 @@ static void check_input_rings(struct inquiry *inquiry, const struct net_device *
 		leave_open(inquiry, finding, "after-the-panic",
 			   "they may all have arrived after the panic");
 		rate(finding, CONFIDENCE_MEDIUM, "the ring does not say when they arrived");
-		suggest_check(inquiry, finding, "struct vring_virtqueue %" PRIx64, ring->address);
+		suggest_check(inquiry, finding, "netdev_times state dev=%s", device->name);
 		finding->next_step = NEXT_STEP;
 		return;
 	}

@@ -25,7 +25,7 @@ static void check_spurious(struct inquiry *inquiry, const struct net_device *dev
 			   const struct irq_line *line)
 {
 	struct finding *finding =
-		report_storm(inquiry, device, line, "fired unhandled until the kernel disabled it");
+		report_storm(inquiry, device, line, "disabled after an unhandled storm");
 	struct phrase number = say_number(known(line->number));
 
 	vec_each(logged, &inquiry->snapshot->log) {
@@ -58,7 +58,7 @@ static void check_rate(struct inquiry *inquiry, const struct net_device *device,
 	}
 
 	struct finding *finding =
-		report_storm(inquiry, device, line, "fires fast and brings no work");
+		report_storm(inquiry, device, line, "firing with no work");
 
 	date_by_episode(inquiry, finding, storm);
 	cite(inquiry, finding, FROM_TRACE,

@@ -43,7 +43,7 @@ static struct finding *report_napi(struct inquiry *inquiry, const struct net_dev
 
 	cite(inquiry, finding, FROM_STATE, "the NAPI of %s is %s%s",
 	     napi->poll ? napi->poll : "an unknown function", napi->state_names,
-	     known_zero(napi->linked) ? ", and on no poll list" : "");
+	     napi_is_unowned(napi) ? ", and on no poll list" : "");
 	suggest_check(inquiry, finding, "struct napi_struct.state,poll_list %" PRIx64,
 		      napi->address);
 	return finding;
@@ -59,7 +59,7 @@ static const struct napi *check_endless_poll(struct inquiry *inquiry, const stru
 	if (!napi)
 		return NULL;
 
-	struct finding *finding = report_napi(inquiry, device, napi, "a poll does not return");
+	struct finding *finding = report_napi(inquiry, device, napi, "stuck inside a NAPI poll");
 
 	finding->cpu = (int32_t)cpu->cpu;
 	date_by_age(inquiry, finding, held);
@@ -114,7 +114,7 @@ static void check_unowned(struct inquiry *inquiry, const struct net_device *devi
 	}
 
 	struct finding *finding =
-		report_napi(inquiry, device, napi, "a NAPI is scheduled, and nothing will poll it");
+		report_napi(inquiry, device, napi, "NAPI scheduled and never polled");
 
 	if (long_unpolled)
 		cite(inquiry, finding, FROM_TRACE, "its last poll ended at %s",
@@ -149,13 +149,13 @@ static void check_spinning(struct inquiry *inquiry, const struct net_device *dev
 		return;
 
 	struct finding *finding = report_napi(inquiry, device, napi,
-					      "polls use their whole budget and handle nothing");
+					      "NAPI polling in vain");
 
 	date_by_episode(inquiry, finding, spin);
 	if (!finding->ongoing.known)
 		finding->ongoing = known(napi->scheduled);
 	cite(inquiry, finding, FROM_TRACE,
-	     "%" PRIu64 " such polls in a row, with no packet received or freed", spin.count);
+	     "%" PRIu64 " full-budget polls in a row, with no packet received or freed", spin.count);
 	rule_out(inquiry, finding, "real overload, XDP");
 	rate(finding, CONFIDENCE_HIGH, "every receive and free was being recorded");
 	suggest_check(inquiry, finding, "netdev_times rx dev=%s since=%s | head -40", device->name,

@@ -43,7 +43,7 @@ static void check_queue(struct inquiry *inquiry, const struct net_device *device
 	}
 
 	struct finding *finding = report(inquiry, CLASS_QDISC_NOT_RUN, device,
-					 "packets wait in a qdisc that nothing runs");
+					 "qdisc with packets not run");
 
 	finding->queue = qdisc->shared ? NO_INDEX : queue->index;
 	cite_queue(inquiry, finding, queue);

@@ -16,7 +16,7 @@ void check_queue_not_woken(struct inquiry *inquiry)
 
 		struct finding *finding =
 			report_stall(inquiry, stall, CLASS_QUEUE_NOT_WOKEN,
-				     "stopped with nothing in flight, and not woken");
+				     "empty queue stopped and not woken");
 
 		rule_out(inquiry, finding,
 			 "the device, carrier loss, a device that is down or detached");

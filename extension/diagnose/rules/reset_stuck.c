@@ -35,7 +35,7 @@ static struct finding *report_blocked(struct inquiry *inquiry, const struct net_
 	const struct rtnl *rtnl = &inquiry->snapshot->rtnl;
 	const char *function = recovery_function(rtnl);
 	struct finding *finding =
-		report(inquiry, CLASS_RESET_STUCK, device, "a reset or close does not finish");
+		report(inquiry, CLASS_RESET_STUCK, device, "reset or close not finishing");
 
 	cite_log(inquiry, finding, LOGGED(LOG_WATCHDOG) | LOGGED(LOG_HANG) | LOGGED(LOG_RESET),
 		 NO_TIME);
@@ -166,7 +166,7 @@ static void check_loop(struct inquiry *inquiry, const struct net_device *device)
 
 	struct finding *finding =
 		report(inquiry, CLASS_RESET_STUCK, device,
-		       "it hangs again after each of %" PRIu64 " resets", resets.count);
+		       "hanging again despite %" PRIu64 " resets", resets.count);
 
 	finding->since = resets.from;
 	finding->maybe_earlier = true;

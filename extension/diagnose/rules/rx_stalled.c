@@ -66,7 +66,7 @@ static void check_device(struct inquiry *inquiry, const struct net_device *devic
 		return;
 	}
 
-	struct finding *finding = report(inquiry, CLASS_RX_STALLED, device, "receive has stopped");
+	struct finding *finding = report(inquiry, CLASS_RX_STALLED, device, "receive stopped");
 
 	if (silent) {
 		finding->since = last;
@@ -88,7 +88,7 @@ static void check_device(struct inquiry *inquiry, const struct net_device *devic
 		     ring->name);
 		rule_out(inquiry, finding, "a quiet peer, a lost interrupt");
 		rate(finding, CONFIDENCE_HIGH, "nothing can be received into an empty ring");
-		suggest_check(inquiry, finding, "struct vring_virtqueue %" PRIx64, ring->address);
+		suggest_check(inquiry, finding, "netdev_times state dev=%s", device->name);
 		return;
 	}
 	finding->ongoing = inquiry->trace_is_current ? known(true) : UNKNOWN;

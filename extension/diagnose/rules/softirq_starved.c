@@ -44,8 +44,8 @@ static struct finding *report_cpu(struct inquiry *inquiry, const struct net_devi
 	bool no_interrupts = is_long(inquiry, age_before_panic(inquiry, cpu->tick_overdue));
 	const char *task = say_task(inquiry, &cpu->current);
 	struct finding *finding =
-		report(inquiry, CLASS_SOFTIRQ_STARVED, device, "%s keeps CPU %u from %s", task,
-		       cpu->cpu, no_interrupts ? "taking interrupts" : "running softirqs");
+		report(inquiry, CLASS_SOFTIRQ_STARVED, device, "CPU %u kept from %s by %s",
+		       cpu->cpu, no_interrupts ? "interrupts" : "softirqs", task);
 
 	finding->cpu = (int32_t)cpu->cpu;
 	date_by_age(inquiry, finding, held);
@@ -73,7 +73,6 @@ static void check_cpu(struct inquiry *inquiry, const struct cpu_state *cpu)
 {
 	uint64_t held = cpu_held_for(inquiry, cpu);
 	const struct net_device *polled;
-	size_t found_before = inquiry->found.count;
 
 	if (!is_long(inquiry, held) || napi_holding(inquiry, cpu, &polled))
 		return;
@@ -93,8 +92,9 @@ static void check_cpu(struct inquiry *inquiry, const struct cpu_state *cpu)
 				     "an interrupt that is held off leaves no mark in memory");
 		}
 	}
-	if (inquiry->found.count > found_before)
-		return;
+	vec_each(finding, &inquiry->found)
+		if ((*finding)->cpu == (int32_t)cpu->cpu)
+			return;
 	if (cpu->pending.value & NET_SOFTIRQS)
 		report_cpu(inquiry, NULL, cpu, held);
 	else
@@ -120,9 +120,9 @@ static void check_thread(struct inquiry *inquiry, const struct net_device *devic
 	if (!is_long(inquiry, waited))
 		return;
 
-	struct finding *finding = report(inquiry, CLASS_SOFTIRQ_STARVED, device,
-					 "%s keeps CPU %d from its NAPI thread",
-					 say_task(inquiry, holder), thread->cpu);
+	struct finding *finding =
+		report(inquiry, CLASS_SOFTIRQ_STARVED, device, "NAPI thread kept off CPU %d by %s",
+		       thread->cpu, say_task(inquiry, holder));
 
 	finding->cpu = thread->cpu;
 	date_by_age(inquiry, finding, waited);
@@ -153,7 +153,7 @@ static void check_past(struct inquiry *inquiry, uint32_t cpu)
 
 	struct finding *finding = report(inquiry, CLASS_SOFTIRQ_STARVED,
 					 device_of_name(inquiry, traced->polled_after_wait),
-					 "CPU %u ran no network softirq", cpu);
+					 "network softirq waiting on CPU %u", cpu);
 
 	finding->cpu = (int32_t)cpu;
 	date_by_episode(inquiry, finding, wait);
@@ -172,12 +172,12 @@ static void check_past(struct inquiry *inquiry, uint32_t cpu)
 
 void check_softirq_starved(struct inquiry *inquiry)
 {
+	vec_each(device, &inquiry->snapshot->devices->all)
+		vec_each(napi, &device->napis)
+			check_thread(inquiry, device, napi);
 	vec_each(cpu, &inquiry->snapshot->cpus) {
 		check_cpu(inquiry, cpu);
 		if (sees(inquiry, KIND(EV_SOFTIRQ_RAISE) | KIND(EV_SOFTIRQ_ENTRY), "3"))
 			check_past(inquiry, cpu->cpu);
 	}
-	vec_each(device, &inquiry->snapshot->devices->all)
-		vec_each(napi, &device->napis)
-			check_thread(inquiry, device, napi);
 }

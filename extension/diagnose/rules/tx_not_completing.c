@@ -24,7 +24,9 @@ static void weigh_candidates(struct inquiry *inquiry, struct finding *finding,
 {
 	const struct tx_queue *queue = stall->queue;
 	bool ongoing = stall->ongoing.value;
-	bool host_has_work = ongoing && queue->ring && queue->ring->offered != queue->ring->used;
+	bool host_has_work =
+		(ongoing && queue->ring && queue->ring->offered != queue->ring->used) ||
+		later_sends_reaped_nothing(inquiry, stall->device, stall->hold);
 	bool polled = polls_during(inquiry, stall).value;
 	bool packets_held = stall->hold || host_has_work;
 	bool uses_bql = queue->bytes_in_flight.known || !queue->state.known;
@@ -46,9 +48,10 @@ static void weigh_candidates(struct inquiry *inquiry, struct finding *finding,
 	if (same_text(stall->device->driver, "virtio_net")) {
 		leave_open(inquiry, finding, "backend", "the host's backend, or a lost kick");
 		finding->next_step =
-			queue->ring ? "look at the backend on the host: vhost, tap or switch"
-				    : "`mod -s virtio_ring`, then diagnose again: the "
-				      "ring tells the host from a lost interrupt";
+			queue->ring || host_has_work
+				? "look at the backend on the host: vhost, tap or switch"
+				: "`mod -s virtio_ring`, then diagnose again: the "
+				  "ring tells the host from a lost interrupt";
 	} else {
 		leave_open(inquiry, finding, "pause-frames",
 			   "pause frames from the switch, which no dump shows");

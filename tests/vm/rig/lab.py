@@ -8,11 +8,12 @@ from .dumps import dump
 FAULTS = (
     "tx-hang",
     "tx-hang nic=virtio",
+    "tx-hang nic=virtio format=elf",
     "tx-hang stop=0",
     "fault-silent",
     "fault-cleared",
     "fault-irq-lost",
-    "fault-irq-lost form=msix nic=virtio",
+    "fault-irq-lost form=msix nic=virtio peer_nic=e1000",
     "fault-irq-lost form=masked",
     "fault-queue-not-woken",
     "fault-bql-leak",
@@ -37,6 +38,7 @@ FAULTS = (
 # The faults that leave their mark in the kernel's state, with ftrace never used.
 UNTRACED_FAULTS = tuple(f"{case} tracing=0" for case in (
     "tx-hang",
+    "tx-hang nic=virtio",
     "fault-irq-lost",
     "fault-queue-not-woken",
     "fault-qdisc-not-run",
@@ -58,6 +60,8 @@ TWINS = (
     "twin-threaded-napi",
     "twin-saturated",
     "twin-saturated form=tcp",
+    "twin-saturated tracing=0",
+    "twin-lazy-frees tracing=0",
     "twin-slow-reader",
     "twin-background-drops",
 )
