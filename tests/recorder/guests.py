@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Run the recorder-* scenarios."""
 import functools
-import json
 import re
 from pathlib import Path
 
@@ -43,5 +42,4 @@ def trace_of(made):
 
 def views(made, *commands):
     """The extension's JSON for each command, from one run of crash."""
-    outputs = crash.run(made, [f"netdev_times {command} json" for command in commands])
-    return dict(zip(commands, map(json.loads, outputs)))
+    return dict(zip(commands, crash.documents(made, *commands)))

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Run real crash, with the extension loaded, on a sample or on a dump from the rig."""
 import functools
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -74,3 +75,14 @@ def run(dump, commands, *, options=(), extend=True, suite=None, folders=(), time
     if extend is True and "shared object loaded" not in outputs[0] and outputs[0].strip():
         raise RuntimeError(f"crash did not load the extension:\n{outputs[0]}")
     return outputs[len(loading):]
+
+
+def parse(output):
+    """A JSON document; anything else fails with what crash printed."""
+    assert output.startswith("{"), output[:2000]
+    return json.loads(output)
+
+
+def documents(dump, *commands):
+    """The JSON of each netdev_times command, from one run of crash."""
+    return [parse(output) for output in run(dump, [f"netdev_times {c} json" for c in commands])]

@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The tests that need no guest, and the linters.
+
+TEST_PACKAGES := binutils busybox-static jq parallel python3-pexpect python3-pytest trace-cmd \
+	linux-perf chromium scdoc
+LINT_PACKAGES := clang-format clang-tidy flake8 libcjson-dev libcmocka-dev shellcheck
+JOBS ?= $(shell nproc)
+
+.PHONY: test lint
+
+test: build-packages
+	@tests/need-packages $(TEST_PACKAGES)
+	@$(MAKE) -s -j$(JOBS) all unpack-samples
+	@$(MAKE) -s -j$(JOBS) test-unit
+	/usr/bin/python3 -m pytest tests/crash tests/recorder
+
+lint: build-packages
+	@tests/need-packages $(LINT_PACKAGES)
+	@$(MAKE) -s -j$(JOBS) run-lint
+
+# The guest's kernel module needs a kernel's headers, so only its layout is checked here.
+LINT_C := $(sort $(SOURCES) $(filter-out tests/vm/guest/faults/%,$(shell find tests -name '*.c')))
+LINT_SHELL := $(shell find .ci kernel packaging tests vmcores-sample -type f ! -name '*.xz' \
+	! -name '*.pyc' -exec grep -lE '^(\#!/.*/(env )?(ba)?sh|\# shellcheck shell=)' {} + 2>/dev/null)
+LINT_FLAGS = $(PROJECT_CFLAGS) $(CRASH_CFLAGS) -Itests/unit
+
+.PHONY: run-lint lint-layout lint-scripts lint-warnings $(LINT_C:%=tidy/%)
+
+run-lint: lint-layout lint-scripts lint-warnings $(LINT_C:%=tidy/%)
+	@echo "lint: no findings"
+
+lint-layout:
+	find extension tests -name '*.[ch]' -exec clang-format --dry-run --Werror {} +
+	tests/check-includes
+
+lint-scripts:
+	shellcheck $(LINT_SHELL)
+	flake8 tests
+
+lint-warnings:
+	$(MAKE) BUILD=$(BUILD)/lint SO=$(BUILD)/lint/netdev_times.so CFLAGS='-O2 -Werror' LTO= all
+
+$(LINT_C:%=tidy/%): tidy/%:
+	clang-tidy --quiet $* -- $(LINT_FLAGS) 2>/dev/null
