@@ -39,8 +39,8 @@ static const char *why_useless(struct tracing *tracing, const struct buffer *buf
 				    "output, and record without a consuming reader next time",
 				    title, buffer->consumed);
 	if (buffer->unread)
-		return scope_printf(scope, "%s holds %" PRIu64 " events but no network events; %s",
-				    title, buffer->unread, HOW_TO_RECORD);
+		return scope_printf(scope, "%s holds %" PRIu64 " event%s but no network events; %s",
+				    title, buffer->unread, plural(buffer->unread), HOW_TO_RECORD);
 	if (!ever_had_network_events(buffer))
 		return scope_printf(scope, "%s is empty: no network tracepoint was enabled; %s",
 				    title, HOW_TO_RECORD);

@@ -47,8 +47,13 @@ static const char *field_line(struct target *target, uint64_t field)
 	const char *before_name = "";
 	const char *after_name = "";
 
-	if (!is_plain(name, strlen(name), "") || !is_plain(type, type_length, " *"))
+	if (!is_plain(name, strlen(name), ""))
 		return NULL;
+	/* typeof(...) and attributes are legal here, and a field can be read without its type. */
+	if (!is_plain(type, type_length, " *")) {
+		type = strchr(type, '*') && size.value == target->word_size ? "void *" : "opaque";
+		type_length = strlen(type);
+	}
 	if (type[type_length] &&
 	    (starts_with(type, "__data_loc") || starts_with(type, "__rel_loc"))) {
 		before_name = "[]";
@@ -115,6 +120,7 @@ struct formats *formats_open(struct target *target)
 	formats->target = target;
 	formats->by_id = scope_array(target->scope, MAX_EVENT_TYPES, struct format *);
 	formats->tracepoint_flag = target_enumerator(target, "TRACE_EVENT_FL_TRACEPOINT");
+	formats->custom_flag = target_enumerator(target, "TRACE_EVENT_FL_CUSTOM");
 	formats->tep = tep_alloc();
 	scope_defer(target->scope, free_tep, formats->tep);
 	tep_set_long_size(formats->tep, (int)target->word_size);
@@ -140,7 +146,7 @@ static void read_name(struct formats *formats, struct format *format)
 	format->system =
 		field_string(target, field_pointer(target, format->call, CALL_CLASS), CLASS_SYSTEM);
 	/* The two share a union, and the flags say which it is. */
-	if (flags & formats->tracepoint_flag.value)
+	if ((flags & formats->tracepoint_flag.value) && !(flags & formats->custom_flag.value))
 		format->name = field_string(target, name_or_tracepoint, TRACEPOINT_NAME);
 	else
 		format->name = field_string(target, format->call, CALL_NAME);
@@ -202,6 +208,14 @@ static size_t measure_fields(struct formats *formats, struct format *format,
 	return count;
 }
 
+static bool has_twin_fields(struct tep_event *event)
+{
+	for (struct tep_format_field *field = event->format.fields; field; field = field->next)
+		if (tep_find_field(event, field->name) != field)
+			return true;
+	return false;
+}
+
 static uint64_t fields_head(struct target *target, const struct format *format)
 {
 	uint64_t class = field_pointer(target, format->call, CALL_CLASS);
@@ -231,7 +245,8 @@ void format_load(struct formats *formats, struct format *format)
 	}
 	/* The parser reports success even when it gave up half way, so count what it kept. */
 	if (event && measure_fields(formats, format, event->format.common_fields) &&
-	    measure_fields(formats, format, event->format.fields) == count)
+	    measure_fields(formats, format, event->format.fields) == count &&
+	    !has_twin_fields(event))
 		format->event = event;
 	else
 		warn(target->warnings, "the format of event %u (%s) is damaged", format->id,

@@ -35,7 +35,7 @@ struct formats {
 	struct format **by_id;
 	struct map by_call;
 	const char *common_text;
-	struct maybe tracepoint_flag;
+	struct maybe tracepoint_flag, custom_flag;
 };
 
 /* Lists the kernel's events. Each is read in full only when a record needs it. */

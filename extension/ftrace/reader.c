@@ -5,7 +5,7 @@
 
 #include "util/text.h"
 
-/* A page that starts this much later than the one before is checked against the one after. */
+/* A page or record this far from the one before is checked against the next page. */
 #define SUSPECT_LEAP NS_PER_SEC
 
 struct reader {
@@ -238,6 +238,14 @@ static enum read_step change_course(struct reader *reader, struct record *record
 	return READ_GAP_END;
 }
 
+static inline bool record_time_is_wild(const struct reader *reader)
+{
+	uint64_t time = reader->data_time;
+
+	return (time > reader->time ? time - reader->time : reader->time - time) >= SUSPECT_LEAP &&
+	       !time_is_in_order(reader, time);
+}
+
 enum read_step reader_next(struct reader *reader, struct record *record)
 {
 	for (;;) {
@@ -246,6 +254,13 @@ enum read_step reader_next(struct reader *reader, struct record *record)
 
 			if (step != READ_RECORD)
 				return step;
+		}
+		if (record_time_is_wild(reader)) {
+			complain(reader, "a record's time is out of order",
+				 "the rest of the page is lost");
+			reader->lost = true;
+			reader->data = NULL;
+			continue;
 		}
 		record->data = reader->data;
 		record->size = (uint32_t)kbuffer_event_size(reader->kbuffer);

@@ -242,7 +242,7 @@ void ring_index_pages(struct target *target, struct cpu_ring *ring)
 		add_page(target, ring, &node, false);
 		ring->consumed_bytes = node.consumed_bytes;
 	} else {
-		ring->damaged = true;
+		ring->damaged = ring->starts_late = true;
 		warn(target->warnings,
 		     "CPU %u: the reader page (buffer_page 0x%" PRIx64 ") is unreadable", ring->cpu,
 		     reader);

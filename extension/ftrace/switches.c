@@ -11,6 +11,8 @@
 
 struct file_flags {
 	uint64_t enabled, soft_disabled, filtered, was_enabled;
+	/* Until 4.13 only the call remembered that, for all instances together. */
+	uint64_t call_was_enabled;
 };
 
 static uint64_t file_flag(struct target *target, const char *prefix, const char *name)
@@ -27,7 +29,17 @@ static struct file_flags probe_flags(struct target *target)
 	return (struct file_flags){ file_flag(target, prefix, "ENABLED"),
 				    file_flag(target, prefix, "SOFT_DISABLED"),
 				    file_flag(target, prefix, "FILTERED"),
-				    file_flag(target, prefix, "WAS_ENABLED") };
+				    file_flag(target, prefix, "WAS_ENABLED"),
+				    file_flag(target, "TRACE_EVENT", "WAS_ENABLED") };
+}
+
+static bool was_ever_on(struct target *target, uint64_t file, uint64_t flags, struct file_flags is)
+{
+	if (flags & (is.enabled | is.was_enabled))
+		return true;
+	return is.call_was_enabled &&
+	       (field_read(target, field_pointer(target, file, FILE_CALL), CALL_FLAGS).value &
+		is.call_was_enabled);
 }
 
 static void read_filter(struct target *target, uint64_t file, bool flagged,
@@ -75,7 +87,7 @@ void switches_read(struct formats *formats, struct buffer *buffer)
 		struct maybe flags = field_read(target, *file, FILE_FLAGS);
 
 		buffer->switches_known &= flags.known;
-		if (!(flags.value & (is.enabled | is.was_enabled)))
+		if (!was_ever_on(target, *file, flags.value, is))
 			continue;
 
 		const struct format *format =

@@ -175,3 +175,28 @@ uint32_t random_below(uint64_t *seed, uint32_t limit)
 	*seed = *seed * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
 	return (uint32_t)(*seed >> 33) % limit;
 }
+
+void emit_numbered(unsigned cpu, unsigned first, unsigned last)
+{
+	for (unsigned number = first; number <= last; number++)
+		emit("%u000 %u netif_receive_skb %u eth0 %u", number, cpu, number, number);
+}
+
+const char *numbers_found(const char *options)
+{
+	const char *ranges = "";
+	int first = 0;
+
+	for (const cJSON *item = at(run_json(text_of("events %s", options)), "events")->child; item;
+	     item = item->next) {
+		int number = at(item, "fields.len")->valueint;
+
+		assert_string_equal(at(item, "time")->valuestring, text_of("0.%06d000", number));
+		first = first ? first : number;
+		if (item->next && at(item->next, "fields.len")->valueint == number + 1)
+			continue;
+		ranges = text_of("%s%s%d-%d", ranges, *ranges ? " " : "", first, number);
+		first = 0;
+	}
+	return ranges;
+}

@@ -52,3 +52,8 @@ void emit_irq(uint64_t time, unsigned cpu, const char *name);
 
 /* The same numbers for the same seed, on every machine. */
 uint32_t random_below(uint64_t *seed, uint32_t limit);
+
+/* Numbered packets received on eth0, each `len` its number and each at 1000 times that. */
+void emit_numbered(unsigned cpu, unsigned first, unsigned last);
+/* The numbers that `events` then lists, as ranges: "1-140 281-500". Checks their times too. */
+const char *numbers_found(const char *options);

@@ -71,8 +71,8 @@ static void check_examples(struct fake_machine machine)
 
 TEST(charts_on_every_layout)
 {
-	for (const struct fake_generation *row = fake_generations; row->name; row++)
-		check_examples((struct fake_machine){ .generation = row->name });
+	for (const struct fake_generation *era = fake_generations; era->name; era++)
+		check_examples((struct fake_machine){ .generation = era->name });
 }
 
 TEST(charts_on_every_machine)

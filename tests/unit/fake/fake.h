@@ -201,6 +201,8 @@ struct fake_ring *fake_ring(struct fake *kernel, unsigned order);
 /* `type` is 0 for an event, or one of the ring's own record types. */
 void fake_ring_write(struct fake *kernel, uint32_t cpu, uint64_t time, unsigned type,
 		     const void *payload, size_t size);
+/* Empties every CPU's part, as writing to the file `trace` does. */
+void fake_clear(struct fake *kernel);
 /* Takes events away, as trace_pipe does. */
 void fake_consume(struct fake *kernel, uint32_t cpu, size_t count);
 /* Brings memory up to date. Commands do that themselves; call it before damaging a ring. */

@@ -72,6 +72,21 @@ static void reset(struct fake_page *page)
 	page->written = page->events = page->read = 0;
 }
 
+void fake_clear(struct fake *kernel)
+{
+	struct fake_ring *ring = kernel->instance->ring;
+
+	ring->changed = true;
+	for (struct fake_cpu *cpu = ring->cpus; cpu < ring->cpus + kernel->machine.cpus; cpu++) {
+		*cpu = (struct fake_cpu){ .address = cpu->address,
+					  .circle = cpu->circle,
+					  .reader = cpu->reader };
+		reset(&cpu->reader);
+		for (size_t i = 0; i < ring->pages; i++)
+			reset(&cpu->circle[i]);
+	}
+}
+
 static bool move_tail(struct fake *kernel, struct fake_ring *ring, struct fake_cpu *cpu)
 {
 	struct fake_page *full = tail_of(cpu);
