@@ -4,6 +4,9 @@
 #include "events/cursor.h"
 #include "util/pool.h"
 
+/* A GSO segment is never queued, so only its start shows that an address changed hands. */
+#define WATCHED_KINDS (RX_END_KINDS | KIND(EV_START_XMIT))
+
 struct packed_end {
 	uint32_t delay_low_bits;
 	uint32_t description; /* 0 for not seen */
@@ -114,12 +117,15 @@ void rx_ends_feed(struct rx_ends *ends, const struct event *event)
 		on_gap(ends, event);
 		return;
 	}
-	if (!(KIND(event->kind) & RX_END_KINDS))
+	if (!(KIND(event->kind) & WATCHED_KINDS))
 		return;
 
 	struct rx_open *packet = map_get(&ends->open, event->address);
 
-	if (event->kind == EV_RECEIVE) {
+	if (event->kind == EV_START_XMIT) {
+		if (packet && !packet->forwarded)
+			forget(ends, packet, event->address);
+	} else if (event->kind == EV_RECEIVE) {
 		if (packet)
 			on_passed_on(ends, packet, event);
 		on_arrival(ends, packet, event);
@@ -147,7 +153,7 @@ const struct rx_open *rx_ends_find(const struct rx_ends *ends, uint64_t address)
 struct rx_ends *rx_ends_collect(struct trace *trace)
 {
 	struct rx_ends *ends = rx_ends_open(trace, true);
-	struct stream *stream = stream_open(trace, RX_END_KINDS);
+	struct stream *stream = stream_open(trace, WATCHED_KINDS);
 
 	for (const struct event *event; (event = stream_next(stream));)
 		rx_ends_feed(ends, event);

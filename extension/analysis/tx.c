@@ -232,9 +232,10 @@ static void on_xmit(struct tx_tracker *tracker, const struct event *event)
 		life = life_being_sent(tracker, event);
 		if (event->rc >= RC_FIRST_REFUSAL) {
 			life->packet.requeues++;
-			life->packet.started = NO_TIME;
-			/* A refused segment has no other time to be known by. */
-			if (life->packet.queued == NO_TIME) {
+			if (life->packet.queued != NO_TIME) {
+				life->packet.started = NO_TIME;
+			} else if (life == map_get(&tracker->live, event->address)) {
+				/* A refused segment has no other time to be known by. */
 				map_remove(&tracker->live, event->address);
 				pool_give(&tracker->pool, life);
 			}

@@ -9,6 +9,7 @@ struct tx_view {
 	struct trace *trace;
 	struct tx_summary summary;
 	bool header_shown;
+	uint64_t hidden_by_unknown_queue;
 };
 
 static void json_packet(struct json *json, struct trace *trace, const char *key,
@@ -44,13 +45,29 @@ static bool is_listed_apart(const struct trace *trace, const struct tx_packet *p
 	return packet->queued == NO_TIME && trace_records(trace, EV_QUEUE);
 }
 
+/* A packet gets its queue number on leaving the qdisc, so queue= would hide the stuck ones. */
+static bool is_hidden_by_unknown_queue(struct tx_view *view, const struct tx_packet *packet)
+{
+	struct filter *filter = &view->request->settings.filter;
+
+	if (!filter->queue.known || packet->queue >= 0)
+		return false;
+
+	struct tx_packet on_that_queue = *packet;
+
+	on_that_queue.queue = (int32_t)filter->queue.value;
+	return tx_is_wanted(filter, view->trace, &on_that_queue);
+}
+
 static void show_packet(void *context, const struct tx_packet *packet)
 {
 	struct tx_view *view = context;
 	struct request *request = view->request;
 
-	if (!tx_is_wanted(&request->settings.filter, view->trace, packet))
+	if (!tx_is_wanted(&request->settings.filter, view->trace, packet)) {
+		view->hidden_by_unknown_queue += is_hidden_by_unknown_queue(view, packet);
 		return;
+	}
 	tx_summary_add(&view->summary, packet);
 	if (request->json) {
 		if (!is_listed_apart(view->trace, packet))
@@ -132,6 +149,11 @@ void view_tx(struct request *request)
 	if (trace) {
 		trace_plan_passes(trace, 1);
 		tx_each(trace, request_devices(request), show_packet, &view);
+		if (view.hidden_by_unknown_queue)
+			warn(request->target->warnings,
+			     "queue= hides %" PRIu64 " packet%s whose queue is not known; that "
+			     "includes any still in a qdisc",
+			     view.hidden_by_unknown_queue, plural(view.hidden_by_unknown_queue));
 		if (!view.summary.queued && !view.summary.unqueued)
 			request_explain_empty(request, "transmitted packet");
 	}
