@@ -90,6 +90,13 @@ static const char *parse_option(struct parser *parser, const struct option *opti
 
 	const char *expected = option->parse(parser->scope, parser->options, value);
 
+	/* The views write a duration as "2.5 ms", and it gets pasted back. */
+	if (expected && same_text(option->value, "D") && parser->next < parser->end &&
+	    !option->parse(parser->scope, parser->options,
+			   scope_printf(parser->scope, "%s %s", value, *parser->next))) {
+		parser->next++;
+		return NULL;
+	}
 	return expected ? scope_printf(parser->scope, "%s=%s: expected %s", option->name,
 				       shown(parser, value), expected)
 			: NULL;

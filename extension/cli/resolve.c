@@ -92,7 +92,7 @@ const char *resolve_options(struct request *request, const struct options *optio
 	bool names_a_cpu = !filter->cpus.count;
 
 	if (choice->mistyped)
-		return text_escape(request->scope, choice->problem, strlen(choice->problem));
+		return choice->problem;
 	vec_each(range, &filter->cpus)
 		names_a_cpu |= range->first < request->target->cpu_count;
 	if (!names_a_cpu)

@@ -129,10 +129,10 @@ const char *parse_devices(struct scope *scope, const char *text, struct filter *
 
 	/* No device has a space in its name. */
 	while (*(text += strspn(text, ", "))) {
-		int length = (int)strcspn(text, ", ");
+		size_t length = strcspn(text, ", ");
 
 		*vec_push(scope, &filter->devices) =
-			(struct device_pattern){ scope_printf(scope, "%.*s", length, text), false };
+			(struct device_pattern){ text_escape(scope, text, length), false };
 		text += length;
 	}
 	return filter->devices.count > before ? NULL : "a device name, such as eth0 or eth0,eth1";
