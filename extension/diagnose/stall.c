@@ -48,12 +48,8 @@ static bool link_fell_between(const struct inquiry *inquiry, const struct net_de
 /* Whether the driver frees each packet soon after sending, even if no other follows. */
 static bool completes_promptly(const struct net_device *device, const struct tx_queue *queue)
 {
-	if (device->frees_lazily)
-		return false;
-	vec_each(napi, &device->napis)
-		if (same_text(napi->poll, "virtnet_poll_tx"))
-			return true;
-	return queue->bytes_in_flight.known;
+	return !device->frees_lazily &&
+	       (queue->bytes_in_flight.known || same_text(device->driver, "virtio_net"));
 }
 
 static bool has_work_in_flight(const struct net_device *device, const struct tx_queue *queue)
@@ -94,25 +90,47 @@ static void witness(struct stall *stall, enum witness who, uint64_t since, uint6
 	stall->maybe_earlier = true;
 }
 
+/*
+ * Whether the state shows that the queue has not moved since the trace ended. A busy queue may by
+ * chance have the same bytes in flight, but would not have been still for long within the trace.
+ */
+static bool is_unchanged(const struct inquiry *inquiry, const struct stall *stall)
+{
+	const struct hold *held = &stall->traced->held;
+
+	return is_waiting(stall->device, stall->queue) &&
+	       ((bql_counts_just_these(stall->queue, held) &&
+		 is_long(inquiry, 4 * elapsed(hold_since(held), inquiry->trace_end))) ||
+		(inquiry->diagnosis->same_clock &&
+		 at_least(stall->queue->trans_start_age,
+			  elapsed(inquiry->trace_end, inquiry->snapshot->now))));
+}
+
 /* Whether the packets that the trace left in the driver were still there at the dump. */
-static struct maybe still_held(const struct inquiry *inquiry, const struct stall *stall)
+static struct maybe still_held(const struct inquiry *inquiry, const struct stall *stall,
+			       const struct logged_hangs *hangs)
 {
 	const struct tx_queue *queue = stall->queue;
 	bool state_can_tell = queue->bytes_in_flight.known || queue->ring;
+	bool timed_out = stall->traced->timeouts.count;
 
 	if (!queue->state.known)
 		return UNKNOWN;
 	if (!is_waiting(stall->device, queue) &&
 	    (state_can_tell || !device_should_work(stall->device)))
 		return known(false);
-	if (inquiry->trace_is_current || bql_counts_just_these(queue, &stall->traced->held) ||
-	    at_least(queue->trans_start_age, elapsed(inquiry->trace_end, inquiry->end)))
+	if (inquiry->diagnosis->same_clock && hangs->recovered != NO_TIME &&
+	    hangs->recovered > inquiry->trace_end)
+		return known(false);
+	/* A reset comes so soon after its timeout that only a trace that ran on can miss none. */
+	if (is_unchanged(inquiry, stall) ||
+	    (inquiry->trace_is_current && (!timed_out || inquiry->trace->buffer->recording.value)))
 		return known(true);
-	return queue_is_stopped(queue) || !stall->traced->timeouts.count ? UNKNOWN : known(false);
+	return queue_is_stopped(queue) || !timed_out ? UNKNOWN : known(false);
 }
 
 /* Many frees leave no event, so packets that seem held need something to back them up. */
-static bool hold_is_real(const struct inquiry *inquiry, const struct stall *stall)
+static bool hold_is_real(const struct inquiry *inquiry, const struct stall *stall, bool ongoing)
 {
 	const struct net_device *device = stall->device;
 	const struct queue_activity *traced = stall->traced;
@@ -121,7 +139,7 @@ static bool hold_is_real(const struct inquiry *inquiry, const struct stall *stal
 
 	if (traced->timeouts.count && traced->timeouts.until >= since)
 		return true;
-	if (is_waiting(device, stall->queue) && still_held(inquiry, stall).value)
+	if (is_waiting(device, stall->queue) && ongoing)
 		return true;
 	if (inquiry->trace_is_current &&
 	    (stall->queue->bytes_in_flight.known || stall->queue->ring))
@@ -133,25 +151,34 @@ static bool hold_is_real(const struct inquiry *inquiry, const struct stall *stal
 	       later_sends_reaped_nothing(inquiry, device, hold);
 }
 
-static void ask_held_packets(const struct inquiry *inquiry, struct stall *stall)
+static void take_hold(struct stall *stall, uint64_t duration)
+{
+	const struct hold *hold = stall->hold = &stall->traced->held;
+
+	stall->witnessed[FROM_TRACE] = true;
+	stall->since = hold_since(hold);
+	stall->duration = duration;
+	/* More in flight than the trace saw go in: it began before the trace did. */
+	stall->maybe_earlier = hold->after == NO_TIME && !bql_counts_just_these(stall->queue, hold);
+}
+
+static void ask_held_packets(const struct inquiry *inquiry, struct stall *stall,
+			     const struct logged_hangs *hangs)
 {
 	const struct hold *hold = &stall->traced->held;
 
-	if (!hold->count || !hold_is_real(inquiry, stall))
+	if (!hold->count)
 		return;
 
-	struct maybe ongoing = still_held(inquiry, stall);
-	uint64_t since = hold_since(hold);
-	uint64_t end = ongoing.value && inquiry->diagnosis->same_clock ? inquiry->end : NO_TIME;
-	uint64_t duration = elapsed(since, known_max(end, inquiry->trace_end));
+	struct maybe ongoing = still_held(inquiry, stall, hangs);
+	bool to_the_dump =
+		ongoing.value && inquiry->diagnosis->same_clock && is_unchanged(inquiry, stall);
+	uint64_t duration = elapsed(hold_since(hold), to_the_dump ? inquiry->end : inquiry->trace_end);
 
-	if (!is_long(inquiry, duration))
+	if (!is_long(inquiry, duration) || !hold_is_real(inquiry, stall, ongoing.value))
 		return;
-	witness(stall, FROM_TRACE, since, duration);
-	stall->hold = hold;
+	take_hold(stall, duration);
 	stall->ongoing = ongoing;
-	/* More in flight than the trace saw go in: it began before the trace did. */
-	stall->maybe_earlier = hold->after == NO_TIME && !bql_counts_just_these(stall->queue, hold);
 }
 
 /* The trace may have begun after the stall did, and then shows only that nothing was sent. */
@@ -196,16 +223,20 @@ static void ask_state_and_log(const struct inquiry *inquiry, struct stall *stall
 
 	if (!is_waiting(stall->device, queue) || (!by_state && !by_log))
 		return;
-	/* What the trace showed is over, so this is another stall. */
-	if (stall->witnessed[FROM_TRACE] && known_zero(stall->ongoing))
-		return;
 	if (by_state)
 		witness(stall, FROM_STATE, elapsed(age, inquiry->end), age);
 	if (by_log)
 		witness(stall, FROM_LOG, hangs->open.from, elapsed(hangs->open.from, inquiry->end));
 	stall->ongoing = known(true);
-	if (stall->hold && inquiry->diagnosis->same_clock)
-		stall->duration = known_max(stall->duration, elapsed(stall->since, inquiry->end));
+	if (!inquiry->diagnosis->same_clock || !stall->traced)
+		return;
+
+	uint64_t held_since = hold_since(&stall->traced->held);
+
+	/* The trace ended too soon to show a stall, but these are the packets of this one. */
+	if (stall->hold || (bql_counts_just_these(queue, &stall->traced->held) &&
+			    elapsed(held_since, stall->since) < lately))
+		take_hold(stall, known_max(elapsed(held_since, inquiry->end), stall->duration));
 }
 
 static void ask_about_the_past(const struct inquiry *inquiry, struct stall *stall,
@@ -322,7 +353,16 @@ static void examine_device(struct inquiry *inquiry, const struct net_device *dev
 		struct stall stall = blank_stall(inquiry, device, traced, queue);
 
 		if (stall.traced)
-			ask_held_packets(inquiry, &stall);
+			ask_held_packets(inquiry, &stall, &hangs);
+		if (stall.hold && known_zero(stall.ongoing)) {
+			/* That one is over, and the queue may be in another by now. */
+			add_stall(inquiry, &stall);
+			stall = blank_stall(inquiry, device, NULL, queue);
+			ask_state_and_log(inquiry, &stall, &hangs);
+			if (is_witnessed(&stall))
+				add_stall(inquiry, &stall);
+			continue;
+		}
 		if (traced)
 			ask_missing_sends(inquiry, &stall);
 		ask_state_and_log(inquiry, &stall, &hangs);

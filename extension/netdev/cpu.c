@@ -53,12 +53,13 @@ static uint64_t softirqs_overdue(const struct snapshot *snapshot, const struct c
 								percpu_symbol(target, "timer_bases",
 									      state->cpu),
 								TIMER_BASE_NEXT)));
-	if (state->pending.value & PENDING_SCHED)
+	/* A CPU that was idle has an old deadline for balancing, for a good reason. */
+	if (state->pending.value & PENDING_SCHED && state->current.pid)
 		overdue = known_max(
 			overdue, clock_age(snapshot,
 					   field_read(target, clock_run_queue(snapshot, state->cpu),
 						      RQ_NEXT_BALANCE)));
-	/* A CPU that just left idle has old deadlines for a good reason. */
+
 	return state->current.pid ? min_u64(overdue, state->current.running_for) : overdue;
 }
 

@@ -109,6 +109,13 @@ static void walk_array(struct tree_walk *walk, uint64_t array)
 		*vec_push(walk->target->scope, walk->found) = array + i * stride;
 }
 
+/* An xarray has none, and gdb takes long to find that the older type is gone. */
+static uint64_t radix_height(struct target *target, uint64_t radix)
+{
+	return target_type_size(target, "xarray") ? 0
+						  : field_read(target, radix, RADIX_HEIGHT).value;
+}
+
 bool irq_tree_collect(struct target *target, struct addresses *descriptors)
 {
 	struct tree_walk walk = { .target = target, .found = descriptors, .whole = true };
@@ -120,7 +127,7 @@ bool irq_tree_collect(struct target *target, struct addresses *descriptors)
 	if (maple && (root & POINTER_TAGS))
 		walk_maple(&walk, root, target->word_size == 8 ? UINT64_MAX : UINT32_MAX, 0);
 	else if (root)
-		walk_radix(&walk, root, field_read(target, radix, RADIX_HEIGHT).value, 0);
+		walk_radix(&walk, root, radix_height(target, radix), 0);
 	else
 		walk_array(&walk, target_symbol(target, "irq_desc").value);
 	return walk.whole;

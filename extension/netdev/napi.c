@@ -74,6 +74,7 @@ static void read_device_napis(struct napi_reader *reader, struct net_device *dev
 {
 	struct target *target = reader->snapshot->target;
 	struct addresses found = { 0 };
+	bool has_idle_napis = false, has_two_kinds = false;
 
 	device->damaged |= !list_collect(target, field_address(target, device->address, DEV_NAPIS),
 					 NAPI_LINK, MAX_PER_DEVICE, &found);
@@ -84,9 +85,11 @@ static void read_device_napis(struct napi_reader *reader, struct net_device *dev
 		read_napi(reader, napi);
 		device->damaged |= !napi->state.known;
 		/* With napi_tx=0, virtio_net keeps its transmit NAPIs but gives them no weight. */
-		device->frees_lazily |=
-			known_zero(napi->weight) && same_text(device->driver, "virtio_net");
+		has_idle_napis |= known_zero(napi->weight);
+		has_two_kinds |= !same_text(napi->poll, device->napis.items[0].poll);
 	}
+	device->frees_lazily =
+		same_text(device->driver, "virtio_net") && (has_idle_napis || !has_two_kinds);
 	scope_free(target->scope, found.items);
 }
 

@@ -132,6 +132,7 @@ struct full_socket {
 	VEC(struct task) readers;
 };
 
+/* Those that name a device come first. */
 enum log_kind {
 	LOG_WATCHDOG,
 	LOG_HANG,

@@ -29,5 +29,6 @@ def assert_diagnosis(made, document, text):
     if finding["since"] is not None:
         # The last sign of life may come shortly before the fault.
         assert float(finding["since"]) > float(facts["fault_time"]) - 1, text
+    assert str(finding["netns"]) == facts.get("netns", str(finding["netns"]))
     for fact in ("task", "reason"):
         assert facts.get(fact, "") in text

@@ -148,14 +148,14 @@ static void check_spinning(struct inquiry *inquiry, const struct net_device *dev
 	    !(is_long(inquiry, episode_length(spin)) || spin.count == traced->polls.total))
 		return;
 
-	struct finding *finding = report_napi(inquiry, device, napi,
-					      "NAPI polling in vain");
+	struct finding *finding = report_napi(inquiry, device, napi, "NAPI polling in vain");
 
 	date_by_episode(inquiry, finding, spin);
 	if (!finding->ongoing.known)
 		finding->ongoing = known(napi->scheduled);
 	cite(inquiry, finding, FROM_TRACE,
-	     "%" PRIu64 " full-budget polls in a row, with no packet received or freed", spin.count);
+	     "%" PRIu64 " full-budget polls in a row, with no packet received or freed",
+	     spin.count);
 	rule_out(inquiry, finding, "real overload, XDP");
 	rate(finding, CONFIDENCE_HIGH, "every receive and free was being recorded");
 	suggest_check(inquiry, finding, "netdev_times rx dev=%s since=%s | head -40", device->name,
@@ -163,9 +163,28 @@ static void check_spinning(struct inquiry *inquiry, const struct net_device *dev
 	finding->next_step = NEXT_STEP("the poll keeps asking to be called again");
 }
 
+/* Each CPU polls one NAPI at a time. */
+static void count_unowned(struct inquiry *inquiry)
+{
+	size_t unowned = 0, polling = 0;
+
+	vec_each(cpu, &inquiry->snapshot->cpus)
+		polling += !known_zero(cpu->in_softirq) || cpu->softirqs_disabled.value;
+	vec_each(device, &inquiry->snapshot->devices->all)
+		vec_each(napi, &device->napis)
+			unowned += device_should_work(device) && napi_is_unowned(napi);
+	if (unowned > polling && polling && inquiry->snapshot->marks_unused_napis)
+		doubt(inquiry, NULL,
+		      "%zu NAPIs are scheduled and on no list, more than the CPUs can have been "
+		      "polling; `state` shows them",
+		      unowned);
+}
+
 void check_napi_stuck(struct inquiry *inquiry)
 {
 	struct map reported = { 0 };
+
+	count_unowned(inquiry);
 
 	vec_each(cpu, &inquiry->snapshot->cpus)
 		map_mark(inquiry->scope, &reported, (uintptr_t)check_endless_poll(inquiry, cpu));

@@ -26,7 +26,8 @@ static void check_queue(struct inquiry *inquiry, const struct net_device *device
 	for (size_t i = 0; qdisc->shared && i < device->queues.count; i++)
 		age = min_u64(age,
 			      age_before_panic(inquiry, device->queues.items[i].trans_start_age));
-	if (!is_long(inquiry, age) && !(traced_wait && inquiry->trace_is_current))
+	/* A new qdisc clears the stamp, so an unknown age means that it has never sent. */
+	if (age < inquiry->thresholds.stall && !(traced_wait && inquiry->trace_is_current))
 		return;
 	if (!qdisc_conserves_work(qdisc)) {
 		note(inquiry, device, "%s holds %" PRIu64 " packets, which it may do on purpose",
@@ -42,8 +43,8 @@ static void check_queue(struct inquiry *inquiry, const struct net_device *device
 		return;
 	}
 
-	struct finding *finding = report(inquiry, CLASS_QDISC_NOT_RUN, device,
-					 "qdisc with packets not run");
+	struct finding *finding =
+		report(inquiry, CLASS_QDISC_NOT_RUN, device, "qdisc with packets not run");
 
 	finding->queue = qdisc->shared ? NO_INDEX : queue->index;
 	cite_queue(inquiry, finding, queue);

@@ -9,6 +9,7 @@
 #include <linux/module.h>
 #include <linux/netdevice.h>
 #include <linux/pci.h>
+#include <linux/sched/clock.h>
 
 #include "lab_device.h"
 
@@ -41,6 +42,13 @@ static void mask_msix(struct net_device *dev)
 			      control | PCI_MSIX_FLAGS_MASKALL);
 }
 
+static void poll_unasked(struct napi_struct *napi)
+{
+	local_bh_disable();
+	napi_schedule(napi);
+	local_bh_enable();
+}
+
 static int break_device(const char *action, struct net_device *dev, int number)
 {
 	struct netdev_queue *queue = netdev_get_tx_queue(dev, 0);
@@ -48,7 +56,7 @@ static int break_device(const char *action, struct net_device *dev, int number)
 	if (!strcmp(action, "watchdog"))
 		dev->watchdog_timeo = number * HZ;
 	else if (!strcmp(action, "stop-queue"))
-		netif_tx_stop_queue(queue);
+		netif_tx_stop_queue(netdev_get_tx_queue(dev, number));
 	else if (!strcmp(action, "start-queue")) /* unlike a wake, this does not run the qdisc */
 		netif_tx_start_queue(queue);
 	else if (!strcmp(action, "leak-bql"))
@@ -57,6 +65,8 @@ static int break_device(const char *action, struct net_device *dev, int number)
 		disable_irq(number);
 	else if (!strcmp(action, "mask-msix"))
 		mask_msix(dev);
+	else if (!strcmp(action, "poll"))
+		poll_unasked(first_napi(dev));
 	else if (!strcmp(action, "claim-napi"))
 		return napi_schedule_prep(first_napi(dev)) ? 0 : -EBUSY;
 	else if (!strcmp(action, "poll-without-progress"))
@@ -68,20 +78,33 @@ static int break_device(const char *action, struct net_device *dev, int number)
 	return 0;
 }
 
-static int spin(void *irqs_off)
+static void spin_for(int seconds)
 {
-	if (irqs_off)
+	u64 end = local_clock() + seconds * NSEC_PER_SEC;
+
+	while (local_clock() < end)
+		cpu_relax();
+}
+
+static int spin(void *how)
+{
+	if (!strcmp(how, "irqs-off"))
 		local_irq_disable();
 	else
 		local_bh_disable();
-	for (;;)
-		cpu_relax();
-	return 0;
+	if (!strcmp(how, "briefly")) {
+		spin_for(3);
+		local_bh_enable();
+		return 0;
+	}
+	/* The scenario never gets to its own panic if its CPU comes to wait for this one. */
+	spin_for(20);
+	panic("the spinner was not stopped");
 }
 
-static int start_spinner(bool irqs_off, int cpu)
+static int start_spinner(const char *how, int cpu)
 {
-	struct task_struct *task = kthread_create(spin, (void *)(long)irqs_off, "spinner");
+	struct task_struct *task = kthread_create(spin, kstrdup(how, GFP_KERNEL), "spinner");
 
 	if (IS_ERR(task))
 		return PTR_ERR(task);
@@ -127,7 +150,7 @@ static int inject(const char *line, const struct kernel_param *unused)
 	if (!strcmp(action, "skip"))
 		return skip_function(target);
 	if (!strcmp(action, "spin"))
-		return start_spinner(!strcmp(target, "irqs-off"), number);
+		return start_spinner(target, number);
 
 	dev = dev_get_by_name(&init_net, target);
 	if (!dev)
