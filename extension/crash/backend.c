@@ -7,6 +7,8 @@
 #include "util/text.h"
 
 #define UTS_NAME_SIZE 65
+#define BLOCK_BYTES 4096
+#define CACHED_BLOCKS 128
 
 /*
  * Even when asked to return on errors, crash gives up the whole command if, say, a page table is
@@ -46,11 +48,35 @@ static bool call_readmem(void *arguments)
 		       RETURN_ON_ERROR | QUIET);
 }
 
-static bool read_memory(void *context, uint64_t address, void *bytes, size_t size)
+static bool read_uncached(uint64_t address, void *bytes, size_t size)
 {
-	(void)context;
 	return address <= ULONG_MAX &&
 	       survive(call_readmem, &(struct read_call){ address, bytes, size });
+}
+
+/* Each readmem() costs system calls, and small objects are read next to each other. */
+struct block_cache {
+	uint64_t starts[CACHED_BLOCKS]; /* 0 for none */
+	unsigned char blocks[CACHED_BLOCKS][BLOCK_BYTES];
+};
+
+static bool read_memory(void *context, uint64_t address, void *bytes, size_t size)
+{
+	struct block_cache *cache = context;
+	size_t offset = address % BLOCK_BYTES, slot = address / BLOCK_BYTES % CACHED_BLOCKS;
+	uint64_t start = address - offset;
+
+	if (!cache || !start || size == BLOCK_BYTES || size > BLOCK_BYTES - offset)
+		return read_uncached(address, bytes, size);
+	if (cache->starts[slot] != start) {
+		cache->starts[slot] = 0;
+		/* A dump that was cut short may end within the block. */
+		if (!read_uncached(start, cache->blocks[slot], BLOCK_BYTES))
+			return read_uncached(address, bytes, size);
+		cache->starts[slot] = start;
+	}
+	memcpy(bytes, cache->blocks[slot] + offset, size);
+	return true;
 }
 
 static bool find_symbol(void *context, const char *name, uint64_t *address)
@@ -155,6 +181,7 @@ const char *backend_open(struct target *target, struct scope *scope)
 		       "defs.h";
 	*target = (struct target){
 		.ops = &crash_ops,
+		.context = ACTIVE() ? NULL : scope_new(scope, struct block_cache),
 		.word_size = (size_t)BITS() / 8,
 		.page_size = page_size,
 		.stack_size = STACKSIZE(),

@@ -6,6 +6,7 @@
 
 #define MAX_NAME_BYTES 64
 #define LOOKAHEAD 32
+#define EVENTS_BETWEEN_CANCEL_CHECKS 1024
 #define EARLY_HEADERS 4
 #define EPOCH_KINDS (KIND(EV_POLL) | KIND(EV_SOFTIRQ_ENTRY) | KIND(EV_SOFTIRQ_EXIT))
 
@@ -35,7 +36,8 @@ struct stream {
 	struct cursor **cursors;
 	const struct event **events;
 	size_t cursor_count;
-	bool started;
+	struct target *target;
+	uint64_t steps;
 };
 
 struct cursor *cursor_open(struct trace *trace, struct cpu_ring *ring, uint32_t kinds)
@@ -75,30 +77,40 @@ static uint32_t intern_name(struct trace *trace, const unsigned char *bytes, siz
 	return intern(trace->scope, &trace->names, escaped, length);
 }
 
-/* Nearly every event has a name, and nearly every name fits in two words. */
+/* Nearly every event has a name, so the usual ones are known by their raw bytes, as three words. */
 static inline uint32_t name_id(struct trace *trace, const unsigned char *bytes, size_t size)
 {
 	struct known_name {
-		uint64_t head, tail;
+		uint64_t words[3];
 		size_t size;
 		uint32_t id;
 	};
 
-	if (size < 2 || size > 16)
-		return intern_name(trace, bytes, size);
+	uint64_t words[3] = { load_uint(bytes, 8, false), 0, 0 };
 
-	size_t part = size >= 8 ? 8 : size >= 4 ? 4 : 2;
-	uint64_t head = load_uint(bytes, part, false);
-	uint64_t tail = load_uint(bytes + size - part, part, false);
-	uint64_t key = head * 31 + (tail << 32 | tail >> 32) + size;
+	if (!size || size > sizeof(words))
+		return intern_name(trace, bytes, size);
+	if (size > 8) {
+		words[1] = load_uint(bytes + (size - 8) / 2, 8, false);
+		words[2] = load_uint(bytes + size - 8, 8, false);
+	} else {
+		words[0] &= HOST_IS_BIG_ENDIAN ? UINT64_MAX << (64 - 8 * size)
+					       : UINT64_MAX >> (64 - 8 * size);
+	}
+
+	uint64_t mixed = (words[0] * 31 + words[1]) * 31 + words[2];
+	uint64_t key = (mixed ^ mixed >> 29) + size;
 	struct known_name *name = map_get(&trace->short_names, key);
 
 	if (!name) {
 		name = scope_new(trace->scope, struct known_name);
 		map_put(trace->scope, &trace->short_names, key, name);
 	}
-	if (name->head != head || name->tail != tail || name->size != size)
-		*name = (struct known_name){ head, tail, size, intern_name(trace, bytes, size) };
+	if ((name->words[0] ^ words[0]) | (name->words[1] ^ words[1]) |
+	    (name->words[2] ^ words[2]) | (name->size ^ size))
+		*name = (struct known_name){ { words[0], words[1], words[2] },
+					     size,
+					     intern_name(trace, bytes, size) };
 	return name->id;
 }
 
@@ -238,6 +250,7 @@ struct stream *stream_open(struct trace *trace, uint32_t kinds)
 	size_t count = trace->buffer->cpus.count;
 
 	stream->scope = trace->scope;
+	stream->target = trace->target;
 	stream->cursor_count = count;
 	stream->heap.entries = scope_array(trace->scope, count, struct heap_entry);
 	stream->cursors = scope_array(trace->scope, count, struct cursor *);
@@ -255,7 +268,7 @@ const struct event *stream_next(struct stream *stream)
 {
 	struct heap *heap = &stream->heap;
 
-	if (stream->started && heap->count) {
+	if (stream->steps++ && heap->count) {
 		uint32_t index = heap->entries[0].cpu;
 		const struct event *event = cursor_next(stream->cursors[index]);
 
@@ -264,7 +277,9 @@ const struct event *stream_next(struct stream *stream)
 		else
 			heap_remove_first(heap);
 	}
-	stream->started = true;
+	/* Readers ask only between pages, and thousands of CPUs hold a lot of pages at once. */
+	if (stream->steps % EVENTS_BETWEEN_CANCEL_CHECKS == 0 && target_cancelled(stream->target))
+		heap->count = 0;
 	return heap->count ? stream->events[heap->entries[0].cpu] : NULL;
 }
 

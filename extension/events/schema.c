@@ -118,6 +118,29 @@ static inline void store(struct event *event, uint8_t to, uint8_t size, uint64_t
 		*member = (unsigned char)value;
 }
 
+static bool bind_quickly(struct binding *binding, const struct tep_format_field *field,
+			 const struct field_row *row)
+{
+	static const struct field_row members[QUICK_COUNT] = {
+		[QUICK_PID] = REQUIRED(NULL, pid),
+		[QUICK_FLAGS] = REQUIRED(NULL, flags),
+		[QUICK_ADDRESS] = REQUIRED(NULL, address),
+		[QUICK_LEN] = REQUIRED(NULL, len),
+		[QUICK_FIRST_NUMBER] = REQUIRED(NULL, work),
+		[QUICK_SECOND_NUMBER] = REQUIRED(NULL, budget),
+	};
+
+	for (size_t i = 0; i < QUICK_COUNT && !binding->swap && !HOST_IS_BIG_ENDIAN; i++) {
+		if (members[i].to == row->to && members[i].to_size == row->to_size) {
+			binding->quick[i] =
+				(struct quick_field){ UINT64_MAX >> (64 - 8 * field->size),
+						      (uint32_t)field->offset };
+			return true;
+		}
+	}
+	return false;
+}
+
 static bool bind_field(struct binding *binding, struct tep_event *event,
 		       const struct field_row *row)
 {
@@ -128,6 +151,8 @@ static bool bind_field(struct binding *binding, struct tep_event *event,
 			store(&binding->blank, row->to, row->to_size, (uint64_t)ABSENT);
 		return row->optional;
 	}
+	if (bind_quickly(binding, field, row))
+		return true;
 	binding->fields[binding->field_count++] =
 		(struct bound_field){ (uint32_t)field->offset, (uint8_t)field->size, row->to,
 				      row->to_size };
@@ -179,18 +204,34 @@ struct binding *schema_bind(struct formats *formats, const struct format *format
 	return binding;
 }
 
+static inline uint64_t quick_value(const struct binding *binding, enum quick_member member,
+				   const unsigned char *data)
+{
+	return load_uint(data + binding->quick[member].from, 8, false) &
+	       binding->quick[member].mask;
+}
+
 struct span schema_decode(const struct binding *binding, const struct record *record,
 			  struct event *event)
 {
-	*event = binding->blank;
+	const struct event *blank = &binding->blank;
+	const unsigned char *data = record->data;
+
+	*event = *blank;
 	event->time = record->time;
+	event->pid = blank->pid | (int32_t)quick_value(binding, QUICK_PID, data);
+	event->flags = (uint8_t)quick_value(binding, QUICK_FLAGS, data);
+	event->address = quick_value(binding, QUICK_ADDRESS, data);
+	event->len = (uint32_t)quick_value(binding, QUICK_LEN, data);
+	event->work = blank->work | (int32_t)quick_value(binding, QUICK_FIRST_NUMBER, data);
+	event->budget = blank->budget | (int32_t)quick_value(binding, QUICK_SECOND_NUMBER, data);
 	for (size_t i = 0; i < binding->field_count; i++) {
 		const struct bound_field *field = &binding->fields[i];
 
 		store(event, field->to, field->to_size,
-		      load_uint(record->data + field->from, field->from_size, binding->swap));
+		      load_uint(data + field->from, field->from_size, binding->swap));
 	}
 	if (binding->name_is_dynamic)
-		return dynamic_span(binding->dynamic_name, record->data);
+		return dynamic_span(binding->dynamic_name, data);
 	return binding->fixed_name;
 }

@@ -13,9 +13,29 @@ struct bound_field {
 	uint8_t from_size, to, to_size;
 };
 
+/*
+ * A member that most events have. Which event comes next is hard to predict, so all of these are
+ * filled in for every record, without a branch: the mask is 0 where the event has no such field.
+ */
+struct quick_field {
+	uint64_t mask;
+	uint32_t from;
+};
+
+enum quick_member {
+	QUICK_PID,
+	QUICK_FLAGS,
+	QUICK_ADDRESS,
+	QUICK_LEN,
+	QUICK_FIRST_NUMBER,
+	QUICK_SECOND_NUMBER,
+	QUICK_COUNT
+};
+
 /* One kernel's format of one tracepoint, tied to the members of struct event. */
 struct binding {
 	struct event blank;
+	struct quick_field quick[QUICK_COUNT];
 	struct bound_field fields[MAX_BOUND_FIELDS];
 	size_t field_count;
 	bool has_name, name_is_dynamic;

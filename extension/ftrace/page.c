@@ -109,3 +109,35 @@ struct page_verdict page_validate(unsigned char *page, const struct page_shape *
 	page_set_commit(page, shape, verdict.bytes);
 	return verdict;
 }
+
+void page_walk_begin(struct page_walk *walk, const unsigned char *page,
+		     const struct page_shape *shape, struct page_verdict verdict)
+{
+	*walk = (struct page_walk){ .time = page_time(page, shape),
+				    .next = page + page_header_size(shape),
+				    .end = page + page_header_size(shape) + verdict.bytes,
+				    .type_shift = shape->big_endian ? RECORD_DELTA_BITS : 0,
+				    .delta_shift = shape->big_endian ? 0 : RECORD_TYPE_BITS,
+				    .swap = needs_swap(shape) };
+	page_walk_next(walk);
+}
+
+bool page_walk_long_record(struct page_walk *walk, uint32_t type, uint32_t delta)
+{
+	/* An absolute stamp has no room for the top bits of the time. */
+	const uint64_t top_bits = ~UINT64_C(0) << (32 + RECORD_DELTA_BITS);
+	uint64_t word = load_uint(walk->header + 4, 4, walk->swap);
+
+	if (type >= RECORD_TIME_EXTEND) {
+		if (type == RECORD_TIME_STAMP)
+			walk->time &= top_bits;
+		walk->time += (word << RECORD_DELTA_BITS) + delta;
+		walk->next += 8;
+		return false;
+	}
+	walk->time += delta;
+	walk->size = (uint32_t)word - 4;
+	walk->data = walk->header + 8;
+	walk->next += 4 + word;
+	return type == RECORD_LONG;
+}

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "ftrace/reader.h"
 
-#include <kbuffer.h>
-
 #include "util/text.h"
 
 /* A page or record this far from the one before is checked against the next page. */
@@ -12,26 +10,19 @@ struct reader {
 	struct formats *formats;
 	struct target *target;
 	struct cpu_ring *ring;
-	struct kbuffer *kbuffer;
 	unsigned char *page;
 	size_t first_page, next_page;
 	struct page_verdict verdict;
 	uint64_t page_start;
 
-	/* The record that kbuffer stands on; NULL between pages. */
-	void *data;
-	unsigned long long data_time;
+	/* Its `data` is NULL between pages. */
+	struct page_walk walk;
 	uint64_t time;
 	bool lost, in_gap;
 	uint64_t events;
 	uint32_t bad_pages;
 	size_t last_bad_page;
 };
-
-static void free_kbuffer(void *kbuffer)
-{
-	kbuffer_free(kbuffer);
-}
 
 static struct reader *open_at(struct formats *formats, struct cpu_ring *ring, size_t first_page)
 {
@@ -43,12 +34,7 @@ static struct reader *open_at(struct formats *formats, struct cpu_ring *ring, si
 	reader->ring = ring;
 	reader->first_page = reader->next_page = first_page;
 	reader->lost = ring->starts_late && !first_page;
-	/* kbuffer peeks at the word behind the last record. */
-	reader->page = scope_alloc(target->scope, ring->shape.size + 8, 1);
-	reader->kbuffer =
-		kbuffer_alloc(target->word_size == 8 ? KBUFFER_LSIZE_8 : KBUFFER_LSIZE_4,
-			      target->big_endian ? KBUFFER_ENDIAN_BIG : KBUFFER_ENDIAN_LITTLE);
-	scope_defer(target->scope, free_kbuffer, reader->kbuffer);
+	reader->page = scope_alloc(target->scope, ring->shape.size + RECORD_SLACK, 1);
 	return reader;
 }
 
@@ -136,10 +122,7 @@ static bool load_page(struct reader *reader)
 	}
 	if (reader->verdict.state == PAGE_BAD_COMMIT)
 		complain(reader, "bad commit word", "all its events were recovered");
-	kbuffer_load_subbuffer(reader->kbuffer, reader->page);
-	reader->data = reader->verdict.events
-			       ? kbuffer_read_event(reader->kbuffer, &reader->data_time)
-			       : NULL;
+	page_walk_begin(&reader->walk, reader->page, &ring->shape, reader->verdict);
 	return true;
 }
 
@@ -158,22 +141,23 @@ static void leave_page(struct reader *reader)
 			 "the rest of the page is lost");
 		reader->lost = true;
 	}
-	reader->data = NULL;
+	reader->walk.data = NULL;
 }
 
 static inline void advance(struct reader *reader)
 {
-	reader->data = kbuffer_next_event(reader->kbuffer, &reader->data_time);
-	if (!reader->data)
+	page_walk_next(&reader->walk);
+	if (!reader->walk.data)
 		leave_page(reader);
 }
 
 /* Events that a reader such as trace_pipe has taken are intact, but no longer in the trace. */
 static void skip_consumed(struct reader *reader, struct record *record)
 {
-	while (reader->data &&
-	       (uint32_t)kbuffer_curr_index(reader->kbuffer) < reader->ring->consumed_bytes) {
-		record->time = reader->data_time;
+	const unsigned char *records = reader->page + page_header_size(&reader->ring->shape);
+
+	while (reader->walk.data && reader->walk.header - records < reader->ring->consumed_bytes) {
+		record->time = reader->walk.time;
 		advance(reader);
 	}
 }
@@ -199,7 +183,7 @@ static enum read_step finish(struct reader *reader)
 	return READ_END;
 }
 
-/* Everything but an ordinary record. Returns READ_RECORD when kbuffer stands on one. */
+/* Everything but an ordinary record. Returns READ_RECORD when the walk stands on one. */
 static enum read_step change_course(struct reader *reader, struct record *record)
 {
 	const struct cpu_ring *ring = reader->ring;
@@ -211,10 +195,10 @@ static enum read_step change_course(struct reader *reader, struct record *record
 			return READ_GAP_BEGIN;
 		}
 		reader->lost = false;
-		if (reader->data && !reader->in_gap)
+		if (reader->walk.data && !reader->in_gap)
 			return READ_RECORD;
-		if (reader->data) {
-			record->time = reader->data_time;
+		if (reader->walk.data) {
+			record->time = reader->walk.time;
 			break;
 		}
 		if (reader->next_page == ring->pages.count || target_cancelled(reader->target)) {
@@ -225,9 +209,9 @@ static enum read_step change_course(struct reader *reader, struct record *record
 		}
 		if (!load_page(reader))
 			continue;
-		if (!reader->data)
+		if (!reader->walk.data)
 			leave_page(reader);
-		if (reader->next_page == 1 && ring->consumed_bytes && reader->data) {
+		if (reader->next_page == 1 && ring->consumed_bytes && reader->walk.data) {
 			skip_consumed(reader, record);
 			if (reader->in_gap)
 				break;
@@ -240,16 +224,17 @@ static enum read_step change_course(struct reader *reader, struct record *record
 
 static inline bool record_time_is_wild(const struct reader *reader)
 {
-	uint64_t time = reader->data_time;
+	uint64_t time = reader->walk.time;
 
 	return (time > reader->time ? time - reader->time : reader->time - time) >= SUSPECT_LEAP &&
 	       !time_is_in_order(reader, time);
 }
 
-enum read_step reader_next(struct reader *reader, struct record *record)
+static __attribute__((noinline)) enum read_step next_with_care(struct reader *reader,
+							       struct record *record)
 {
 	for (;;) {
-		if (!reader->data || reader->lost || reader->in_gap) {
+		if (!reader->walk.data || reader->lost || reader->in_gap) {
 			enum read_step step = change_course(reader, record);
 
 			if (step != READ_RECORD)
@@ -259,17 +244,17 @@ enum read_step reader_next(struct reader *reader, struct record *record)
 			complain(reader, "a record's time is out of order",
 				 "the rest of the page is lost");
 			reader->lost = true;
-			reader->data = NULL;
+			reader->walk.data = NULL;
 			continue;
 		}
-		record->data = reader->data;
-		record->size = (uint32_t)kbuffer_event_size(reader->kbuffer);
+		record->data = reader->walk.data;
+		record->size = reader->walk.size;
 		record->format = format_of_record(reader->formats, record->data, record->size);
 
 		const char *flaw = format_check(record->format, record->data, record->size);
 
 		if (!flaw) {
-			reader->time = record->time = reader->data_time;
+			reader->time = record->time = reader->walk.time;
 			reader->events++;
 			advance(reader);
 			return READ_RECORD;
@@ -283,6 +268,26 @@ enum read_step reader_next(struct reader *reader, struct record *record)
 			advance(reader);
 		}
 	}
+}
+
+/* Only the case of a sound record on the page at hand, small enough to be inlined. */
+ALWAYS_INLINE enum read_step reader_next(struct reader *reader, struct record *record)
+{
+	const struct page_walk *walk = &reader->walk;
+
+	if (!walk->data || (reader->lost | reader->in_gap) ||
+	    walk->time - reader->time >= SUSPECT_LEAP)
+		return next_with_care(reader, record);
+
+	const struct format *format = format_of_record(reader->formats, walk->data, walk->size);
+
+	if (format_check(format, walk->data, walk->size))
+		return next_with_care(reader, record);
+	*record = (struct record){ walk->data, format, walk->time, walk->size };
+	reader->time = walk->time;
+	reader->events++;
+	advance(reader);
+	return READ_RECORD;
 }
 
 static uint64_t last_time_from(struct formats *formats, struct cpu_ring *ring, size_t first_page)

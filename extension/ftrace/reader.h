@@ -5,6 +5,9 @@
 #include "ftrace/format.h"
 #include "ftrace/ring.h"
 
+/* This many bytes can be read past any record, so that a field of any size takes one load. */
+#define RECORD_SLACK 8
+
 struct record {
 	/* Valid until the next call. All fields of `format` lie within `size`. */
 	const unsigned char *data;

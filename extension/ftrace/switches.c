@@ -25,12 +25,15 @@ static struct file_flags probe_flags(struct target *target)
 {
 	const char *prefix =
 		file_flag(target, "EVENT_FILE", "ENABLED") ? "EVENT_FILE" : "FTRACE_EVENT";
+	uint64_t was_enabled = file_flag(target, prefix, "WAS_ENABLED");
 
+	/* The flag moved from the event to its file, and gdb is slow to find that a name is gone.
+	 */
 	return (struct file_flags){ file_flag(target, prefix, "ENABLED"),
 				    file_flag(target, prefix, "SOFT_DISABLED"),
-				    file_flag(target, prefix, "FILTERED"),
-				    file_flag(target, prefix, "WAS_ENABLED"),
-				    file_flag(target, "TRACE_EVENT", "WAS_ENABLED") };
+				    file_flag(target, prefix, "FILTERED"), was_enabled,
+				    was_enabled ? 0
+						: file_flag(target, "TRACE_EVENT", "WAS_ENABLED") };
 }
 
 static bool was_ever_on(struct target *target, uint64_t file, uint64_t flags, struct file_flags is)

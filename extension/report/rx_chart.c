@@ -14,7 +14,7 @@ struct chart {
 };
 
 /* Everything up to the closing parenthesis, which is the caller's. */
-static inline void begin_line(const struct chart *chart, const char *label, uint64_t time)
+static ALWAYS_INLINE void begin_line(const struct chart *chart, const char *label, uint64_t time)
 {
 	out_text(chart->out, label);
 	put_span(chart->out, chart->trace, elapsed(chart->run->time, time), 0);

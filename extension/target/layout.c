@@ -36,8 +36,9 @@ static bool resolve_path(struct target *target, char *path, struct member *found
 		*name++ = '\0';
 		if (module)
 			*module++ = '\0';
-		if (!target->ops->member(target->context, step, name, &member) &&
-		    !(module && btf_member(target, module, step, name, &member)))
+		/* BTF first, because gdb takes long to find that it does not know a type. */
+		if (!(module && btf_member(target, module, step, name, &member)) &&
+		    !target->ops->member(target->context, step, name, &member))
 			return false;
 		found->offset += member.offset;
 		found->size = member.size;

@@ -30,7 +30,7 @@ const char *out_memory_text(struct out *out);
 void out_flush(struct out *out);
 void out_spill(struct out *out, const void *bytes, size_t size);
 
-static inline void out_bytes(struct out *out, const void *bytes, size_t size)
+static ALWAYS_INLINE void out_bytes(struct out *out, const void *bytes, size_t size)
 {
 	if (size > (size_t)(out->end - out->next)) {
 		out_spill(out, bytes, size);
@@ -40,7 +40,8 @@ static inline void out_bytes(struct out *out, const void *bytes, size_t size)
 	out->next += size;
 }
 
-static inline void out_text(struct out *out, const char *text)
+/* Inlined, the length of a literal is known and its copy is a few moves. */
+static ALWAYS_INLINE void out_text(struct out *out, const char *text)
 {
 	out_bytes(out, text, strlen(text));
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Whatever a page holds, kbuffer must find in it just the records that the validator promised. */
+/* Whatever a page holds, our walk and kbuffer must find just the records that were promised. */
 #include <kbuffer.h>
 
 #include "harness.h"
@@ -59,6 +59,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			      shape->big_endian ? KBUFFER_ENDIAN_BIG : KBUFFER_ENDIAN_LITTLE);
 	const unsigned char *previous_end = input.page + page_header_size(shape);
 	unsigned long long time;
+	struct page_walk walk;
 	uint32_t events = 0;
 
 	require(page_header_size(shape) + verdict.bytes <= PAGE_BYTES);
@@ -66,14 +67,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		verdict.events == claim.events);
 	/* libtraceevent is not built with the sanitizers, so its every step is checked here. */
 	kbuffer_load_subbuffer(kbuffer, input.page);
+	page_walk_begin(&walk, input.page, shape, verdict);
 	for (const unsigned char *record = kbuffer_read_event(kbuffer, &time); record;
 	     record = kbuffer_next_event(kbuffer, &time), events++) {
 		int length = kbuffer_event_size(kbuffer);
 
 		require(record > previous_end && length >= 4 && length <= end - record);
+		require(walk.data == record && walk.size == (uint32_t)length && walk.time == time);
+		page_walk_next(&walk);
 		previous_end = record + length;
 	}
-	require(events == verdict.events);
+	require(events == verdict.events && !walk.data);
 	kbuffer_free(kbuffer);
 	return 0;
 }
