@@ -65,8 +65,18 @@ const struct drop_key *drops_feed(struct drops *drops, const struct event *event
 	return key;
 }
 
+/* GRO chains packets under one skb, and older kernels kfree_skb() them however that one ends. */
+static bool is_part_of_another(const struct drops *drops, const struct drop_key *key)
+{
+	return !reason_is_specific(&drops->trace->reasons, key->reason) &&
+	       same_text(target_symbolize(drops->trace->target, key->location)->name,
+			 "skb_release_data");
+}
+
 bool drops_is_real(const struct drops *drops, const struct drop_key *key)
 {
+	if (is_part_of_another(drops, key))
+		return false;
 	/* Where a driver frees what it sent, it also frees packets whose sending was not seen. */
 	return !key->reached_driver && (key->direction == DIRECTION_RX ||
 					!map_get(&drops->completion_places, key->location) ||
@@ -90,6 +100,8 @@ void drops_finish(struct drops *drops)
 		if (drops_is_real(drops, &group->key)) {
 			drops->total += group->count;
 			drops->groups.items[kept++] = *group;
+		} else if (is_part_of_another(drops, &group->key)) {
+			drops->parts += group->count;
 		} else if (group->key.reached_driver) {
 			drops->completions += group->count;
 		} else {

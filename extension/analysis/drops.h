@@ -33,7 +33,7 @@ struct drops {
 	VEC(struct drop_group) groups;
 	struct map completion_places;
 	/* Set by drops_finish(), which also sorts the groups, largest first. */
-	uint64_t total, completions, likely_completions;
+	uint64_t total, completions, likely_completions, parts;
 };
 
 struct drops *drops_open(struct trace *trace, struct filter *filter, struct tx_tracker *tx);

@@ -53,6 +53,11 @@ static void put_drops(struct request *request, const struct drops *drops)
 			   "not counted: %" PRIu64
 			   " freed at the same place, whose sending was not seen\n",
 			   drops->likely_completions);
+	if (drops->parts)
+		out_printf(out,
+			   "not counted: %" PRIu64
+			   " parts of merged packets, freed with the whole\n",
+			   drops->parts);
 }
 
 void view_drops(struct request *request)
@@ -78,6 +83,7 @@ void view_drops(struct request *request)
 		json_group(json, trace, &drops->groups.items[i]);
 	json_end_array(json);
 	json_maybe(json, "total", drops ? known(drops->total) : UNKNOWN);
+	json_maybe(json, "merged_parts", drops ? known(drops->parts) : UNKNOWN);
 	json_maybe(json, "completions",
 		   drops ? known(drops->completions + drops->likely_completions) : UNKNOWN);
 }

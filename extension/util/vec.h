@@ -30,7 +30,7 @@ static inline void *vec_make_room(struct scope *scope, void *items, size_t count
 	 &(vec)->items[(vec)->count++])
 
 #define vec_each(item, vec)                                                                        \
-	for (__typeof__(&*(vec)->items) item = (vec)->items;                                       \
+	for (__typeof__(*(vec)->items) *item = (vec)->items;                                       \
 	     (item) && (item) < (vec)->items + (vec)->count; (item)++)
 
 #define vec_last(vec) (&(vec)->items[(vec)->count - 1])

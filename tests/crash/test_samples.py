@@ -65,7 +65,7 @@ def test_drops_are_the_kfrees(name):
     kfrees = [line for line in trace_text.read(crash.sample(name).trace)
               if line.name == "kfree_skb"]
     drops = shown(name)["drops json"]
-    assert drops["total"] + drops["completions"] == len(kfrees)
+    assert drops["total"] + drops["completions"] + drops["merged_parts"] == len(kfrees)
     assert {group["reason"] for group in drops["drops"]} <= \
         {line.fields["reason"] for line in kfrees}
 

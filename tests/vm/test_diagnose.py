@@ -48,6 +48,12 @@ def test_look_alikes_are_listed_as_candidates():
     assert {"irq-lost", "bql-leak"} <= set(finding["alternatives"])
 
 
+def test_merged_packets_are_not_drops():
+    """GRO's parts are freed with kfree_skb, which must not be read as loss."""
+    drops, = crash.documents(lab.dump_of("twin-saturated form=tcp"), "drops")
+    assert "skb_release_data" not in {group["symbol"] for group in drops["drops"]}
+
+
 def test_a_cleared_hang_is_dated():
     made, document, _ = outcome("fault-cleared")
     finding, = document["findings"]
