@@ -9,6 +9,7 @@
 #define MAX_RUNS_HELD_BACK 256
 /* With no poll or softirq around them, packets this far apart are separate runs. */
 #define LONGEST_PAUSE NS_PER_MS
+#define RUNS_BETWEEN_CANCEL_CHECKS 256
 
 struct builder {
 	struct trace *trace;
@@ -331,12 +332,14 @@ static void merge_runs(struct trace *trace, const struct rx_ends *ends, bool by_
 		if ((run = next_run(&builders[i])))
 			heap_push(&heap, place_of(run, i, by_exit));
 	}
-	while (heap.count && !trace->target->cancelled) {
+	for (size_t runs = 1; heap.count && !trace->target->cancelled; runs++) {
 		uint32_t index = heap.entries[0].cpu;
 		struct builder *builder = &builders[index];
 
 		run = builder->ready.items[--builder->ready.count];
 		sink(context, run);
+		if (runs % RUNS_BETWEEN_CANCEL_CHECKS == 0)
+			target_cancelled(trace->target);
 		*vec_push(trace->scope, &builder->spare) = run;
 		if ((run = next_run(builder)))
 			heap_replace_first(&heap, place_of(run, index, by_exit));

@@ -87,13 +87,13 @@ bool guard_poll(uint64_t done, uint64_t total)
 	return guard.stopped;
 }
 
-/* A pager that waits for a key would block a write, and with it Ctrl-C. */
+/* A slow terminal, or a pager that waits for a key, would block a write and with it Ctrl-C. */
 static bool write_to_pipe(const char *bytes, size_t size)
 {
 	while (size) {
 		int state = output_state(POLL_PERIOD / NS_PER_MS);
 
-		if ((state & ~POLLOUT) || (!state && interrupt_is_pending()))
+		if ((state & ~POLLOUT) || interrupt_is_pending())
 			return false;
 		if (!state)
 			continue;

@@ -30,15 +30,8 @@ static void report_status(enum status status)
 	}
 }
 
-static void run_command(void)
+static enum status open_and_run(void)
 {
-	enum status status = STATUS_ERROR;
-
-	/* crash does not call the CLEANUP entry between the lines of a script. */
-	clean_up();
-	guard_begin();
-	command_scope.out_of_memory = NULL;
-
 	struct invocation invocation = {
 		.scope = &command_scope,
 		.target = scope_new(&command_scope, struct target),
@@ -47,11 +40,26 @@ static void run_command(void)
 	};
 	const char *refusal = backend_open(invocation.target, &command_scope);
 
-	if (refusal)
-		fprintf(fp, "netdev_times: %s\n", refusal);
+	if (!refusal)
+		return command_run(&invocation, (size_t)argcnt - 1, (const char *const *)args + 1);
+	fprintf(fp, "netdev_times: %s\n", refusal);
+	return STATUS_ERROR;
+}
+
+static void run_command(void)
+{
+	volatile enum status status = STATUS_ERROR;
+	jmp_buf out_of_memory;
+
+	/* crash does not call the CLEANUP entry between the lines of a script. */
+	clean_up();
+	guard_begin();
+	command_scope.out_of_memory = &out_of_memory;
+	if (!setjmp(out_of_memory))
+		status = open_and_run();
 	else
-		status =
-			command_run(&invocation, (size_t)argcnt - 1, (const char *const *)args + 1);
+		fprintf(fp, "netdev_times: out of memory\n");
+	command_scope.out_of_memory = NULL;
 	report_status(status);
 	clean_up();
 }

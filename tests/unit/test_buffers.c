@@ -179,6 +179,17 @@ TEST(buffer_of_an_earlier_boot_is_named_and_not_read)
 	}
 }
 
+TEST(buffer_of_a_live_system_is_read_afresh)
+{
+	BOOT(0);
+	kernel->live = true;
+	emit_numbered(0, 1, 5);
+	assert_string_equal(numbers_found(""), "1-5");
+	assert_has(kernel->output, "this live system is still recording");
+	emit_numbered(0, 6, 300);
+	assert_string_equal(numbers_found(""), "1-300");
+}
+
 TEST(buffer_of_a_cpu_that_was_never_online)
 {
 	BOOT(.cpus = 3);

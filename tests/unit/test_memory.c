@@ -97,3 +97,29 @@ TEST(memory_reads_stop_soon_after_a_cancel)
 	run("rx");
 	assert_in_range(kernel->reads, 1, all_reads - 150);
 }
+
+static bool cancel_once_printing(void *total, const char *bytes, size_t size)
+{
+	(void)bytes;
+	if (!kernel->cancel_at)
+		kernel->cancel_at = kernel->polls + 1;
+	*(size_t *)total += size;
+	return true;
+}
+
+TEST(memory_of_many_cpus_is_not_worked_through_after_a_cancel)
+{
+	static const char *const views[] = { "events", "rx" };
+
+	BOOT(.cpus = 200, .ring_pages = 2);
+	for (unsigned i = 0; i < 200 * 50; i++)
+		emit("%u %u napi_poll eth0 0 64", i, i % 200);
+	for (size_t i = 0; i < COUNT_OF(views); i++) {
+		size_t whole = strlen(run(views[i]));
+		size_t printed = 0;
+
+		fake_run_to(kernel, views[i], cancel_once_printing, &printed);
+		assert_in_range(printed, 1, whole / 3);
+		kernel->cancel_at = 0;
+	}
+}
