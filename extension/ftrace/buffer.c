@@ -36,6 +36,19 @@ static void read_clock(struct target *target, struct buffer *buffer)
 	buffer->clock = buffer->clock_in_ns ? symbol + strlen("trace_clock_") : "unknown";
 }
 
+/* Named cpu_online_bits until 4.4. A panic takes CPUs off it, but never puts one on. */
+static bool is_online(struct target *target, uint32_t cpu)
+{
+	struct maybe mask = target_symbol(target, "__cpu_online_mask");
+	size_t word = target->word_size;
+
+	if (!mask.known)
+		mask = target_symbol(target, "cpu_online_bits");
+	return mask.known && (target_word(target, mask.value + cpu / (8 * word) * word).value >>
+				      cpu % (8 * word) &
+			      1);
+}
+
 static void read_cpus(struct target *target, struct buffer *buffer)
 {
 	uint64_t table = field_pointer(target, buffer->ring, RING_CPUS);
@@ -50,8 +63,8 @@ static void read_cpus(struct target *target, struct buffer *buffer)
 	for (uint32_t cpu = 0; cpu < target->cpu_count; cpu++) {
 		struct maybe slot = target_word(target, table + cpu * target->word_size);
 
-		/* A CPU that was never online has no buffer. */
-		if (known_zero(slot))
+		/* A CPU that was never online has no buffer. For any other, a zero is damage. */
+		if (known_zero(slot) && !is_online(target, cpu))
 			continue;
 
 		struct cpu_ring *ring = vec_push(target->scope, &buffer->cpus);

@@ -58,7 +58,7 @@ const char *run(const char *command)
 
 static void check_keys(const cJSON *json) // NOLINT(misc-no-recursion)
 {
-	for (const cJSON *item = json->child; item; item = item->next) {
+	for (const cJSON *item = json ? json->child : NULL; item; item = item->next) {
 		if (item->string && cJSON_GetObjectItemCaseSensitive(json, item->string) != item)
 			fail_msg("the key %s is given twice", item->string);
 		check_keys(item);

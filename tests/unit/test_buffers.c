@@ -41,7 +41,8 @@ TEST(buffer_holds_what_the_writer_left_at_every_fill)
 		for (unsigned written = 0, turn = 0; turn < 4; turn++) {
 			unsigned more = 1 + random_below(&seed, 300);
 
-			fake_consume(kernel, 0, random_below(&seed, 2) * random_below(&seed, 250));
+			if (random_below(&seed, 2))
+				fake_consume(kernel, 0, random_below(&seed, 250));
 			emit_numbered(0, written + 1, written + more);
 			written += more;
 

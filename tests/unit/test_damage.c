@@ -272,6 +272,30 @@ TEST(damage_to_one_cpu_leaves_the_others)
 	assert_survives("601-610", "CPU 1: the page list of ring_buffer_per_cpu");
 }
 
+TEST(damage_that_zeroes_a_cpus_slot_is_not_taken_for_a_missing_cpu)
+{
+	for (unsigned machine = 0; machine < 4; machine++) {
+		size_t word = machine & 1 ? 4 : 8;
+
+		BOOT(.cpus = 70, .ring_pages = 2, .word_size = word, .big_endian = machine & 2);
+		emit_send(100, 0, 1, "eth0", 60);
+		emit("200 66 consume_skb 1");
+
+		uint64_t table =
+			fake_value(kernel, kernel->top->ring->address, "trace_buffer.buffers");
+		uint64_t online = fake_define(
+			kernel, word == 4 ? "cpu_online_bits" : "__cpu_online_mask", 16);
+
+		fake_put(kernel, online + 8, word, 1 << 2);
+		fake_put(kernel, table + 66 * word, word, 0);
+		fake_put(kernel, table + 67 * word, word, 0);
+		assert_has(run("tx"),
+			   "CPU 66: the page list of ring_buffer_per_cpu 0x0 is unreadable");
+		assert_has(kernel->output, "0 in driver, 1 end not seen");
+		assert_lacks(kernel->output, "CPU 67");
+	}
+}
+
 TEST(damage_in_many_places_is_counted)
 {
 	BOOT(.cpus = 300, .ring_pages = 2);
@@ -282,4 +306,23 @@ TEST(damage_in_many_places_is_counted)
 	}
 	assert_survives("1-1", "there are more warnings than these");
 	assert_int_equal(cJSON_GetArraySize(at(run_json("events"), "warnings")), MAX_WARNINGS + 1);
+}
+
+TEST(damage_is_not_seen_in_padding_that_voids_the_rest_of_a_page)
+{
+	for (unsigned big_endian = 0; big_endian < 2; big_endian++) {
+		fill(big_endian);
+		fake_put(kernel, record_at(1, 113), 4, big_endian ? 29U << 27 : 29);
+		fake_put(kernel, record_at(1, 113) + 4, 4, UINT32_MAX);
+		assert_string_equal(numbers_found(""), "1-500");
+		assert_lacks(kernel->output, "CPU 1");
+	}
+}
+
+TEST(damage_to_the_commit_word_under_a_writer_loses_that_page)
+{
+	fill(false);
+	fake_set(kernel, cpu->address, "ring_buffer_per_cpu.committing", 1);
+	fake_put(kernel, cpu->circle[4].data + 8, 8, 0x7ffffff);
+	assert_page_damage("1-452", 4, "its records do not add up");
 }

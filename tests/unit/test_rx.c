@@ -270,3 +270,35 @@ TEST(rx_splits_a_softirq_that_never_ends)
 	assert_runs("polls cut_start cut_end", "16384 - length\n"
 					       "3616 length end\n");
 }
+
+TEST(rx_an_answer_through_a_bond_is_not_forwarding)
+{
+	BOOT(0);
+	emit_irq(1000, 0, "eth0");
+	emit("1100 0 netif_receive_skb 1 eth0 52\n"
+	     "1110 0 net_dev_queue 1 bond0 66\n"
+	     "1120 0 net_dev_start_xmit 1 bond0 66\n"
+	     "1130 0 net_dev_queue 1 eth0 66");
+	assert_ends("52 - - -\n");
+}
+
+TEST(rx_driver_that_hands_over_in_its_interrupt)
+{
+	BOOT(0);
+	emit("1000 0 irq_handler_entry 9 eth0\n"
+	     "1005 0 netif_rx 1 eth0 84\n"
+	     "1010 0 softirq_raise 3\n"
+	     "1020 0 irq_handler_exit 9 1");
+	assert_has(run("rx"), "irq_entry(+0.000000msec,irq=9:eth0)\n"
+			      "         |---netif_rx(+0.000005msec,len=84)\n"
+			      "         |------------softirq_raise(+0.000010msec)\n");
+}
+
+TEST(rx_slower_finds_a_softirq_that_never_ran)
+{
+	BOOT(0);
+	emit_run(1, 0, 1);
+	emit("2000 1 softirq_raise 3\n"
+	     "3.0 0 softirq_raise 1");
+	assert_string_equal(table(run_json("rx slower=2s"), "runs", "cpu cut_end"), "1 end\n");
+}

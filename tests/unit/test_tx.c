@@ -330,3 +330,30 @@ TEST(tx_frees_after_a_timeout_are_marked)
 	assert_string_equal(table(run_json("tx"), "packets", "len after_timeout"),
 			    "60 yes\n61 no\n");
 }
+
+TEST(tx_drops_are_told_from_completions)
+{
+	BOOT(0);
+	emit_send(100, 0, 1, "eth0", 60);
+	emit("150 0 kfree_skb 1 NOT_SPECIFIED @e1000_clean\n"
+	     "160 0 kfree_skb 9 NOT_SPECIFIED @e1000_clean\n"
+	     "200 0 net_dev_queue 2 eth0 61\n"
+	     "210 0 kfree_skb 2 QDISC_DROP @__dev_queue_xmit\n"
+	     "300 0 net_dev_queue 2 eth0 61\n"
+	     "310 0 kfree_skb 2 QDISC_DROP @__dev_queue_xmit\n"
+	     "400 0 netif_receive_skb 2 eth1 61\n"
+	     "410 0 kfree_skb 2 NO_SOCKET @udp_rcv");
+	assert_string_equal(table(run_json("drops"), "drops", "count dev direction reason symbol"),
+			    "2 eth0 tx QDISC_DROP __dev_queue_xmit\n"
+			    "1 eth1 rx NO_SOCKET udp_rcv\n");
+}
+
+TEST(tx_describes_the_first_stuck_packet)
+{
+	BOOT(0);
+	emit("100 0 net_dev_queue 1 eth0 65226\n"
+	     "110 0 net_dev_start_xmit 1 eth0 65226 protocol=0x86dd gso_size=1448 gso_segs=45 "
+	     "ip_summed=3 vlan_tagged=1 vlan_tci=0xa007");
+	assert_has(run("tx"), "skb 0x1, len 65226, protocol 0x86dd, gso_size 1448, gso_segs 45,\n"
+			      "             checksum offloaded, vlan 7\n");
+}
