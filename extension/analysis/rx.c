@@ -2,7 +2,7 @@
 #include "analysis/rx.h"
 
 #include "events/cursor.h"
-#include "util/heap.h"
+#include "util/merge.h"
 
 /* These two bound memory when a softirq never ends, or never starts. */
 #define MAX_RUN_LENGTH 16384
@@ -308,9 +308,13 @@ static struct rx_run *next_run(struct builder *builder)
 	return builder->ready.count ? *vec_last(&builder->ready) : NULL;
 }
 
-static struct heap_entry place_of(const struct rx_run *run, uint32_t index, bool by_exit)
+static uint64_t time_of_next_run(struct builder *builder, bool by_exit)
 {
-	return (struct heap_entry){ by_exit ? known_max(run->time, run->exit) : run->time, index };
+	const struct rx_run *run = next_run(builder);
+
+	if (!run)
+		return NO_TIME;
+	return by_exit ? known_max(run->time, run->exit) : run->time;
 }
 
 static void merge_runs(struct trace *trace, const struct rx_ends *ends, bool by_exit, rx_sink *sink,
@@ -318,8 +322,8 @@ static void merge_runs(struct trace *trace, const struct rx_ends *ends, bool by_
 {
 	size_t count = trace->buffer->cpus.count;
 	struct builder *builders = scope_array(trace->scope, count, struct builder);
-	struct heap heap = { scope_array(trace->scope, count, struct heap_entry), 0 };
-	struct rx_run *run;
+	uint64_t *times = scope_array(trace->scope, count, uint64_t);
+	struct merge merge;
 
 	for (uint32_t i = 0; i < count; i++) {
 		struct cpu_ring *ring = &trace->buffer->cpus.items[i];
@@ -329,22 +333,18 @@ static void merge_runs(struct trace *trace, const struct rx_ends *ends, bool by_
 						.cursor = cursor_open(trace, ring, RX_RUN_KINDS),
 						.cpu = ring->cpu,
 						.lost_start = RX_CUT_BY_START };
-		if ((run = next_run(&builders[i])))
-			heap_push(&heap, place_of(run, i, by_exit));
+		times[i] = time_of_next_run(&builders[i], by_exit);
 	}
-	for (size_t runs = 1; heap.count && !trace->target->cancelled; runs++) {
-		uint32_t index = heap.entries[0].cpu;
-		struct builder *builder = &builders[index];
+	merge_begin(trace->scope, &merge, times, count);
+	for (size_t runs = 1; !merge_is_done(&merge) && !trace->target->cancelled; runs++) {
+		struct builder *builder = &builders[merge.first.index];
+		struct rx_run *run = builder->ready.items[--builder->ready.count];
 
-		run = builder->ready.items[--builder->ready.count];
 		sink(context, run);
 		if (runs % RUNS_BETWEEN_CANCEL_CHECKS == 0)
 			target_cancelled(trace->target);
 		*vec_push(trace->scope, &builder->spare) = run;
-		if ((run = next_run(builder)))
-			heap_replace_first(&heap, place_of(run, index, by_exit));
-		else
-			heap_remove_first(&heap);
+		merge_advance(&merge, time_of_next_run(builder, by_exit));
 	}
 }
 

@@ -1,12 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "events/cursor.h"
 
-#include "util/heap.h"
-#include "util/text.h"
-
-#define MAX_NAME_BYTES 64
 #define LOOKAHEAD 32
-#define EVENTS_BETWEEN_CANCEL_CHECKS 1024
 #define EARLY_HEADERS 4
 #define EPOCH_KINDS (KIND(EV_POLL) | KIND(EV_SOFTIRQ_ENTRY) | KIND(EV_SOFTIRQ_EXIT))
 
@@ -28,16 +23,6 @@ struct cursor {
 	struct record record;
 	struct event event;
 	struct header_matcher *matcher;
-};
-
-struct stream {
-	struct scope *scope;
-	struct heap heap;
-	struct cursor **cursors;
-	const struct event **events;
-	size_t cursor_count;
-	struct target *target;
-	uint64_t steps;
 };
 
 struct cursor *cursor_open(struct trace *trace, struct cpu_ring *ring, uint32_t kinds)
@@ -67,51 +52,6 @@ static void bind(struct trace *trace, const struct format *format, struct decode
 		trace->reasons.kfree = format;
 	if (KIND(decoder->binding->blank.kind) & HEADER_KINDS)
 		decoder->header = header_layout_of(trace->formats, format);
-}
-
-static uint32_t intern_name(struct trace *trace, const unsigned char *bytes, size_t size)
-{
-	char escaped[ESCAPED_SIZE(MAX_NAME_BYTES)];
-	size_t length = text_escape_into(escaped, bytes, min_u64(size, MAX_NAME_BYTES));
-
-	return intern(trace->scope, &trace->names, escaped, length);
-}
-
-/* Nearly every event has a name, so the usual ones are known by their raw bytes, as three words. */
-static inline uint32_t name_id(struct trace *trace, const unsigned char *bytes, size_t size)
-{
-	struct known_name {
-		uint64_t words[3];
-		size_t size;
-		uint32_t id;
-	};
-
-	uint64_t words[3] = { load_uint(bytes, 8, false), 0, 0 };
-
-	if (!size || size > sizeof(words))
-		return intern_name(trace, bytes, size);
-	if (size > 8) {
-		words[1] = load_uint(bytes + (size - 8) / 2, 8, false);
-		words[2] = load_uint(bytes + size - 8, 8, false);
-	} else {
-		words[0] &= HOST_IS_BIG_ENDIAN ? UINT64_MAX << (64 - 8 * size)
-					       : UINT64_MAX >> (64 - 8 * size);
-	}
-
-	uint64_t mixed = (words[0] * 31 + words[1]) * 31 + words[2];
-	uint64_t key = (mixed ^ mixed >> 29) + size;
-	struct known_name *name = map_get(&trace->short_names, key);
-
-	if (!name) {
-		name = scope_new(trace->scope, struct known_name);
-		map_put(trace->scope, &trace->short_names, key, name);
-	}
-	if ((name->words[0] ^ words[0]) | (name->words[1] ^ words[1]) |
-	    (name->words[2] ^ words[2]) | (name->size ^ size))
-		*name = (struct known_name){ { words[0], words[1], words[2] },
-					     size,
-					     intern_name(trace, bytes, size) };
-	return name->id;
 }
 
 static inline bool decode_next(struct cursor *cursor, uint32_t kinds, struct event *event)
@@ -153,8 +93,9 @@ static inline bool decode_next(struct cursor *cursor, uint32_t kinds, struct eve
 		event->cpu = cursor->cpu;
 		event->epoch = cursor->epoch;
 		if (decoder->binding->has_name)
-			event->name = name_id(trace, record->data + (name.size ? name.offset : 0),
-					      name.size);
+			event->name =
+				names_id(trace->scope, &trace->raw_names, &trace->names,
+					 record->data + (name.size ? name.offset : 0), name.size);
 		if (decoder->header &&
 		    header_parse(decoder->header, record, event->kind == EV_TX_HEADER, &flow))
 			event->flow = intern(trace->scope, &trace->flows, &flow, sizeof(flow));
@@ -244,53 +185,19 @@ const struct event *cursor_next(struct cursor *cursor)
 	return decode_next(cursor, cursor->kinds, &cursor->event) ? &cursor->event : NULL;
 }
 
-struct stream *stream_open(struct trace *trace, uint32_t kinds)
+size_t cursor_read(struct cursor *cursor, struct event *events, size_t most)
 {
-	struct stream *stream = scope_new(trace->scope, struct stream);
-	size_t count = trace->buffer->cpus.count;
+	size_t count = 0;
 
-	stream->scope = trace->scope;
-	stream->target = trace->target;
-	stream->cursor_count = count;
-	stream->heap.entries = scope_array(trace->scope, count, struct heap_entry);
-	stream->cursors = scope_array(trace->scope, count, struct cursor *);
-	stream->events = scope_array(trace->scope, count, const struct event *);
-	for (uint32_t i = 0; i < count; i++) {
-		stream->cursors[i] = cursor_open(trace, &trace->buffer->cpus.items[i], kinds);
-		stream->events[i] = cursor_next(stream->cursors[i]);
-		if (stream->events[i])
-			heap_push(&stream->heap, (struct heap_entry){ stream->events[i]->time, i });
-	}
-	return stream;
+	for (const struct event *event; cursor->matcher && count < most; events[count++] = *event)
+		if (!(event = next_with_flow(cursor)))
+			return count;
+	while (count < most && decode_next(cursor, cursor->kinds, &events[count]))
+		count++;
+	return count;
 }
 
-const struct event *stream_next(struct stream *stream)
+const struct record *cursor_record(const struct cursor *cursor)
 {
-	struct heap *heap = &stream->heap;
-
-	if (stream->steps++ && heap->count) {
-		uint32_t index = heap->entries[0].cpu;
-		const struct event *event = cursor_next(stream->cursors[index]);
-
-		if (event)
-			heap_replace_first(heap, (struct heap_entry){ event->time, index });
-		else
-			heap_remove_first(heap);
-	}
-	/* Readers ask only between pages, and thousands of CPUs hold a lot of pages at once. */
-	if (stream->steps % EVENTS_BETWEEN_CANCEL_CHECKS == 0 && target_cancelled(stream->target))
-		heap->count = 0;
-	return heap->count ? stream->events[heap->entries[0].cpu] : NULL;
-}
-
-const struct record *stream_record(const struct stream *stream)
-{
-	return &stream->cursors[stream->heap.entries[0].cpu]->record;
-}
-
-void stream_close(struct stream *stream)
-{
-	for (size_t i = 0; i < stream->cursor_count; i++)
-		cursor_close(stream->cursors[i]);
-	stream->heap.count = stream->cursor_count = 0;
+	return &cursor->record;
 }

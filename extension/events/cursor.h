@@ -10,6 +10,9 @@ struct cursor;
 struct cursor *cursor_open(struct trace *trace, struct cpu_ring *ring, uint32_t kinds);
 /* NULL at the end. The event is valid until the next call. */
 const struct event *cursor_next(struct cursor *cursor);
+/* Copies the next events out. Fewer than `most` means the end. */
+size_t cursor_read(struct cursor *cursor, struct event *events, size_t most);
+const struct record *cursor_record(const struct cursor *cursor);
 void cursor_close(struct cursor *cursor);
 
 struct stream;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "events/flow.h"
+#include "events/names.h"
 #include "events/reasons.h"
 #include "events/schema.h"
 #include "ftrace/buffer.h"
@@ -23,7 +24,7 @@ struct trace {
 	struct reasons reasons;
 	struct decoder *decoders; /* by event id */
 	struct intern_table names, flows;
-	struct map short_names;
+	struct raw_names raw_names;
 
 	/* NO_TIME when there are no events. */
 	uint64_t first_time, last_time;

@@ -60,15 +60,23 @@ struct phrase say_duration(uint64_t ns)
 {
 	static const char *const units[] = { "ns", "us", "ms", "s" };
 	struct phrase phrase = { "unknown" };
-	double amount = (double)ns;
+	uint64_t scale = 1;
 	size_t unit = 0;
 
 	if (ns == NO_TIME)
 		return phrase;
-	for (; amount >= 999.5 && unit + 1 < COUNT_OF(units); unit++)
-		amount /= 1000;
-	snprintf(phrase.text, sizeof(phrase.text), "%.*f %s", unit && amount < 99.95, amount,
-		 units[unit]);
+	for (; ns >= 1000 * scale - scale / 2 && unit + 1 < COUNT_OF(units); unit++)
+		scale *= 1000;
+
+	/* In integers, which print several times as fast; `stats` may say a million of these. */
+	uint64_t tenths = unit ? (ns / (scale / 100) + 5) / 10 : 0;
+
+	if (unit && tenths < 1000)
+		snprintf(phrase.text, sizeof(phrase.text), "%" PRIu64 ".%" PRIu64 " %s",
+			 tenths / 10, tenths % 10, units[unit]);
+	else
+		snprintf(phrase.text, sizeof(phrase.text), "%" PRIu64 " %s",
+			 ns / scale + (2 * (ns % scale) >= scale), units[unit]);
 	return phrase;
 }
 
