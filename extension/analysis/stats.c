@@ -163,8 +163,12 @@ static void add_run_once(struct stats *stats, struct stats_group *group, const s
 		stage->untimed[UNTIMED_BYPASSED]++;
 	else
 		stage->untimed[UNTIMED_NOT_SEEN]++;
-	for (size_t i = 0; stats->plan.detailed && i < run->irqs.count; i++)
-		add_to_series(stats, group, SERIES_INTERRUPTS, run->irqs.items[i].entry, 1);
+	if (!stats->plan.detailed)
+		return;
+	/* An interrupt of no known device is put down to those that its run served. */
+	vec_each(irq, &run->irqs)
+		if (!map_get(stats->plan.irq_owners, stats_irq_key(irq->name, irq->number)))
+			add_to_series(stats, group, SERIES_INTERRUPTS, irq->entry, 1);
 }
 
 static void add_received(struct stats *stats, struct stats_group *group, const struct rx_run *run,
@@ -242,6 +246,18 @@ static void add_run(void *context, const struct rx_run *run)
 	}
 }
 
+static void add_interrupt(struct stats *stats, const struct event *event)
+{
+	const uint32_t *owner =
+		map_get(stats->plan.irq_owners, stats_irq_key(event->name, event->irq));
+	struct stats_group *group = owner && filter_cpu(stats->filter, event->cpu)
+					    ? group_of(stats, *owner, NO_INDEX, event->cpu)
+					    : NULL;
+
+	if (group)
+		add_to_series(stats, group, SERIES_INTERRUPTS, event->time, 1);
+}
+
 struct named_group {
 	const char *name;
 	struct stats_group *group;
@@ -276,7 +292,8 @@ struct stats *stats_collect(struct trace *trace, const struct devices *devices,
 	struct stats *stats = scope_new(trace->scope, struct stats);
 	struct tx_tracker *tx = tx_open(trace, devices, add_sent, stats);
 	struct rx_ends *ends = rx_ends_open(trace, true);
-	struct stream *stream = stream_open(trace, TX_KINDS | RX_END_KINDS);
+	struct stream *stream = stream_open(
+		trace, TX_KINDS | RX_END_KINDS | (plan.detailed ? KIND(EV_IRQ_ENTRY) : 0));
 	uint64_t until = filter->until.known ? filter->until.value : NO_TIME;
 	/* Nothing is paired earlier, and a reader page can be hours older than the rest. */
 	uint64_t from = trace->loose || trace->covered_from == NO_TIME ? trace->first_time
@@ -290,6 +307,8 @@ struct stats *stats_collect(struct trace *trace, const struct devices *devices,
 	for (const struct event *event; (event = stream_next(stream));) {
 		tx_feed(tx, event);
 		rx_ends_feed(ends, event);
+		if (event->kind == EV_IRQ_ENTRY)
+			add_interrupt(stats, event);
 	}
 	stream_close(stream);
 	tx_finish(tx);

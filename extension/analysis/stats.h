@@ -66,6 +66,8 @@ struct stats_plan {
 	size_t slices;
 	/* If given, only the devices whose name ids are in it are counted, but with series. */
 	const struct map *detailed;
+	/* With `detailed`: the name id of the device that owns each of stats_irq_key(). */
+	const struct map *irq_owners;
 };
 
 struct stats {
@@ -79,6 +81,11 @@ struct stats {
 	struct map by_key, served_by_irq;
 	uint64_t runs;
 };
+
+static inline uint64_t stats_irq_key(uint32_t name, int32_t number)
+{
+	return (uint64_t)name << 32 | (uint32_t)number;
+}
 
 /* Takes two passes over the trace. */
 struct stats *stats_collect(struct trace *trace, const struct devices *devices,

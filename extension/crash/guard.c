@@ -31,6 +31,13 @@ static void erase_progress(void)
 	guard.progress_shown = false;
 }
 
+static bool interrupt_is_pending(void)
+{
+	sigset_t pending;
+
+	return sigpending(&pending) == 0 && sigismember(&pending, SIGINT) == 1;
+}
+
 void guard_begin(void)
 {
 	sigset_t interrupt;
@@ -51,14 +58,12 @@ void guard_end(void)
 		return;
 	guard.holding = false;
 	erase_progress();
+	if (guard.stopped && interrupt_is_pending())
+		fputs("netdev_times: interrupted; output is incomplete, and an unfinished export "
+		      "is "
+		      "removed\n",
+		      stderr);
 	sigprocmask(SIG_SETMASK, &guard.mask_before, NULL);
-}
-
-static bool interrupt_is_pending(void)
-{
-	sigset_t pending;
-
-	return sigpending(&pending) == 0 && sigismember(&pending, SIGINT) == 1;
 }
 
 /* Waits up to `wait_ms` for room in the output. Returns the events that poll() reports. */

@@ -14,6 +14,7 @@ struct file_kind {
 static const struct file_kind *kind_of(const char *path)
 {
 	static const struct file_kind kinds[] = {
+		{ ".html", "html", export_html },
 		{ ".dat", "trace.dat", export_tracedat },
 		{ ".json", "perfetto", export_perfetto },
 	};

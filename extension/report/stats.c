@@ -118,7 +118,7 @@ void view_stats(struct request *request)
 
 		const struct stats *stats = stats_collect(
 			trace, request_devices(request), filter,
-			(struct stats_plan){ request->settings.by, TEXT_SLICES, NULL });
+			(struct stats_plan){ .by = request->settings.by, .slices = TEXT_SLICES });
 
 		request_print_warnings(request);
 		if (!stats->groups.count)

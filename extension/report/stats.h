@@ -23,6 +23,8 @@ void stats_json(struct json *json, const struct stats *stats);
 const char *stats_untimed_text(const struct trace *trace, enum stage stage,
 			       const struct stage_stats *counts);
 
+const char *stats_polls_text(struct scope *scope, const struct stats_group *group);
+
 /* Polls carry their work and budget only since Linux 4.8. */
 static inline struct maybe stats_full_polls(const struct stats_group *group)
 {

@@ -36,6 +36,12 @@ const char *stats_untimed_text(const struct trace *trace, enum stage stage,
 	return parts.count ? lines_join(scope, &parts, parts.count) : NULL;
 }
 
+const char *stats_polls_text(struct scope *scope, const struct stats_group *group)
+{
+	return scope_printf(scope, "polls: %" PRIu64 "; with the whole budget used: %s",
+			    group->polls, say_number(stats_full_polls(group)).text);
+}
+
 static void put_heading(struct out *out, const struct stats *stats, const struct stats_group *group)
 {
 	out_text(out, trace_name(stats->trace, group->dev));
@@ -157,8 +163,7 @@ static void put_group(struct out *out, const struct stats *stats, const struct s
 		if (stage_total(&group->stages[stage]))
 			put_figures(out, stats->trace, stage, &group->stages[stage]);
 	if (group->polls)
-		out_printf(out, "  polls: %" PRIu64 "; with the whole budget used: %s\n",
-			   group->polls, say_number(stats_full_polls(group)).text);
+		out_printf(out, "  %s\n", stats_polls_text(out->scope, group));
 	put_held(out, stats, group);
 	for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
 		if (!group->stages[stage].spans.count)
