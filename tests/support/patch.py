@@ -58,6 +58,12 @@ class Patched:
             self._append(address // PAGE, self._page(address // PAGE))
         del self.data[length:]
 
+    def frames(self):
+        """The number of each page in the dump."""
+        bits = self.data[self.bitmap:self.descriptors]
+        return [at * 8 + bit for at, byte in enumerate(bits) if byte
+                for bit in range(8) if byte >> bit & 1]
+
     def save(self, path):
         path.write_bytes(self.data)
         return dataclasses.replace(self.dump, vmcore=path)

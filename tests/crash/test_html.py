@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The HTML report of a hang as Chromium sees it, with markup for the device's name."""
+import re
+
+import pytest
+
+from support import browser, crash, patch, trace_text
+
+# As long as "eth0", which it replaces throughout the dump.
+MARKUP = '<i>"'
+LANES = 7
+
+
+def renamed(path):
+    sample = patch.Patched(crash.sample("tx-hang"))
+    for frame in sample.frames():
+        page = sample.read(frame * patch.PAGE, patch.PAGE)
+        if b"eth0" in page:
+            sample.write(frame * patch.PAGE, page.replace(b"eth0", MARKUP.encode()))
+    return sample.save(path)
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("html")
+    path = folder / "case.html"
+    said, diagnosis = crash.run(renamed(folder / "vmcore"), [f"netdev_times export out={path}",
+                                                             "netdev_times diagnose"])
+    assert "verdict fault" in said
+    return path, browser.elements(path), diagnosis
+
+
+def test_text_from_the_dump_stays_text(report):
+    _, page, diagnosis = report
+    assert not page.find("i")
+    assert [heading.text for heading in page.find("h3")][:2] == [MARKUP, "peer0"]
+    assert page.find("title")[0].text.startswith(f"fault: {MARKUP} (e1000) txq 0")
+    assert page.find("pre")[0].text == diagnosis
+
+
+def test_it_needs_no_script_and_no_other_file(report):
+    path, page, _ = report
+    assert not page.find("script")
+    for element in page.all:
+        assert not any(name.startswith("on") or name == "src" for name in element.attributes)
+        assert element.attributes.get("href", "#").startswith("#")
+    assert not re.search(r"url\(|@import|https?:|\{\{|<!--", path.read_text())
+
+
+def test_the_stall_is_marked_where_the_kernel_shows_it(report):
+    _, page, _ = report
+    sample = crash.sample("tx-hang")
+    lines = trace_text.read(sample.trace)
+    stuck = next(line.seconds for line in lines if line.name == "net_dev_xmit" and
+                 line.seconds > float(sample.facts["fault_time"]))
+    share = (stuck - lines[0].seconds) / (lines[-1].seconds - lines[0].seconds)
+    width = int(page.find("svg")[0].attributes["viewbox"].split()[2])
+    marks = page.find("rect", "stall")
+    assert len(marks) == LANES and len(page.find("div", "lane")) == 2 * LANES
+    for mark in marks:
+        assert float(mark.attributes["x"]) == pytest.approx(share * width, abs=0.1)
+        assert float(mark.attributes["width"]) == pytest.approx((1 - share) * width, abs=0.1)
+    assert [scale.text for scale in page.find("small")][4:6] == \
+        [f"up to {sample.facts[fact]}.0 on average" for fact in ("backlog", "in_driver")]
+
+
+def test_histograms_and_charts(report):
+    _, page, _ = report
+    facts = crash.sample("tx-hang").facts
+    assert len(page.find("figure")) == 10 and len(page.find("tr", "stuck")) == 2
+    transmit, receive = (chart.text for chart in page.find("pre", "chart"))
+    assert f"{facts['in_driver']} held by the driver" in transmit
+    before, after = receive.split("the stall begins")
+    assert "napi_poll_exit" in before and "napi_poll_exit" in after
+    assert "peer0" not in transmit
+
+
+def test_the_stall_is_painted(report, tmp_path):
+    """A picture with the stall's shading differs from one without it, and neither is blank."""
+    path, _, _ = report
+    unmarked = tmp_path / "unmarked.html"
+    unmarked.write_text(re.sub(r'<rect class="stall".*', "", path.read_text()))
+    pictures = []
+    for page in (path, unmarked):
+        browser.chromium(page, f"--screenshot={tmp_path}/page.png", "--window-size=1100,900")
+        pictures.append((tmp_path / "page.png").read_bytes())
+    assert pictures[0] != pictures[1] and min(map(len, pictures)) > 20_000
