@@ -129,8 +129,14 @@ static struct maybe still_held(const struct inquiry *inquiry, const struct stall
 	return queue_is_stopped(queue) || !timed_out ? UNKNOWN : known(false);
 }
 
+static bool overlaps(struct episode episode, uint64_t from, uint64_t until)
+{
+	return episode.count && episode.from <= until && episode.until >= from;
+}
+
 /* Many frees leave no event, so packets that seem held need something to back them up. */
-static bool hold_is_real(const struct inquiry *inquiry, const struct stall *stall, bool ongoing)
+static bool hold_is_real(const struct inquiry *inquiry, const struct stall *stall,
+			 const struct logged_hangs *hangs, bool ongoing)
 {
 	const struct net_device *device = stall->device;
 	const struct queue_activity *traced = stall->traced;
@@ -138,6 +144,11 @@ static bool hold_is_real(const struct inquiry *inquiry, const struct stall *stal
 	uint64_t since = hold_since(hold);
 
 	if (traced->timeouts.count && traced->timeouts.until >= since)
+		return true;
+	if (inquiry->diagnosis->same_clock &&
+	    (device->queues.count == 1 || stall->queue->timeouts.value) &&
+	    (overlaps(hangs->open, since, inquiry->trace_end) ||
+	     overlaps(hangs->ended, since, inquiry->trace_end)))
 		return true;
 	if (is_waiting(device, stall->queue) && ongoing)
 		return true;
@@ -173,12 +184,20 @@ static void ask_held_packets(const struct inquiry *inquiry, struct stall *stall,
 	struct maybe ongoing = still_held(inquiry, stall, hangs);
 	bool to_the_dump =
 		ongoing.value && inquiry->diagnosis->same_clock && is_unchanged(inquiry, stall);
-	uint64_t duration = elapsed(hold_since(hold), to_the_dump ? inquiry->end : inquiry->trace_end);
+	uint64_t duration =
+		elapsed(hold_since(hold), to_the_dump ? inquiry->end : inquiry->trace_end);
 
-	if (!is_long(inquiry, duration) || !hold_is_real(inquiry, stall, ongoing.value))
+	if (!is_long(inquiry, duration) || !hold_is_real(inquiry, stall, hangs, ongoing.value))
 		return;
 	take_hold(stall, duration);
 	stall->ongoing = ongoing;
+	/* The log's last recovery is this stall's only if its reports began while the trace ran. */
+	if (known_zero(ongoing) && inquiry->diagnosis->same_clock && hangs->ended.count &&
+	    hangs->ended.until >= stall->since &&
+	    !is_long(inquiry, elapsed(inquiry->trace_end, hangs->ended.from))) {
+		stall->until = hangs->recovered;
+		stall->duration = elapsed(stall->since, stall->until);
+	}
 }
 
 /* The trace may have begun after the stall did, and then shows only that nothing was sent. */

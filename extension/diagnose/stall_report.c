@@ -111,7 +111,7 @@ static void cite_trace(struct inquiry *inquiry, struct finding *finding, const s
 		     "the driver completed all that it was given, the last at %s",
 		     say_time(stall->traced->last_completion).text);
 	if (device && device->unsent.count && stall->witnessed[FROM_TRACE] &&
-	    stall->until == NO_TIME && sees_sends(inquiry, stall->device))
+	    !(stall->hold && stall->hold->until != NO_TIME) && sees_sends(inquiry, stall->device))
 		cite(inquiry, finding, FROM_TRACE,
 		     "%" PRIu64 " packet%s queued from %s on never reached the driver",
 		     device->unsent.count, plural(device->unsent.count),

@@ -50,7 +50,7 @@ static const struct tracepoint_row tracepoints[] = {
 	    OPTIONAL("ip_summed", offload.ip_summed) } },
 	{ EV_XMIT, "net", "net_dev_xmit", "name", { SKB, LEN, REQUIRED("rc", rc) } },
 	{ EV_TIMEOUT, "net", "net_dev_xmit_timeout", "name", { OPTIONAL("queue_index", queue) } },
-	{ EV_CONSUME, "skb", "consume_skb", NULL, { SKB } },
+	{ EV_CONSUME, "skb", "consume_skb", NULL, { SKB, OPTIONAL("location", location) } },
 	{ EV_KFREE, "skb", "kfree_skb", NULL,
 	  { SKB, OPTIONAL("location", location), OPTIONAL("reason", reason) } },
 	{ EV_TX_HEADER, RECORDER_GROUP, "tx_header", NULL, { SKB, LEN } },

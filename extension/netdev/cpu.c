@@ -72,7 +72,9 @@ static void read_cpu(struct snapshot *snapshot, struct cpu_state *state)
 	state->softnet = percpu_symbol(target, "softnet_data", state->cpu);
 	state->backlog = field_read(target, state->softnet, SOFTNET_INPUT);
 	state->backlog.value += field_read(target, state->softnet, SOFTNET_PROCESS).value;
-	state->dropped = field_read(target, state->softnet, SOFTNET_DROPPED);
+	state->dropped =
+		drop_count(target, field_address(target, state->softnet, SOFTNET_SPLIT_DROPS),
+			   field_read(target, state->softnet, SOFTNET_DROPPED));
 	state->squeezed = field_read(target, state->softnet, SOFTNET_SQUEEZED);
 	state->pending = read_pending(target, state->cpu);
 	state->current = task_read(snapshot, field_pointer(target, run_queue, RQ_CURRENT));

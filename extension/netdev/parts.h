@@ -11,6 +11,15 @@ uint64_t clock_jiffies_to_ns(const struct snapshot *snapshot, struct maybe jiffi
 uint64_t clock_run_queue(const struct snapshot *snapshot, uint32_t cpu);
 
 struct task task_read(const struct snapshot *snapshot, uint64_t address);
+/* The sum of a struct numa_drop_counters if there is one, or else `plain`. */
+static inline struct maybe drop_count(struct target *target, uint64_t split, struct maybe plain)
+{
+	struct maybe even = field_read(target, split, SPLIT_DROPS_EVEN);
+
+	return even.known ? known(even.value + field_read(target, split, SPLIT_DROPS_ODD).value)
+			  : plain;
+}
+
 void log_read(struct snapshot *snapshot);
 void queues_read(struct snapshot *snapshot, struct net_device *device);
 void virtio_read(struct target *target, struct net_device *device);

@@ -79,7 +79,8 @@ static bool read_if_full(struct socket_search *search, uint64_t sock, struct ful
 		.port = (uint16_t)field_read(target, sock, SOCK_PORT).value,
 		.queued_bytes = (uint64_t)queued,
 		.limit = field_read(target, sock, SOCK_LIMIT).value,
-		.drops = field_read(target, sock, SOCK_DROPS),
+		.drops = drop_count(target, field_pointer(target, sock, SOCK_SPLIT_DROPS),
+				    field_read(target, sock, SOCK_DROPS)),
 	};
 	if (starts_with(socket->protocol, "TCP"))
 		return tcp_window_is_shut(target, sock);

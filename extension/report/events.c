@@ -15,7 +15,7 @@ static const char *meaning_of(struct trace *trace, const struct event *event, co
 		return softirq_name((uint32_t)event->vec);
 	if (event->kind == EV_KFREE && same_text(field, "reason"))
 		return reason_name(&trace->reasons, event->reason);
-	if (event->kind == EV_KFREE && same_text(field, "location"))
+	if ((KIND(event->kind) & FREE_KINDS) && same_text(field, "location"))
 		return target_symbolize(trace->target, event->location)->text;
 	return NULL;
 }

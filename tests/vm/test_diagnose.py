@@ -31,7 +31,7 @@ def test_lab(case):
 
 
 @pytest.mark.matrix
-@pytest.mark.parametrize("scenario", ["tx-hang", "healthy"])
+@pytest.mark.parametrize("scenario", ["fault-fresh", "healthy"])
 def test_same_answer_on_every_kernel(suite, scenario):
     made, document, text = diagnosed(dump(scenario, suite))
     assert_diagnosis(made, document, text)

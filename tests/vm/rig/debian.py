@@ -20,19 +20,20 @@ def mirror():
 class Archive:
     """A private apt state for one suite. It installs nothing and needs no root."""
 
-    def __init__(self, suite, folder):
+    def __init__(self, suite, folder, architecture="amd64"):
         self.folder = folder
         for name in ("lists/partial", "archives/partial", "empty"):
             (folder / name).mkdir(parents=True)
         (folder / "status").touch()
         (folder / "sources.list").write_text(
-            f"deb [arch=amd64 signed-by={KEYRING}] {mirror()} {suite} main\n")
+            f"deb [arch={architecture} signed-by={KEYRING}] {mirror()} {suite} main\n")
         settings = {
             "Dir::Etc::SourceList": folder / "sources.list",
             "Dir::Etc::SourceParts": folder / "empty",
             "Dir::State::Lists": folder / "lists",
             "Dir::State::Status": folder / "status",
             "Dir::Cache": folder,
+            "APT::Architecture": architecture,
             "Acquire::Languages": "none",
             "Acquire::Retries": 3,
         }

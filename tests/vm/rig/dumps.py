@@ -16,7 +16,11 @@ DEFAULTS = {
     "cpus": "2", "memory": "640", "cmdline": "", "timeout": "400",
     "fault_module": "0", "reboots": "0",
     "tracing": "1", "buffer_kb": "4096", "text": "1", "stop": "1", "qdisc": "", "compress": "-l",
+    "level": "31",
 }
+
+# forky's makedumpfile takes some of its kernel's slab pages for cache, and leaves them out.
+SUITE_SETTINGS = {"forky": {"level": 1}}
 
 
 @dataclass(frozen=True)
@@ -55,8 +59,8 @@ def dump(scenario, kernel="bookworm", files=None, **params):
     """
     path = scenario if isinstance(scenario, Path) else VM / f"scenarios/{scenario}.sh"
     script = path.read_text()
-    settings = _settings(script, params)
     kernel = kernels.stock(kernel) if isinstance(kernel, str) else kernel
+    settings = _settings(script, {**SUITE_SETTINGS.get(kernel.name, {}), **params})
     files = {name: Path(source) for name, source in (files or {}).items()}
     variables = "".join(f"{name.upper()}={shlex.quote(value)}\n"
                         for name, value in settings.items())
