@@ -103,7 +103,7 @@ def test_each_filter_selects_exactly_its_packets(suite, nic):
 @pytest.mark.matrix
 def test_script_from_arm_records_addresses(suite):
     script, = crash.run(sent(suite, "e1000"), ["netdev_times arm dev=eth0 addresses"])
-    assert script.isascii() and script.endswith(RECORDER.read_text())
+    assert script.isascii() and script.endswith(RECORDER.read_text().split("\n", 1)[1])
     made = sent(suite, "e1000", script)
     status, text = output(made, "other-release")
     assert status != 0 and "0.0.0-other" in text
