@@ -11,7 +11,7 @@ FUZZ_SHARED := $(patsubst %.c,$(FUZZ)/%.o,$(CORE_SOURCES) $(wildcard tests/unit/
 FUZZ_PROGRAMS := $(FUZZ_TARGETS:%=$(FUZZ)/fuzz-%)
 # A few seconds each. Counts, not times, so that a run can be repeated.
 QUICK_RUNS_page := 500000
-QUICK_RUNS_ring := 3000
+QUICK_RUNS_ring := 10000
 QUICK_RUNS_records := 1000
 QUICK_RUNS_options := 10000
 

@@ -7,6 +7,7 @@
 
 static struct {
 	struct fake *kernel;
+	struct tracing *tracing;
 	unsigned char *memory;
 	size_t size;
 	unsigned char intact[MOST_BYTES];
@@ -42,6 +43,15 @@ void set_up(void)
 			emit_traffic(kernel, round * NS_PER_SEC);
 		}
 		keep_seed(number);
+
+		/* The formats are read once, which makes each input many times quicker. */
+		struct tracing *tracing = open_tracing(kernel, &kernel->scope);
+
+		vec_each(format, &kernel->formats)
+			if (!tracing->formats->by_id[(*format)->id]->loaded)
+				format_load(tracing->formats,
+					    tracing->formats->by_id[(*format)->id]);
+		machines[number].tracing = tracing;
 	}
 }
 
@@ -70,14 +80,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		return 0;
 
 	unsigned number = data[0] % MACHINE_COUNT;
+	struct tracing *tracing = machines[number].tracing;
+	const struct cpu_ring *intact = tracing->buffers.items[0].cpus.items;
+	struct cpu_ring ring = { .address = intact->address, .shape = intact->shape };
 	struct scope scope = { 0 };
+	struct warnings warnings = { .scope = &scope };
 
+	tracing->target->scope = &scope;
+	tracing->target->warnings = &warnings;
 	memcpy(machines[number].memory, machines[number].intact, machines[number].size);
 	memcpy(machines[number].memory, data + 1, min_u64(size - 1, machines[number].size));
-
-	struct tracing *tracing = open_tracing(machines[number].kernel, &scope);
-
-	read_ring(tracing, tracing->buffers.items[0].cpus.items);
+	ring_read_counters(tracing->target, &ring);
+	ring_index_pages(tracing->target, &ring);
+	ring_find_times(tracing->formats, &ring);
+	read_ring(tracing, &ring);
 	scope_release(&scope);
 	return 0;
 }
