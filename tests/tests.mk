@@ -12,7 +12,8 @@ test: build-packages
 	@tests/need-packages $(TEST_PACKAGES)
 	@$(MAKE) -s -j$(JOBS) all unpack-samples
 	@$(MAKE) -s -j$(JOBS) test-unit
-	/usr/bin/python3 -m pytest tests/crash tests/recorder
+	NETDEV_TIMES_SO=$(abspath $(SO)) NETDEV_TIMES_BUILD=$(abspath $(BUILD)) \
+		/usr/bin/python3 -m pytest tests/crash tests/recorder
 
 lint: build-packages
 	@tests/need-packages $(LINT_PACKAGES)

@@ -70,7 +70,8 @@ TEST(list_bounds_admit_the_largest_machines)
 
 TEST(list_of_cpus_with_an_absurd_count)
 {
-	BOOT(0);
+	/* The count is also what shows a byte order other than the host's. */
+	BOOT(.big_endian = HOST_IS_BIG_ENDIAN);
 	emit_numbered(0, 1, 5);
 	fake_put(kernel, fake_lookup(kernel, "nr_cpu_ids"), 4, 0x7f7f7f7f);
 	assert_string_equal(numbers_found(""), "1-5");

@@ -9,11 +9,19 @@ UNIT_CFLAGS ?= -Og -g $(SANITIZERS)
 # A glob for the names of the tests to run.
 TESTS ?= *
 
-.PHONY: test-unit run-unit
+CROSS_PACKAGES := debian-archive-keyring python3 qemu-user \
+	$(patsubst %,gcc-%-linux-gnu,aarch64 s390x powerpc64le) \
+	$(patsubst %,libc6-dev-%-cross,arm64 s390x ppc64el)
+
+.PHONY: test-unit run-unit test-cross
 
 test-unit: build-packages
 	@tests/need-packages libcjson-dev libcmocka-dev
 	@$(MAKE) --no-print-directory run-unit
+
+test-cross: build-packages
+	@tests/need-packages $(CROSS_PACKAGES)
+	+@PYTHONPATH=tests/vm /usr/bin/python3 tests/unit/cross.py $(BUILD)/cross
 
 run-unit: $(BUILD)/unit/tests-program
 	$(UNIT_RUNNER) $< '$(TESTS)'

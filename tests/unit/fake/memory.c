@@ -3,8 +3,14 @@
 
 #include "fake/parts.h"
 
-/* Reserved, not used: only the pages that are written cost anything. */
-#define MEMORY_SIZE ((size_t)0x70000000)
+/* Room for a few rings and everything else. Only the pages that are written cost anything. */
+static size_t memory_size(const struct fake *kernel)
+{
+	const struct fake_machine *machine = &kernel->machine;
+
+	return ((size_t)48 << 20) +
+	       4 * (machine->ring_pages + 2) * machine->cpus * machine->page_size;
+}
 
 void fake_misuse(const char *what, const char *name)
 {
@@ -15,7 +21,7 @@ void fake_misuse(const char *what, const char *name)
 void memory_open(struct fake *kernel)
 {
 	kernel->base = kernel->machine.word_size == 8 ? UINT64_C(0xffff888000000000) : 0x80000000;
-	kernel->memory = mmap(NULL, MEMORY_SIZE, PROT_READ | PROT_WRITE,
+	kernel->memory = mmap(NULL, memory_size(kernel), PROT_READ | PROT_WRITE,
 			      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 	if (kernel->memory == MAP_FAILED)
 		fake_misuse("out of", "address space");
@@ -23,7 +29,7 @@ void memory_open(struct fake *kernel)
 
 void memory_close(struct fake *kernel)
 {
-	munmap(kernel->memory, MEMORY_SIZE);
+	munmap(kernel->memory, memory_size(kernel));
 }
 
 static uint64_t round_up(uint64_t value, size_t multiple)
@@ -36,7 +42,7 @@ uint64_t fake_alloc(struct fake *kernel, size_t size, size_t alignment)
 	uint64_t start = round_up(kernel->used, alignment);
 
 	kernel->used = start + size;
-	if (kernel->used > MEMORY_SIZE)
+	if (kernel->used > memory_size(kernel))
 		fake_misuse("out of", "memory");
 	return kernel->base + start;
 }
