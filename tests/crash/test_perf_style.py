@@ -89,7 +89,8 @@ def test_order_of_views_and_debug(both):
     theirs = perf_script.run(lines, "debug").partition("debug buffer status\n")[2]
     assert charts == ours["rx"] + ours["tx"]
     assert re.sub(r"remain:\d+", "", status) == re.sub(r"remain:\d+", "", theirs)
-    assert re.findall(r"remain:(\d+)", status)[:2] == [facts["backlog"], facts.get("in_driver", "0")]
+    assert re.findall(r"remain:(\d+)", status)[:2] == \
+        [facts["backlog"], facts.get("in_driver", "0")]
 
 
 def test_a_drop_is_not_shown_as_a_read(both):

@@ -12,11 +12,13 @@ NET_RX = "3"
 
 
 def lives(lines):
-    """Each net_dev_queue and netif_receive_skb, with the later events at its address."""
+    """The first event of each packet or GSO segment, with the later events at its address."""
     found, latest, sending = [], {}, {}
     for line in lines:
         address = line.fields.get("skbaddr")
-        if line.name in ("net_dev_queue", "netif_receive_skb"):
+        is_segment = line.name == "net_dev_start_xmit" and \
+            (address not in latest or latest[address][-1].name != "net_dev_queue")
+        if is_segment or line.name in ("net_dev_queue", "netif_receive_skb"):
             found.append([line])
             latest[address] = found[-1]
         elif line.name == "net_dev_xmit" and (line.cpu, address) in sending:
@@ -24,8 +26,8 @@ def lives(lines):
             sending.pop((line.cpu, address)).append(line)
         elif address in latest:
             latest[address].append(line)
-            if line.name == "net_dev_start_xmit":
-                sending[line.cpu, address] = latest[address]
+        if line.name == "net_dev_start_xmit":
+            sending[line.cpu, address] = latest[address]
     return found
 
 
@@ -79,9 +81,12 @@ def exact(lines):
                     id(later[0]) in in_task:
                 add(dev, "receive_to_application", nanoseconds(later[0].time) - began)
         elif sent := _first(later, "net_dev_xmit"):
-            add(dev, "qdisc", sent - began)
+            if start.name == "net_dev_queue":
+                add(dev, "qdisc", sent - began)
             if freed := _first(later, *FREES):
                 add(dev, "driver", max(freed - sent, 0))
+        elif split := _first(later, "consume_skb"):
+            add(dev, "qdisc", split - began)
     return spans
 
 

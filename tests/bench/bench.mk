@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The benchmark that docs/performance.md reports.
+
+BENCH_CORE := $(filter-out %/crash/plugin.o,$(OBJECTS))
+BENCH_PYTHON := NETDEV_TIMES_SO=$(abspath $(SO)) /usr/bin/python3
+
+.PHONY: bench run-bench bench-programs
+
+bench: build-packages vm-packages
+	@tests/need-packages linux-perf trace-cmd
+	@$(MAKE) --no-print-directory run-bench
+
+# A missed target fails the run, but only after everything has been measured.
+run-bench: bench-programs
+	@status=0; \
+	$(BENCH_PYTHON) tests/bench/speed.py $(abspath $(BUILD))/bench || status=1; \
+	$(BUILD)/bench/scale || status=1; \
+	$(BENCH_PYTHON) tests/bench/recorder.py || status=1; \
+	exit $$status
+
+bench-programs: $(SO) $(BUILD)/bench/stopwatch.so $(BUILD)/bench/scale
+
+$(BUILD)/bench/stopwatch.so: tests/bench/stopwatch.c $(BENCH_CORE)
+	@mkdir -p $(@D)
+	$(CC) $(PROJECT_CFLAGS) $(CRASH_CFLAGS) $(CFLAGS) $(LTO) -fPIC -fvisibility=hidden -shared \
+		-o $@ $^ $(TEP_LIBS)
+
+$(BUILD)/bench/scale: tests/bench/scale.c $(wildcard tests/unit/fake/*.c) \
+		$(CORE_SOURCES:%.c=$(BUILD)/%.o)
+	@mkdir -p $(@D)
+	$(CC) $(PROJECT_CFLAGS) -Itests/unit $(CFLAGS) $(LTO) -o $@ $^ $(TEP_LIBS)
