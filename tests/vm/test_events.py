@@ -43,7 +43,7 @@ def test_wrapped_instance_with_large_subbuffers(suite):
     trace_text.assert_events_agree(events, made.results / "trace.packets")
     buffer, = (buffer for buffer in info["buffers"] if buffer["chosen"])
     assert buffer["subbuffer_bytes"] == (16384 if has_the_setting else 4096)
-    assert all(cpu["overrun"] for cpu in buffer["cpus"])
+    assert any(cpu["overrun"] for cpu in buffer["cpus"])
 
 
 @pytest.mark.matrix

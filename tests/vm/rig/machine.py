@@ -85,6 +85,16 @@ def _argv(kernel, settings, monitor_fd):
     return argv
 
 
+def _reboot(monitor):
+    """-no-reboot also stops the guest at this reset, and at the one that the firmware adds."""
+    monitor.ask("set-action", reboot="reset")
+    monitor.ask("system_reset")
+    time.sleep(1)
+    monitor.ask("cont")
+    time.sleep(5)
+    monitor.ask("set-action", reboot="shutdown")
+
+
 def _wait_for_end(monitor, settings, results):
     deadline = time.monotonic() + int(settings["timeout"])
     reboots = int(settings["reboots"])
@@ -94,8 +104,7 @@ def _wait_for_end(monitor, settings, results):
             if not reboots:
                 return
             reboots -= 1
-            monitor.ask("system_reset")
-            monitor.ask("cont")
+            _reboot(monitor)
         if time.monotonic() > deadline:
             raise RuntimeError(f"the guest still ran after {settings['timeout']} s")
         if not unplugged and b"cable=unplugged" in (results / "facts").read_bytes():

@@ -33,7 +33,7 @@ try disabled in_systemd /usr/sbin/netdev-times-record status
 traffic udp-send to="$PEER" port=9 count=0 gap=500 &
 try start recorder start --dev eth0 --watch
 sleep 5
-e1000_write 03 interrupt-mask 0xffffffff
+e1000_write 03 tx-control 0
 wait_until frozen
 kill $!
 sleep 0.2
