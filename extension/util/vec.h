@@ -23,20 +23,25 @@ static inline void *vec_make_room(struct scope *scope, void *items, size_t count
 	return items;
 }
 
+/* Of the type, because clang-tidy takes the size of a pointer to a struct for a slip. */
+#define vec_item_size(vec) sizeof(__typeof__(*(vec)->items))
+
 /* Appends a zeroed item and returns its address. */
 #define vec_push(scope, vec)                                                                       \
 	((vec)->items = vec_make_room(scope, (vec)->items, (vec)->count, &(vec)->capacity,         \
-				      sizeof(*(vec)->items)),                                      \
+				      vec_item_size(vec)),                                         \
 	 &(vec)->items[(vec)->count++])
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `item` is being declared
 #define vec_each(item, vec)                                                                        \
 	for (__typeof__(*(vec)->items) *item = (vec)->items;                                       \
 	     (item) && (item) < (vec)->items + (vec)->count; (item)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define vec_last(vec) (&(vec)->items[(vec)->count - 1])
 
 #define vec_sort(vec, compare)                                                                     \
-	((vec)->count ? qsort((vec)->items, (vec)->count, sizeof(*(vec)->items), compare) : (void)0)
+	((vec)->count ? qsort((vec)->items, (vec)->count, vec_item_size(vec), compare) : (void)0)
 
 static inline int compare_u64(uint64_t a, uint64_t b)
 {
