@@ -4,6 +4,8 @@
 #include "analysis/tx_summary.h"
 #include "events/cursor.h"
 
+_Static_assert(!(RX_END_KINDS & ~TX_KINDS), "one stream feeds both trackers");
+
 static const char *const stage_names[STAGE_COUNT][2] = {
 	{ "irq_to_softirq", "irq to softirq" },
 	{ "softirq_to_receive", "softirq to receive" },
@@ -292,8 +294,8 @@ struct stats *stats_collect(struct trace *trace, const struct devices *devices,
 	struct stats *stats = scope_new(trace->scope, struct stats);
 	struct tx_tracker *tx = tx_open(trace, devices, add_sent, stats);
 	struct rx_ends *ends = rx_ends_open(trace, true);
-	struct stream *stream = stream_open(
-		trace, TX_KINDS | RX_END_KINDS | (plan.detailed ? KIND(EV_IRQ_ENTRY) : 0));
+	struct stream *stream =
+		stream_open(trace, TX_KINDS | (plan.detailed ? KIND(EV_IRQ_ENTRY) : 0));
 	uint64_t until = filter->until.known ? filter->until.value : NO_TIME;
 	/* Nothing is paired earlier, and a reader page can be hours older than the rest. */
 	uint64_t from = trace->loose || trace->covered_from == NO_TIME ? trace->first_time

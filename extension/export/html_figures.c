@@ -19,8 +19,8 @@ enum measure {
 
 struct lane {
 	const char *title, *way;
-	enum measure measure;
 	const double *values; /* NULL for all zeros */
+	enum measure measure;
 	/* It says nothing unless one of these kinds of event was recorded. */
 	uint32_t needs_one_of;
 };
@@ -137,18 +137,18 @@ void html_timeline(struct out *out, const struct stats *stats, const struct stat
 	const char *name = trace_name(trace, group->dev);
 	const uint32_t handing = KIND(EV_XMIT) | KIND(EV_START_XMIT);
 	const struct lane lanes[] = {
-		{ "packets received", "rx", RATE, group->series[SERIES_RECEIVED],
+		{ "packets received", "rx", group->series[SERIES_RECEIVED], RATE,
 		  KIND(EV_RECEIVE) },
-		{ "slowest, interrupt to read", "rx", LONGEST, group->series[SERIES_LONGEST_RX],
+		{ "slowest, interrupt to read", "rx", group->series[SERIES_LONGEST_RX], LONGEST,
 		  KIND(EV_RECEIVE) },
-		{ "packets given to the driver", "tx", RATE, group->series[SERIES_SENT], handing },
-		{ "slowest, queued to freed", "tx", LONGEST, group->series[SERIES_LONGEST_TX],
+		{ "packets given to the driver", "tx", group->series[SERIES_SENT], RATE, handing },
+		{ "slowest, queued to freed", "tx", group->series[SERIES_LONGEST_TX], LONGEST,
 		  FREE_KINDS },
-		{ "packets in the qdisc", "tx", HELD, group->in_qdisc.means,
+		{ "packets in the qdisc", "tx", group->in_qdisc.means, HELD,
 		  tx_sees_handing(trace) ? KIND(EV_QUEUE) : 0 },
-		{ "packets in the driver", "tx", HELD, group->in_driver.means,
+		{ "packets in the driver", "tx", group->in_driver.means, HELD,
 		  tx_sees_handing(trace) ? FREE_KINDS : 0 },
-		{ "interrupts", "irq", RATE, group->series[SERIES_INTERRUPTS], KIND(EV_IRQ_ENTRY) },
+		{ "interrupts", "irq", group->series[SERIES_INTERRUPTS], RATE, KIND(EV_IRQ_ENTRY) },
 	};
 	struct device_picture picture = { .out = out, .stats = stats };
 

@@ -10,6 +10,7 @@
 /* The format knows only processes and threads, and gives the number 0 a meaning of its own. */
 #define CPUS_PID 1
 #define FIRST_DEVICE_PID 2
+#define SHOWN_KINDS (NETWORK_KINDS | IRQ_KINDS | SOFTIRQ_KINDS | GAP_KINDS)
 #define LARGEST_FOR_A_BROWSER (UINT64_C(500) * 1000 * 1000)
 
 struct open_slice {
@@ -295,7 +296,7 @@ static void put_events(struct perfetto *export, const struct devices *devices)
 	struct drops *drops =
 		drops_open(trace, export->filter, tx_open(trace, devices, put_sent, export));
 	struct rx_ends *ends = rx_ends_open(trace, true);
-	struct stream *stream = stream_open(trace, TX_KINDS | RX_END_KINDS | RX_RUN_KINDS);
+	struct stream *stream = stream_open(trace, SHOWN_KINDS);
 
 	for (const struct event *event; (event = stream_next(stream));) {
 		const struct drop_key *key = drops_feed(drops, event);
@@ -315,7 +316,7 @@ static void put_events(struct perfetto *export, const struct devices *devices)
 
 const char *export_perfetto(struct request *request, struct outfile *file)
 {
-	struct trace *trace = request_trace(request, TX_KINDS | RX_END_KINDS | RX_RUN_KINDS);
+	struct trace *trace = request_trace(request, SHOWN_KINDS);
 	struct perfetto export = { .trace = trace,
 				   .filter = &request->settings.filter,
 				   .json.out = file->out };

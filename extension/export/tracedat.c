@@ -67,7 +67,7 @@ static void put_formats(const struct dat *dat)
 	vec_each(entry, &dat->tables->formats) {
 		const char *system = (*entry)->format->system;
 
-		if (!same_text(system, "ftrace") && !lines_contain(&systems, system))
+		if (strcmp(system, "ftrace") != 0 && !lines_contain(&systems, system))
 			*vec_push(dat->trace->scope, &systems) = system;
 	}
 	put_system(dat, "ftrace");
@@ -181,9 +181,7 @@ const char *export_tracedat(struct request *request, struct outfile *file)
 		request_fail(request, choice->problem);
 		return NULL;
 	}
-	vec_each(ring, &dat.trace->buffer->cpus)
-		if (ring->shape.size > dat.pages.shape.size)
-			dat.pages.shape = ring->shape;
+	dat.pages.shape = dat.trace->buffer->cpus.items[0].shape;
 	dat.pages.page = scope_alloc(request->scope, dat.pages.shape.size, 1);
 	dat.tables = dat_tables_open(dat.trace);
 	trace_plan_passes(dat.trace, 2);

@@ -58,12 +58,13 @@ size_t histogram_rows(const struct histogram *histogram, struct histogram_row *r
 {
 	size_t first = bit_length(histogram->min);
 	size_t count = histogram->count ? bit_length(histogram->max) - first + 1 : 0;
+	uint64_t from = histogram->min ? (UINT64_C(1) << 63) >> __builtin_clzll(histogram->min) : 0;
 
 	for (size_t i = 0; i < count; i++) {
-		size_t bits = first + i;
+		uint64_t below = from > UINT64_MAX / 2 ? UINT64_MAX : max_u64(2 * from, 1);
 
-		rows[i] = (struct histogram_row){ bits ? UINT64_C(1) << (bits - 1) : 0,
-						  bits < 64 ? UINT64_C(1) << bits : UINT64_MAX, 0 };
+		rows[i] = (struct histogram_row){ from, below, 0 };
+		from = below;
 	}
 	for (uint32_t i = 0; i < histogram->bucket_count; i++)
 		if (histogram->buckets[i])

@@ -43,6 +43,7 @@ Result = namedtuple("Result", "events buffer_bytes seconds memory")
 
 
 def trace_cmd_seconds(dat, output):
+    output.unlink(missing_ok=True)
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     with open(output, "w") as file:
         subprocess.run(["trace-cmd", "report", dat], stdout=file, check=True)

@@ -98,7 +98,8 @@ static void measure(FILE *report)
 	struct scope scope = { 0 };
 	const struct buffer *buffer = same_text(args[2], "floor") ? find_pages(&scope) : NULL;
 
-	/* Unbuffered, as crash's own redirection is. */
+	/* A new file, since ext4 writes a truncated one out at once. Unbuffered, as crash's are. */
+	unlink(args[1]);
 	fp = fopen(args[1], "we");
 	if (!fp || !(command || buffer))
 		_exit(1);
