@@ -61,6 +61,13 @@ static void note_completion(struct activity *activity, struct device_activity *d
 	uint64_t handed = tx_handed_at(packet);
 	uint64_t since = known_max(handed, queue->last_completion);
 
+	queue->completions++;
+	queue->last_completed_send = known_max(queue->last_completed_send, handed);
+	if (packet->free_was_deferred) {
+		/* All that is known is that it was completed some time after this. */
+		queue->last_completion = since;
+		return;
+	}
 	if (elapsed(since, packet->ended) >= activity->stall)
 		note_long_hold(activity, device, queue, packet, since);
 	if (handed < queue->longest_ended.until)
@@ -69,9 +76,7 @@ static void note_completion(struct activity *activity, struct device_activity *d
 		queue->awaits_recovery = false;
 		queue->recoveries++;
 	}
-	queue->completions++;
 	queue->last_completion = packet->ended;
-	queue->last_completed_send = known_max(queue->last_completed_send, handed);
 	if (activity->event && (activity->event->flags & IN_SOFTIRQ))
 		activity->cpus[activity->event->cpu].completed = queue;
 }

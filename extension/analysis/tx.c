@@ -274,6 +274,8 @@ static void on_free(struct tx_tracker *tracker, const struct event *event)
 		struct tx_packet *packet = &life->packet;
 
 		packet->ended = event->time;
+		packet->free_was_deferred =
+			!packet->looped_back && progress_is_deferred(&tracker->progress, event);
 		packet->outlived_timeout =
 			tx_handed_at(packet) <
 			progress_of(&tracker->progress, packet->dev)->last_timeout;
@@ -356,6 +358,15 @@ static void end_all(struct tx_tracker *tracker, bool at_hole)
 	}
 	map_clear(scope, &tracker->live);
 	vec_sort(&all, by_age);
+	for (size_t i = all.count; i--;) {
+		struct life *life = all.items[i];
+
+		if (life->packet.outcome != TX_IN_DRIVER || life->packet.lower_dev ||
+		    progress_confirms_held(&tracker->progress, &life->packet))
+			continue;
+		for (; life; life = life->upper)
+			life->packet.outcome = TX_END_NOT_SEEN;
+	}
 	vec_each(life, &all)
 		end_life(tracker, *life, (*life)->packet.outcome);
 	scope_free(scope, all.items);

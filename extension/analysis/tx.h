@@ -30,9 +30,10 @@ struct tx_packet {
 	int32_t pid, queue, drop_reason;
 	struct offload offload;
 	enum tx_outcome outcome;
-	bool looped_back;      /* as on lo and veth: the receiver frees it */
-	bool outlived_timeout; /* so its free may be a reset's doing */
-	bool uncovered;	       /* given up because some CPU's events are missing */
+	bool looped_back;	/* as on lo and veth: the receiver frees it */
+	bool outlived_timeout;	/* so its free may be a reset's doing */
+	bool free_was_deferred; /* so the driver was done with it before `ended` */
+	bool uncovered;		/* given up because some CPU's events are missing */
 };
 
 /* Ended packets come in the order they were freed; those that never did come last, oldest first. */

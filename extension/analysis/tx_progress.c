@@ -36,10 +36,52 @@ void progress_note(struct tx_progress *progress, struct tx_packet *packet)
 		packet->queue = 0;
 	if (packet->outcome != TX_FREED || handed == NO_TIME)
 		return;
+	if (packet->free_was_deferred && !progress->warned_of_deferral) {
+		progress->warned_of_deferral = true;
+		warn(progress->trace->target->warnings,
+		     "the kernel deferred some frees to another CPU; those packets' time in the "
+		     "driver is an upper bound");
+	}
 
 	uint64_t *newest = newest_freed(progress, device, packet->queue);
 
 	*newest = max_u64(*newest, handed);
+}
+
+bool progress_is_deferred(struct tx_progress *progress, const struct event *event)
+{
+	if (event->kind != EV_CONSUME || event->location == (uint64_t)ABSENT)
+		return false;
+	if (event->location != progress->last_place) {
+		const char *place =
+			target_symbolize(progress->trace->target, event->location)->name;
+
+		progress->last_place = event->location;
+		progress->last_place_defers = same_text(place, "skb_defer_free_flush") ||
+					      same_text(place, "net_rx_action");
+	}
+	return progress->last_place_defers;
+}
+
+bool progress_confirms_held(struct tx_progress *progress, const struct tx_packet *packet)
+{
+	struct trace *trace = progress->trace;
+	struct device_progress *device = progress_of(progress, packet->dev);
+	struct maybe *left = &device->bytes_unclaimed;
+
+	if (!kernel_defers_frees(trace->target) || device->last_timeout > tx_handed_at(packet))
+		return true;
+	for (const struct net_device *named =
+		     left->known ? NULL
+				 : devices_named(progress->devices, trace_name(trace, packet->dev));
+	     named; named = named->namesake)
+		*left = known(max_u64(left->value, device_most_bytes_held(trace->target, named)));
+	if (left->value < packet->len) {
+		*left = known(0);
+		return false;
+	}
+	left->value -= packet->len;
+	return true;
 }
 
 enum tx_outcome progress_judge(struct tx_progress *progress, const struct tx_packet *packet)

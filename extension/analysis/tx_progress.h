@@ -11,6 +11,8 @@ struct device_progress {
 	uint64_t newest_sent;
 	/* By queue + 1: when the newest packet that was freed had reached the driver. */
 	VEC(uint64_t) newest_freed;
+	/* What is left of the bytes held at the dump, for progress_confirms_held(). */
+	struct maybe bytes_unclaimed;
 };
 
 struct tx_progress {
@@ -19,6 +21,8 @@ struct tx_progress {
 	VEC(struct device_progress *) by_name;
 	/* Events are switched on one at a time, so the first packets may lack their later ones. */
 	uint64_t first_xmit, first_free;
+	uint64_t last_place;
+	bool last_place_defers, warned_of_deferral;
 };
 
 struct device_progress *progress_add_device(struct tx_progress *progress, uint32_t name);
@@ -35,3 +39,12 @@ void progress_note(struct tx_progress *progress, struct tx_packet *packet);
 
 /* The outcome of a packet that was still in flight at the end of the trace. */
 enum tx_outcome progress_judge(struct tx_progress *progress, const struct tx_packet *packet);
+
+/*
+ * Where frees are deferred, a packet with none may be done, so the device's state must vouch for
+ * it. Ask about the newest first.
+ */
+bool progress_confirms_held(struct tx_progress *progress, const struct tx_packet *packet);
+
+/* Whether a free comes from a CPU's list of deferred ones. */
+bool progress_is_deferred(struct tx_progress *progress, const struct event *event);

@@ -38,6 +38,7 @@ static void take_trace(struct inquiry *inquiry, const struct choice *choice)
 		return;
 	}
 	inquiry->trace = diagnosis->trace = choice->trace;
+	inquiry->frees_are_deferred = kernel_defers_frees(choice->trace->target);
 	trace_plan_passes(inquiry->trace, 1);
 	inquiry->activity = activity_collect(inquiry->trace, inquiry->snapshot,
 					     inquiry->thresholds.stall, inquiry->thresholds.storm);

@@ -22,6 +22,7 @@ struct inquiry {
 	/* Until when the trace is known to have been recording, and whether that is the dump. */
 	uint64_t trace_end;
 	bool trace_is_current;
+	bool frees_are_deferred;
 	/* When the panic began, or else the time of the dump; on the log's clock. */
 	uint64_t end;
 

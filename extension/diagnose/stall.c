@@ -69,7 +69,7 @@ static bool is_waiting(const struct net_device *device, const struct tx_queue *q
 		 (queue->qdisc.packets.value || device->watchdog_period)));
 }
 
-static bool bql_counts_just_these(const struct tx_queue *queue, const struct hold *hold)
+bool bql_counts_just_these(const struct tx_queue *queue, const struct hold *hold)
 {
 	uint64_t bytes = queue->bytes_in_flight.value;
 

@@ -44,6 +44,8 @@ static inline bool later_sends_reaped_nothing(const struct inquiry *inquiry,
 	       is_long(inquiry, 4 * elapsed(hold_since(hold), hold->newest));
 }
 
+bool bql_counts_just_these(const struct tx_queue *queue, const struct hold *hold);
+
 /* Gives a finding the times of a stall. */
 void date_by_stall(struct finding *finding, const struct stall *stall);
 

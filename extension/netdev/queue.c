@@ -112,6 +112,24 @@ void queues_read(struct snapshot *snapshot, struct net_device *device)
 			queue->bytes_in_flight = queue->bql_limit = UNKNOWN;
 }
 
+uint64_t device_most_bytes_held(struct target *target, const struct net_device *device)
+{
+	uint64_t first = field_pointer(target, device->address, DEV_QUEUES);
+	size_t stride = target_type_size(target, "netdev_queue");
+	uint64_t bytes = 0;
+
+	for (uint32_t index = 0; index < device->queue_count.value; index++) {
+		uint64_t queue = first + index * stride;
+		struct maybe state = field_read(target, queue, TXQ_STATE);
+		uint64_t queued = field_read(target, queue, TXQ_BQL_QUEUED).value;
+
+		if (!state.known || (state.value && !queued))
+			return UINT64_MAX;
+		bytes += (uint32_t)(queued - field_read(target, queue, TXQ_BQL_COMPLETED).value);
+	}
+	return bytes;
+}
+
 bool qdisc_conserves_work(const struct qdisc *qdisc)
 {
 	return text_in_list(qdisc->kind, "pfifo_fast pfifo bfifo pfifo_head_drop fq_codel codel "

@@ -179,6 +179,18 @@ struct snapshot *snapshot_take(struct target *target, struct devices *devices);
 /* Goes through every open file, so it is apart from the rest. */
 void snapshot_find_full_sockets(struct snapshot *snapshot);
 
+/*
+ * Whether the kernel may leave a finished skb for the CPU that allocated it to free, which that
+ * does, and logs, only when it next runs NET_RX.
+ */
+static inline bool kernel_defers_frees(struct target *target)
+{
+	return field_exists(target, HOTDATA_DEFER_NODES);
+}
+
+/* The most that the driver held at the dump: BQL's count, or UINT64_MAX if that cannot tell. */
+uint64_t device_most_bytes_held(struct target *target, const struct net_device *device);
+
 /* Up, present and with carrier. */
 bool device_should_work(const struct net_device *device);
 bool queue_is_stopped(const struct tx_queue *queue);

@@ -31,6 +31,7 @@ static void json_packet(struct json *json, struct trace *trace, const char *key,
 	json_index(json, "gso_size",
 		   packet->started == NO_TIME ? ABSENT : packet->offload.gso_size);
 	json_string(json, "lower_dev", trace_name(trace, packet->lower_dev));
+	json_bool(json, "free_deferred", packet->free_was_deferred);
 	json_bool(json, "after_timeout", packet->outlived_timeout);
 	if (tx_is_unfinished(packet))
 		json_span(json, trace, "age", tx_age(trace, packet));

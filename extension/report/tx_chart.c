@@ -44,7 +44,9 @@ static void put_remarks(struct out *out, struct trace *trace, const struct tx_pa
 	}
 	if (packet->queued == NO_TIME)
 		out_text(out, "  (not seen queued)");
-	if (packet->outlived_timeout)
+	if (packet->free_was_deferred)
+		out_text(out, "  (free deferred)");
+	else if (packet->outlived_timeout)
 		out_text(out, "  (freed after a watchdog timeout)");
 	if (packet->flow) {
 		out_text(out, "  ");

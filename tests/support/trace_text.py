@@ -10,6 +10,7 @@ POLL = re.compile(r"struct (?P<napi>\w+) for device (?P<dev_name>.*) "
                   r"work (?P<work>\d+) budget (?P<budget>\d+)")
 # The text's labels that are not the names of the fields.
 FIELD_NAMES = {"dev": "name", "action": None}
+MODULES_START = "0xffffffffc0000000"
 ADDRESSES = ("skbaddr", "napi", "rx_sk")
 
 
@@ -43,6 +44,11 @@ def read(path):
     return lines
 
 
+def deferred_frees(path):
+    """How many frees the kernel left to the CPU that allocated the skb."""
+    return path.read_bytes().count(b"location=skb_defer_free_flush")
+
+
 def between_marks(lines, case):
     """The times of the markers "begin CASE" and "end CASE"."""
     marks = {line.fields["buf"]: line.seconds for line in lines if line.name == "print"}
@@ -69,7 +75,8 @@ def field_agrees(event, label, text):
     if name == "reason":
         return meaning == text
     if name == "location" and "+" in text:
-        return meaning == text.split("/")[0]
+        # A crash that was started with --no_modules has no name for an address in a module.
+        return meaning == text.split("/")[0] or (meaning == value and value >= MODULES_START)
     if name in (*ADDRESSES, "location"):
         # A kernel that hashes pointers prints only 32 bits.
         return text.startswith("00000000") or text == "(____ptrval____)" or \

@@ -35,7 +35,8 @@ def test_lab(case):
 def test_same_answer_on_every_kernel(suite, scenario):
     made, document, text = diagnosed(dump(scenario, suite))
     assert_diagnosis(made, document, text)
-    assert document["doubts"] == document["not_checked"] == document["warnings"] == []
+    assert document["doubts"] == document["not_checked"] == []
+    assert all("deferred" in warning for warning in document["warnings"])
 
 
 @pytest.mark.parametrize("case", lab.UNTRACED_FAULTS)

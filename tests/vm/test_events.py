@@ -23,7 +23,11 @@ def test_events_and_charts_agree(suite, scenario):
     events, rx, tx = crash.documents(made, "events", "rx", "tx")
     trace_text.assert_events_agree(events, made.trace)
     trace_text.assert_charts_agree(rx, tx, made.trace)
-    assert events["warnings"] == rx["warnings"] == tx["warnings"] == []
+    assert events["warnings"] == rx["warnings"] == []
+    deferred = sum(packet["free_deferred"] for packet in tx["packets"] + tx["unqueued"])
+    assert deferred <= trace_text.deferred_frees(made.trace)
+    assert ["deferred" in warning for warning in tx["warnings"]] == [True] * bool(deferred)
+    assert bool(tx["unfinished"]) == (scenario == "tx-hang")
 
 
 @pytest.mark.matrix

@@ -22,6 +22,15 @@ def during(made, case, items):
     return [item for item in items if begin <= float(item["time"]) <= end]
 
 
+def defers(suite):
+    return trace_text.deferred_frees(charts("pairing", suite)[0].trace) > 0
+
+
+def outcome(suite, packet):
+    """A kernel that defers frees logs some after the trace has ended, and some never."""
+    return "freed" if defers(suite) and packet["outcome"] == "end_not_seen" else packet["outcome"]
+
+
 def sent(suite, case):
     made, _, tx = charts("pairing", suite)
     length = int(made.facts[f"{case}.len"])
@@ -40,9 +49,9 @@ def received(suite, case, dev):
                                   "loopback", "forward", "udp-read"])
 def test_one_finished_row_for_each_device(suite, case):
     facts = charts("pairing", suite)[0].facts
-    assert collections.Counter((packet["dev"], packet["outcome"]) for packet in sent(suite, case)) \
-        == {(dev, "freed"): int(facts[f"{case}.packets"])
-            for dev in facts[f"{case}.devices"].split()}
+    rows = [(packet["dev"], outcome(suite, packet)) for packet in sent(suite, case)]
+    assert collections.Counter(rows) == {(dev, "freed"): int(facts[f"{case}.packets"])
+                                         for dev in facts[f"{case}.devices"].split()}
 
 
 @pytest.mark.matrix
@@ -65,7 +74,8 @@ def test_a_free_before_the_xmit_takes_no_time(suite):
 @pytest.mark.parametrize("case", ["vlan", "bond", "bridge"])
 def test_upper_device_names_the_lower(suite, case):
     upper, lower = charts("pairing", suite)[0].facts[f"{case}.devices"].split()
-    assert {packet["lower_dev"] for packet in sent(suite, case) if packet["dev"] == upper} == {lower}
+    rows = [packet for packet in sent(suite, case) if packet["dev"] == upper]
+    assert {packet["lower_dev"] for packet in rows} == {lower}
 
 
 @pytest.mark.matrix
@@ -73,8 +83,9 @@ def test_software_gso(suite):
     made, _, tx = charts("pairing", suite)
     count = int(made.facts["gso.packets"])
     assert [packet["outcome"] for packet in sent(suite, "gso")] == ["segmented"] * count
-    assert [(segment["len"], segment["outcome"]) for segment in during(made, "gso", tx["unqueued"])] \
-        == [(int(made.facts["gso.segment_len"]), "freed")] * count * int(made.facts["gso.segments"])
+    segments = during(made, "gso", tx["unqueued"])
+    assert [(segment["len"], outcome(suite, segment)) for segment in segments] == \
+        [(int(made.facts["gso.segment_len"]), "freed")] * count * int(made.facts["gso.segments"])
 
 
 @pytest.mark.matrix
@@ -88,6 +99,9 @@ def test_forwarding(suite):
     ("udp-read", "eth0", "sink"), ("loopback", "lo", "sink"), ("veth", "veth0-far", "far-sink")])
 def test_udp_reads_name_the_reader(suite, case, dev, reader):
     packets = received(suite, case, dev)
+    if defers(suite):
+        assert len(packets) == 20 and {packet["comm"] for packet in packets} <= {None, reader}
+        return
     assert [packet["comm"] for packet in packets] == [reader] * 20
     assert {packet["end"] for packet in packets} <= {"consume_skb", "skb_copy_datagram_iovec"}
 

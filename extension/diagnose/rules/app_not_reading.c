@@ -39,7 +39,8 @@ static void check_socket(struct inquiry *inquiry, const struct full_socket *sock
 	struct readers readers = survey(inquiry, socket);
 	uint64_t patience =
 		SLEEPER_STALLS * max_u64(inquiry->thresholds.stall, readers.longest_pause);
-	bool sees_reads = sees(inquiry, KIND(EV_COPY) | KIND(EV_CONSUME), NULL);
+	bool sees_reads = sees(inquiry, KIND(EV_COPY) | KIND(EV_CONSUME), NULL) &&
+			  !inquiry->frees_are_deferred;
 	uint64_t unread_for = sees_reads ? silent_for(inquiry, readers.last_read) : NO_TIME;
 	bool stopped = readers.all_stopped &&
 		       (readers.idle_for == NO_TIME || is_long(inquiry, readers.idle_for));

@@ -27,8 +27,12 @@ static void weigh_candidates(struct inquiry *inquiry, struct finding *finding,
 	bool host_has_work =
 		(ongoing && queue->ring && queue->ring->offered != queue->ring->used) ||
 		later_sends_reaped_nothing(inquiry, stall->device, stall->hold);
-	bool polled = polls_during(inquiry, stall).value;
-	bool packets_held = stall->hold || host_has_work;
+	/* Packets that are done, and whose free is deferred, look held beside bytes that BQL
+	 * leaked. */
+	bool surely_held = stall->hold && (!inquiry->frees_are_deferred || !ongoing ||
+					   bql_counts_just_these(queue, stall->hold));
+	bool polled = surely_held && polls_during(inquiry, stall).value;
+	bool packets_held = surely_held || host_has_work;
 	bool uses_bql = queue->bytes_in_flight.known || !queue->state.known;
 
 	if (ongoing)
