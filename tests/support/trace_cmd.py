@@ -7,6 +7,8 @@ import subprocess
 from . import trace_text
 
 LINE = re.compile(r" *(.*?)-(\d+) +\[(\d+)\] +([\d.]+): (\w+): *(.*)")
+# An address in a module, where crash was started without their symbols.
+NO_SYMBOL = ("0xffffffffc", "no_symbol")
 
 
 def report(path, *options):
@@ -31,11 +33,11 @@ def nanoseconds(time):
     return int(whole + fraction.ljust(9, "0"))
 
 
-def assert_same_events(dat, kernel_text):
+def assert_same_events(dat, kernel_text, has_modules=True):
     """Record for record on each CPU, with every field as the kernel printed it."""
     def plain(value):
         # trace-cmd writes 0x before a pointer, and no size after a symbol's offset.
-        return value.removeprefix("0x").split("/")[0].lstrip("0")
+        return value.replace("(nil)", "0").removeprefix("0x").split("/")[0].lstrip("0")
 
     ours, theirs = collections.defaultdict(list), collections.defaultdict(list)
     for line in read(dat, "-N", "-O", "offset"):
@@ -50,6 +52,8 @@ def assert_same_events(dat, kernel_text):
                 else exported.time
             assert (exported.name, time, exported.pid) == (logged.name, logged.time, logged.pid)
             assert logged.comm in ("<...>", exported.comm)
+            if not has_modules and exported.fields.get("location", "").startswith(NO_SYMBOL):
+                del exported.fields["location"], logged.fields["location"]
             if logged.name != "print":
                 assert {key: plain(value) for key, value in exported.fields.items()} == \
-                    {key: plain(value) for key, value in logged.fields.items()}
+                    {key: plain(value) for key, value in logged.fields.items()}, (exported, logged)

@@ -17,7 +17,8 @@ def export(made, folder, *endings):
 @pytest.mark.matrix
 def test_trace_cmd_shows_the_kernels_events(suite, tmp_path):
     made = dump("healthy", kernel=suite)
-    trace_cmd.assert_same_events(*export(made, tmp_path, "dat"), made.trace)
+    trace_cmd.assert_same_events(*export(made, tmp_path, "dat"), made.trace,
+                                 "--no_modules" not in crash.SUITE_OPTIONS.get(suite, []))
 
 
 @pytest.mark.parametrize("scenario, params", [("healthy", {"wrap": 1}), ("clock", {})])
