@@ -2,6 +2,7 @@
 #include "analysis/filter.h"
 
 #include <fnmatch.h>
+#include <netinet/in.h>
 #include <stdio.h>
 
 bool pattern_matches(struct device_pattern pattern, const char *name)
@@ -72,6 +73,9 @@ bool filter_flow(const struct filter *filter, const struct flow *flow)
 	if (!flow || !prefix_holds(&filter->source, flow, flow->source) ||
 	    !prefix_holds(&filter->destination, flow, flow->destination))
 		return false;
+	if (filter->port.known && !flow->has_ports &&
+	    (!flow->has_protocol || flow->protocol == IPPROTO_TCP || flow->protocol == IPPROTO_UDP))
+		*filter->met_unread_ports = true;
 	return !filter->port.known ||
 	       (flow->has_ports && (flow->source_port == filter->port.value ||
 				    flow->destination_port == filter->port.value));

@@ -38,7 +38,8 @@ def test_example(printed, page, command, shown):
 @pytest.fixture(scope="module")
 def vocabulary():
     """The views and options as the parser lists them for a wrong word, and the help text."""
-    mistake, text = crash.run(crash.sample("healthy"), ["netdev_times nonsense", "help netdev_times"])
+    mistake, text = crash.run(crash.sample("healthy"),
+                              ["netdev_times nonsense", "help netdev_times"])
     views, options = re.search(r"views: (.*); options: (.*)", mistake).groups()
     return set(views.split(", ")), {word.rstrip("=") for word in options.split(", ")}, text
 

@@ -48,6 +48,11 @@ def known_packets(direction, document):
     return [(flow, packet) for flow, packet in pairs if flow]
 
 
+def hides_ports(made, direction):
+    """5.10's virtio_net leaves a long packet's transport header outside the linear part."""
+    return (made.kernel, made.facts["driver"], direction) == ("bullseye", "virtio_net", "rx")
+
+
 def assert_flows_are_shown(made):
     shown = views(made, "tx", "rx")
     for direction, expected in flows.FLOWS.items():
@@ -57,8 +62,11 @@ def assert_flows_are_shown(made):
         for flow, packet in pairs:
             read = packet["flow"] or {}
             sport = read.get("sport") if flow.sport is flows.ANY else flow.sport
+            ports = [sport, flow.dport]
+            if hides_ports(made, direction) and read.get("dport") is None:
+                ports = [None, None]
             assert [read.get(key) for key in ("src", "dst", "sport", "dport")] == [
-                flow.src, flow.dst, sport, flow.dport], f"{direction} {flow.name}"
+                flow.src, flow.dst, *ports], f"{direction} {flow.name}"
 
 
 @nics
@@ -95,9 +103,14 @@ def test_each_filter_selects_exactly_its_packets(suite, nic):
                   *(f"{direction} {options}" for direction in flows.FLOWS for options in FILTERS))
     for command, document in shown.items():
         direction, *options = command.split()
-        assert collections.Counter(flow.name for flow, _ in known_packets(direction, document)) == {
-            flow.name: flows.COPIES for flow in flows.FLOWS[direction]
-            if all(map(flow.matches, options))}, command
+        selected = collections.Counter(flow.name for flow, _ in known_packets(direction, document))
+        expected = {flow.name: flows.COPIES for flow in flows.FLOWS[direction]
+                    if all(map(flow.matches, options))}
+        if "port=" in command and hides_ports(sent(suite, nic), direction) and selected != expected:
+            assert selected.items() < expected.items(), command
+            assert any("ports are not known" in text for text in document["warnings"]), command
+        else:
+            assert selected == expected, command
 
 
 @pytest.mark.matrix

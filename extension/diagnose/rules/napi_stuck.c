@@ -100,8 +100,8 @@ static void check_unowned(struct inquiry *inquiry, const struct net_device *devi
 			     is_long(inquiry, silent_for(inquiry, last_poll));
 	bool in_passing = may_be_in_passing(inquiry, device);
 
-	/* The poll of an idle NAPI may have just begun, but not while its queue is stuck. */
-	if (in_passing && !(stall && (device->napis.count == 1 || long_unpolled)))
+	/* A poll may have been running at the panic, even beside a stuck queue. */
+	if (in_passing && !(stall && long_unpolled))
 		return;
 	if (!inquiry->snapshot->marks_unused_napis && !traced && device->napis.count > 1 &&
 	    !stall) {

@@ -43,6 +43,9 @@ static void weigh_candidates(struct inquiry *inquiry, struct finding *finding,
 	      known_zero(interrupts_during(inquiry, stall))
 		      ? "a lost or masked interrupt (irq-lost): none came"
 		      : "a lost or masked interrupt (irq-lost)");
+	if (ongoing && !polled && !napis_are_idle(stall->device))
+		leave_open(inquiry, finding, class_name(CLASS_NAPI_STUCK),
+			   "a NAPI that is scheduled and may not be running (napi-stuck)");
 	if (uses_bql)
 		weigh(inquiry, finding, CLASS_BQL_LEAK, packets_held,
 		      "bytes that BQL counts in error (bql-leak)");

@@ -25,7 +25,7 @@ FAULTS = (
     "fault-napi-stuck form=spinning",
     "fault-napi-stuck form=in-poll",
     "fault-softirq-starved",
-    "fault-softirq-starved form=irqs-off",
+    "fault-softirq-starved form=irqs-off cmdline=tsc=reliable",
     "fault-softirq-starved form=hog",
     "fault-starved-briefly",
     "fault-irq-storm",

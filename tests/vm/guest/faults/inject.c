@@ -80,9 +80,9 @@ static int break_device(const char *action, struct net_device *dev, int number)
 
 static void spin_for(int seconds)
 {
-	u64 end = local_clock() + seconds * NSEC_PER_SEC;
+	u64 end = sched_clock() + seconds * NSEC_PER_SEC;
 
-	while (local_clock() < end)
+	while (sched_clock() < end)
 		cpu_relax();
 }
 
