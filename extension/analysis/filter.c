@@ -70,12 +70,14 @@ bool filter_flow(const struct filter *filter, const struct flow *flow)
 {
 	if (!filter_has_addresses(filter))
 		return true;
+	if (!flow)
+		*filter->met_unread_header = true;
 	if (!flow || !prefix_holds(&filter->source, flow, flow->source) ||
 	    !prefix_holds(&filter->destination, flow, flow->destination))
 		return false;
 	if (filter->port.known && !flow->has_ports &&
 	    (!flow->has_protocol || flow->protocol == IPPROTO_TCP || flow->protocol == IPPROTO_UDP))
-		*filter->met_unread_ports = true;
+		*filter->met_unread_header = true;
 	return !filter->port.known ||
 	       (flow->has_ports && (flow->source_port == filter->port.value ||
 				    flow->destination_port == filter->port.value));

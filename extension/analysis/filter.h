@@ -31,8 +31,8 @@ struct filter {
 	VEC(struct cpu_range) cpus;
 	struct maybe pid, queue, port, since, until, slower;
 	struct prefix source, destination;
-	/* Set when `port` could not be tried on a packet that may have had it. */
-	bool *met_unread_ports;
+	/* Set when an address or port could not be tried on some packet. */
+	bool *met_unread_header;
 	/* By name id: 0 not asked yet, then 1 + whether it matches. */
 	VEC(uint8_t) device_answers;
 };

@@ -51,10 +51,10 @@ static void show_views(struct request *request, const struct options *options)
 		    options->views[i - 1] != &all_views[0])
 			out_char(request->out, '\n');
 		options->views[i]->show(request);
-		if (*request->settings.filter.met_unread_ports)
+		if (*request->settings.filter.met_unread_header)
 			warn(request->target->warnings,
-			     "port= left out packets whose ports are not known: fragments, or "
-			     "headers that the probes could not reach");
+			     "packets whose addresses or ports are not known were left out: not "
+			     "IP, fragments, or headers that the probes could not reach");
 		request_print_warnings(request);
 	}
 	if (request->settings.debug && !request->target->cancelled)
@@ -81,7 +81,7 @@ static enum status run(const struct invocation *invocation, size_t count, const 
 				     .scope = scope,
 				     .out = invocation->out,
 				     .host_version = invocation->host_version };
-	request->settings.filter.met_unread_ports = scope_new(scope, bool);
+	request->settings.filter.met_unread_header = scope_new(scope, bool);
 	warnings->scope = scope;
 	target_init(request->target, scope, warnings);
 	if (!mistake)

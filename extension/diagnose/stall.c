@@ -382,7 +382,7 @@ static void examine_device(struct inquiry *inquiry, const struct net_device *dev
 				add_stall(inquiry, &stall);
 			continue;
 		}
-		if (traced)
+		if (traced && stall.traced)
 			ask_missing_sends(inquiry, &stall);
 		ask_state_and_log(inquiry, &stall, &hangs);
 		if (!is_witnessed(&stall)) {

@@ -35,7 +35,7 @@ static void put_field(struct out *out, const char *label, const char *text)
 
 static void put_lines(struct out *out, const char *label, const struct lines *lines, size_t most)
 {
-	for (size_t i = 0; i < min_u64(lines->count, most); i++)
+	for (size_t i = 0; i < lines->count && i < most; i++)
 		put_field(out, i ? "" : label, lines->items[i]);
 	if (lines->count > most)
 		put_field(out, "",

@@ -48,8 +48,8 @@ def known_packets(direction, document):
     return [(flow, packet) for flow, packet in pairs if flow]
 
 
-def hides_ports(made, direction):
-    """5.10's virtio_net leaves a long packet's transport header outside the linear part."""
+def hides_headers(made, direction):
+    """5.10's virtio_net leaves a long packet's headers outside the linear part."""
     return (made.kernel, made.facts["driver"], direction) == ("bullseye", "virtio_net", "rx")
 
 
@@ -62,11 +62,10 @@ def assert_flows_are_shown(made):
         for flow, packet in pairs:
             read = packet["flow"] or {}
             sport = read.get("sport") if flow.sport is flows.ANY else flow.sport
-            ports = [sport, flow.dport]
-            if hides_ports(made, direction) and read.get("dport") is None:
-                ports = [None, None]
-            assert [read.get(key) for key in ("src", "dst", "sport", "dport")] == [
-                flow.src, flow.dst, *ports], f"{direction} {flow.name}"
+            for key, value in zip(("src", "dst", "sport", "dport"),
+                                  (flow.src, flow.dst, sport, flow.dport)):
+                assert read.get(key) == value or (
+                    read.get(key) is None and hides_headers(made, direction)), (direction, flow)
 
 
 @nics
@@ -106,9 +105,9 @@ def test_each_filter_selects_exactly_its_packets(suite, nic):
         selected = collections.Counter(flow.name for flow, _ in known_packets(direction, document))
         expected = {flow.name: flows.COPIES for flow in flows.FLOWS[direction]
                     if all(map(flow.matches, options))}
-        if "port=" in command and hides_ports(sent(suite, nic), direction) and selected != expected:
+        if hides_headers(sent(suite, nic), direction) and selected != expected:
             assert selected.items() < expected.items(), command
-            assert any("ports are not known" in text for text in document["warnings"]), command
+            assert any("not known" in text for text in document["warnings"]), command
         else:
             assert selected == expected, command
 

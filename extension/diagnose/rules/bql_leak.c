@@ -13,9 +13,8 @@ void check_bql_leak(struct inquiry *inquiry)
 		    !(stall->all_completed || ring_is_empty(queue)))
 			continue;
 
-		struct finding *finding =
-			report_stall(inquiry, stall, CLASS_BQL_LEAK,
-				     "stopped by bytes leaked in BQL");
+		struct finding *finding = report_stall(inquiry, stall, CLASS_BQL_LEAK,
+						       "stopped by bytes leaked in BQL");
 
 		rule_out(inquiry, finding, "the device, a lost interrupt, normal throttling");
 		rate(finding, CONFIDENCE_HIGH, "every packet finished, yet BQL still counts bytes");

@@ -15,8 +15,7 @@ enum overload {
 static const struct {
 	const char *reasons, *summary, *next_step;
 } overloads[] = {
-	[QDISC_FULL] = { "QDISC_DROP QDISC_OVERLIMIT FQ_BAND_LIMIT FQ_FLOW_LIMIT",
-			 "qdisc full",
+	[QDISC_FULL] = { "QDISC_DROP QDISC_OVERLIMIT FQ_BAND_LIMIT FQ_FLOW_LIMIT", "qdisc full",
 			 "compare the offered rate with the link or shaper; raise the qdisc's "
 			 "limit" },
 	[BACKLOG_FULL] = { "CPU_BACKLOG", "CPU backlog full",

@@ -57,8 +57,7 @@ static void check_rate(struct inquiry *inquiry, const struct net_device *device,
 		return;
 	}
 
-	struct finding *finding =
-		report_storm(inquiry, device, line, "firing with no work");
+	struct finding *finding = report_storm(inquiry, device, line, "firing with no work");
 
 	date_by_episode(inquiry, finding, storm);
 	cite(inquiry, finding, FROM_TRACE,

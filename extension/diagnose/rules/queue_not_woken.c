@@ -14,9 +14,8 @@ void check_queue_not_woken(struct inquiry *inquiry)
 		      stall->all_completed))
 			continue;
 
-		struct finding *finding =
-			report_stall(inquiry, stall, CLASS_QUEUE_NOT_WOKEN,
-				     "empty queue stopped and not woken");
+		struct finding *finding = report_stall(inquiry, stall, CLASS_QUEUE_NOT_WOKEN,
+						       "empty queue stopped and not woken");
 
 		rule_out(inquiry, finding,
 			 "the device, carrier loss, a device that is down or detached");

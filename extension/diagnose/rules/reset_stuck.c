@@ -164,9 +164,8 @@ static void check_loop(struct inquiry *inquiry, const struct net_device *device)
 	if (resets.count + (stuck_again && recent) < 3)
 		return;
 
-	struct finding *finding =
-		report(inquiry, CLASS_RESET_STUCK, device,
-		       "hanging again despite %" PRIu64 " resets", resets.count);
+	struct finding *finding = report(inquiry, CLASS_RESET_STUCK, device,
+					 "hanging again despite %" PRIu64 " resets", resets.count);
 
 	finding->since = resets.from;
 	finding->maybe_earlier = true;

@@ -20,7 +20,7 @@ in_systemd() {
 	nsenter -t "$systemd" -p -m "$@"
 }
 
-container=test unshare -pfm --mount-proc /bin/systemd --unit=multi-user.target >/dev/null 2>&1 &
+container="test" unshare -pfm --mount-proc /bin/systemd --unit=multi-user.target >/dev/null 2>&1 &
 wait_until pidof systemd
 systemd=$(pidof systemd)
 wait_until in_systemd systemctl is-active multi-user.target
