@@ -28,11 +28,6 @@ static inline size_t timeline_slice(const struct timeline *timeline, uint64_t ti
 	return min_u64((uint64_t)(int64_t)timeline_position(timeline, time), timeline->slices - 1);
 }
 
-static inline uint64_t timeline_slice_start(const struct timeline *timeline, size_t slice)
-{
-	return timeline->from + (uint64_t)((double)slice / timeline->slices_per_unit);
-}
-
 /*
  * How many packets were in one place, as the mean over each slice. Stays may come in any order.
  * Until level_finish(), `means` holds the change from each slice to the next.

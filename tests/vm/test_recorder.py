@@ -135,7 +135,7 @@ def test_unit_starts_with_its_settings_and_stops(under_systemd):
 
 def test_documented_output_is_what_it_prints(under_systemd):
     def without_figures(text):
-        return re.sub(r"\d[\d.]*| \(not full yet\)", "", text)
+        return re.sub(r"(over )?\d[\d.]*| \(not full yet\)", "", text)
 
     page = re.sub(r"(?m)^ {4}", "", (CHECKOUT / "docs/recording.md").read_text())
     for command in ("start", "status", "stop"):
