@@ -57,6 +57,11 @@ static void count_towards_storm(struct activity *activity, struct irq_activity *
 	const struct device_activity *device = irq->device;
 	uint64_t work = device->sent + max_u64(device->polled_work, device->received.count);
 
+	if (activity->blind.cpus) {
+		irq->window.count = 0;
+		irq->work_before_window = work;
+		return;
+	}
 	irq->first = min_u64(irq->first, time);
 	episode_add(&irq->window, time);
 	if (irq->window.count < STORM_WINDOW)
@@ -138,12 +143,16 @@ static void on_poll(struct activity *activity, struct cpu_activity *cpu, const s
 		record_at(activity, &activity->napis, event->address, sizeof(*napi));
 	bool used_budget = event->budget > 0 && event->work >= event->budget;
 
-	if (!napi->polls.total)
-		napi->first_poll = event->time;
+	/* With RPS, another CPU logs what this one polled. */
+	bool in_vain =
+		!cpu->work && napi->received == device->received.count && !activity->blind.cpus;
+
+	napi->received = device->received.count;
+	napi->covered_polls += !activity->blind.cpus;
 	recent_add(&napi->polls, event->time);
 	device->polls_since_receive++;
 	device->polled_work += event->work > 0 ? (uint32_t)event->work : 0;
-	if (used_budget && !cpu->work) {
+	if (used_budget && in_vain) {
 		episode_add(&napi->spin, event->time);
 		keep_longest(&napi->longest_spin, napi->spin);
 	} else {
@@ -246,7 +255,7 @@ static void take_event(struct activity *activity, struct drops *drops, const str
 	const struct drop_key *drop =
 		KIND(event->kind) & (TX_KINDS | RX_END_KINDS) ? drops_feed(drops, event) : NULL;
 
-	if (drop)
+	if (drop && !activity->blind.cpus)
 		on_drop(activity, cpu, drop);
 	cpu->work += (KIND(event->kind) & (KIND(EV_RECEIVE) | FREE_KINDS)) != 0;
 	switch (event->kind) {
@@ -272,6 +281,7 @@ static void take_event(struct activity *activity, struct drops *drops, const str
 		return on_transmit(activity, event);
 	case EV_GAP_BEGIN:
 	case EV_GAP_END:
+		blindness_update(&activity->blind, activity->trace, event);
 		return forget_cpu(cpu);
 	default:
 		return;

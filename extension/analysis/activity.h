@@ -34,7 +34,8 @@ struct hold {
 
 struct napi_activity {
 	struct recent polls;
-	uint64_t first_poll;
+	/* How often it polled while all CPUs were covered, and its device's packets by the last. */
+	uint64_t covered_polls, received;
 	/* Polls in a row that used their whole budget and handled nothing: now, and the most. */
 	struct episode spin, longest_spin;
 };
@@ -121,6 +122,8 @@ struct activity {
 	struct map drops_by_key;
 	const struct drops *drop_totals;
 	uint64_t received;
+	/* While any CPU's events are missing, work that seems absent may have been done there. */
+	struct blindness blind;
 	/* The long stretches in which no CPU logged anything. */
 	VEC(struct episode) silences;
 	const struct event *event; /* the one being taken in; NULL at the end */

@@ -97,7 +97,8 @@ struct diagnosis *diagnose(struct snapshot *snapshot, const struct choice *choic
 	doubt_what_is_unreadable(&inquiry, choice);
 	stalls_find(&inquiry);
 	for (enum hang_class class = 0; class < CLASS_COUNT; class ++) {
-		uint32_t recorded = inquiry.trace ? inquiry.trace->recorded : 0;
+		uint32_t recorded =
+			inquiry.trace && inquiry.trace_end != NO_TIME ? inquiry.trace->recorded : 0;
 
 		if (!target_cancelled(snapshot->target))
 			rules[class].check(&inquiry);

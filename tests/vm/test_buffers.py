@@ -87,7 +87,8 @@ def test_what_was_off_is_named_and_never_argued_from(events, missing):
     ("drained", {}, "drained", "without a consuming reader"),
     ("drained", {"by": "oops"}, "ftrace_dump_on_oops", "`log`")])
 def test_no_chart_says_why_and_what_next(scenario, params, cause, step):
-    chart, diagnosis = crash.run(dump(scenario, **params), ["netdev_times", "netdev_times diagnose"])
+    made = dump(scenario, **params)
+    chart, diagnosis = crash.run(made, ["netdev_times", "netdev_times diagnose"])
     assert len(chart.splitlines()) == 1 and cause in chart and step in chart
     assert diagnosis.startswith("VERDICT  clear") and "netdev_times arm" in diagnosis
 

@@ -145,7 +145,7 @@ static void check_spinning(struct inquiry *inquiry, const struct net_device *dev
 
 	/* Such a spin fills the buffer fast, so all that is left of it may be short. */
 	if (spin.count < FEWEST_SPINS ||
-	    !(is_long(inquiry, episode_length(spin)) || spin.count == traced->polls.total))
+	    !(is_long(inquiry, episode_length(spin)) || spin.count + 1 >= traced->covered_polls))
 		return;
 
 	struct finding *finding = report_napi(inquiry, device, napi, "NAPI polling in vain");
