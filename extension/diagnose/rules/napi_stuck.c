@@ -79,11 +79,19 @@ static const struct napi *check_endless_poll(struct inquiry *inquiry, const stru
 	return napi;
 }
 
+static size_t cpus_that_may_poll(const struct inquiry *inquiry)
+{
+	size_t count = 0;
+
+	vec_each(cpu, &inquiry->snapshot->cpus)
+		count += !known_zero(cpu->in_softirq) || cpu->softirqs_disabled.value;
+	return count;
+}
+
 static bool may_be_in_passing(const struct inquiry *inquiry, const struct net_device *device)
 {
-	vec_each(cpu, &inquiry->snapshot->cpus)
-		if (!known_zero(cpu->in_softirq) || cpu->softirqs_disabled.value)
-			return true;
+	if (cpus_that_may_poll(inquiry))
+		return true;
 	vec_each(irq, &device->irqs)
 		if (irq->in_progress)
 			return true;
@@ -166,10 +174,8 @@ static void check_spinning(struct inquiry *inquiry, const struct net_device *dev
 /* Each CPU polls one NAPI at a time. */
 static void count_unowned(struct inquiry *inquiry)
 {
-	size_t unowned = 0, polling = 0;
+	size_t unowned = 0, polling = cpus_that_may_poll(inquiry);
 
-	vec_each(cpu, &inquiry->snapshot->cpus)
-		polling += !known_zero(cpu->in_softirq) || cpu->softirqs_disabled.value;
 	vec_each(device, &inquiry->snapshot->devices->all)
 		vec_each(napi, &device->napis)
 			unowned += device_should_work(device) && napi_is_unowned(napi);
