@@ -136,11 +136,21 @@ static void on_softirq(struct activity *activity, struct cpu_activity *cpu,
 	cpu->dropped = NULL;
 }
 
+static struct napi_activity *napi_at(struct activity *activity, struct device_activity *device,
+				     uint64_t address)
+{
+	if (!device->latest_napi || device->latest_napi->address != address) {
+		device->latest_napi = record_at(activity, &activity->napis, address,
+						sizeof(struct napi_activity));
+		device->latest_napi->address = address;
+	}
+	return device->latest_napi;
+}
+
 static void on_poll(struct activity *activity, struct cpu_activity *cpu, const struct event *event)
 {
 	struct device_activity *device = activity_of_device(activity, event->name);
-	struct napi_activity *napi =
-		record_at(activity, &activity->napis, event->address, sizeof(*napi));
+	struct napi_activity *napi = napi_at(activity, device, event->address);
 	bool used_budget = event->budget > 0 && event->work >= event->budget;
 
 	/* With RPS, another CPU logs what this one polled. */
@@ -177,6 +187,7 @@ static void on_receive(struct activity *activity, const struct event *event)
 {
 	struct device_activity *device = activity_of_device(activity, event->name);
 
+	prefetch(device->latest_napi, 2 * CACHE_LINE);
 	if (elapsed(device->rx_flow.until, event->time) >= activity->stall)
 		device->rx_flow.count = 0;
 	episode_add(&device->rx_flow, event->time);
@@ -204,6 +215,7 @@ static void on_transmit(struct activity *activity, const struct event *event)
 	struct device_activity *device = activity_of_device(activity, event->name);
 
 	if (event->kind == EV_QUEUE) {
+		prefetch(device->latest_queue, 2 * CACHE_LINE);
 		device->queued++;
 		episode_add(&device->unsent, event->time);
 	} else if (event->kind == EV_TIMEOUT) {
@@ -326,6 +338,8 @@ struct activity *activity_collect(struct trace *trace, const struct snapshot *sn
 	activity->cpus = scope_array(scope, trace->target->cpu_count, struct cpu_activity);
 	for (uint32_t cpu = 0; cpu < trace->target->cpu_count; cpu++)
 		forget_cpu(&activity->cpus[cpu]);
+	/* So that fetching an upcoming event's device does not branch on whether it has one. */
+	activity_add_device(activity, 0);
 	vec_each(device, &snapshot->devices->all)
 		add_interrupts(activity, device);
 
@@ -333,7 +347,9 @@ struct activity *activity_collect(struct trace *trace, const struct snapshot *sn
 
 	while ((activity->event = stream_next(stream))) {
 		uint64_t time = activity->event->time;
+		uint32_t upcoming = stream_upcoming(stream)->name;
 
+		prefetch(vec_get(&activity->devices, upcoming), 3 * CACHE_LINE);
 		if (time > previous && time - previous >= stall)
 			*vec_push(scope, &activity->silences) =
 				(struct episode){ previous, time, 1 };

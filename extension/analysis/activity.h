@@ -10,8 +10,8 @@
 
 /* The times of the latest few events of one kind. */
 struct recent {
-	uint64_t times[RECENT_TIMES];
 	uint64_t total;
+	uint64_t times[RECENT_TIMES];
 };
 
 /* A stretch of time, and how often something happened in it. Empty while `count` is 0. */
@@ -21,35 +21,38 @@ struct episode {
 
 /* The packets that a driver held while it completed none. */
 struct hold {
+	/* The completion that ended it, and the last one before it; either may be NO_TIME. */
+	uint64_t until, after;
 	uint64_t count, bytes;
 	struct tx_packet first;
 	/* When the count reached 1, 2, 4 and so on, and when it last grew. */
 	uint64_t doubled_at[GROWTH_STEPS], newest;
-	/* The last completion before it, and the one that ended it; either may be NO_TIME. */
-	uint64_t after, until;
 	/* Counted when it ended, and never above RECENT_TIMES. */
 	uint64_t polls, interrupts;
 	bool ended_in_softirq, outlived_timeout;
 };
 
 struct napi_activity {
-	struct recent polls;
+	uint64_t address;
 	/* How often it polled while all CPUs were covered, and its device's packets by the last. */
 	uint64_t covered_polls, received;
 	/* Polls in a row that used their whole budget and handled nothing: now, and the most. */
-	struct episode spin, longest_spin;
+	struct episode spin;
+	struct recent polls;
+	struct episode longest_spin;
 };
 
 struct queue_activity {
 	uint64_t completions, last_completion;
 	/* When the driver got its newest packet, and the newest one that it completed. */
 	uint64_t last_send, last_completed_send;
-	struct hold held, longest_ended;
+	const struct napi_activity *napi; /* the one that completes its packets, if seen */
+	int32_t index;			  /* among its device's */
+	bool awaits_recovery;
+	struct hold longest_ended, held;
 	struct episode timeouts;
 	/* Timeouts after which the driver let go of what it held, as a reset does. */
 	uint64_t recoveries;
-	bool awaits_recovery;
-	const struct napi_activity *napi; /* the one that completes its packets, if seen */
 };
 
 /* Drops of one kind with no pause between them. */
@@ -68,15 +71,18 @@ struct drop_activity {
 };
 
 struct device_activity {
-	uint32_t name;
+	/* The ones last used, which saves looking them up. */
+	struct napi_activity *latest_napi;
+	struct queue_activity *latest_queue;
 	uint64_t queued, sent, polled_work;
-	/* Packets queued since the driver last got one, and those still in the qdisc at the end. */
-	struct episode unsent, waiting;
+	struct episode unsent; /* packets queued since the driver last got one */
 	struct episode received;
 	/* The packets received since the last pause. */
 	struct episode rx_flow;
 	uint64_t polls_since_receive;
 	struct recent interrupts;
+	struct episode waiting; /* packets still in the qdisc at the end */
+	uint32_t name;
 	/* By queue + 1; the first is for packets whose queue is not known. */
 	VEC(struct queue_activity *) queues;
 };

@@ -308,23 +308,30 @@ static struct rx_run *next_run(struct builder *builder)
 	return builder->ready.count ? *vec_last(&builder->ready) : NULL;
 }
 
-static uint64_t time_of_next_run(struct builder *builder, bool by_exit)
+struct delivery {
+	rx_sink *sink, *expect;
+	void *context;
+	bool by_exit;
+};
+
+static uint64_t time_of_next_run(struct builder *builder, const struct delivery *delivery)
 {
 	const struct rx_run *run = next_run(builder);
 
 	if (!run)
 		return NO_TIME;
-	return by_exit ? known_max(run->time, run->exit) : run->time;
+	if (delivery->expect)
+		delivery->expect(delivery->context, run);
+	return delivery->by_exit ? known_max(run->time, run->exit) : run->time;
 }
 
-static void merge_runs(struct trace *trace, const struct rx_ends *ends, bool by_exit, rx_sink *sink,
-		       void *context)
+static void merge_runs(struct trace *trace, const struct rx_ends *ends, struct delivery delivery)
 {
 	size_t count = trace->buffer->cpus.count;
 	struct builder *builders = scope_array(trace->scope, count, struct builder);
-	uint64_t *times = scope_array(trace->scope, count, uint64_t);
 	struct merge merge;
 
+	merge_open(trace->scope, &merge, count);
 	for (uint32_t i = 0; i < count; i++) {
 		struct cpu_ring *ring = &trace->buffer->cpus.items[i];
 
@@ -333,30 +340,38 @@ static void merge_runs(struct trace *trace, const struct rx_ends *ends, bool by_
 						.cursor = cursor_open(trace, ring, RX_RUN_KINDS),
 						.cpu = ring->cpu,
 						.lost_start = RX_CUT_BY_START };
-		times[i] = time_of_next_run(&builders[i], by_exit);
+		merge.times[i] = time_of_next_run(&builders[i], &delivery);
 	}
-	merge_begin(trace->scope, &merge, times, count);
-	for (size_t runs = 1; !merge_is_done(&merge) && !trace->target->cancelled; runs++) {
-		struct builder *builder = &builders[merge.first.index];
+	merge_start(&merge);
+	for (size_t runs = 1; !merge.done && !trace->target->cancelled; runs++) {
+		struct builder *builder = &builders[merge.first];
 		struct rx_run *run = builder->ready.items[--builder->ready.count];
 
-		sink(context, run);
+		delivery.sink(delivery.context, run);
 		if (runs % RUNS_BETWEEN_CANCEL_CHECKS == 0)
 			target_cancelled(trace->target);
 		*vec_push(trace->scope, &builder->spare) = run;
-		merge_advance(&merge, time_of_next_run(builder, by_exit));
+		merge_advance(&merge, time_of_next_run(builder, &delivery));
 	}
 }
 
 void rx_each_run(struct trace *trace, const struct rx_ends *ends, rx_sink *sink, void *context)
 {
-	merge_runs(trace, ends, false, sink, context);
+	merge_runs(trace, ends, (struct delivery){ .sink = sink, .context = context });
+}
+
+void rx_each_run_expected(struct trace *trace, const struct rx_ends *ends, rx_sink *expect,
+			  rx_sink *sink, void *context)
+{
+	merge_runs(trace, ends,
+		   (struct delivery){ .sink = sink, .expect = expect, .context = context });
 }
 
 void rx_each_run_by_exit(struct trace *trace, const struct rx_ends *ends, rx_sink *sink,
 			 void *context)
 {
-	merge_runs(trace, ends, true, sink, context);
+	merge_runs(trace, ends,
+		   (struct delivery){ .sink = sink, .context = context, .by_exit = true });
 }
 
 static bool concerns_device(struct filter *filter, const struct trace *trace,

@@ -77,6 +77,9 @@ typedef void rx_sink(void *context, const struct rx_run *run);
 
 /* Passes on every run of every CPU, in time order. */
 void rx_each_run(struct trace *trace, const struct rx_ends *ends, rx_sink *sink, void *context);
+/* The same, but `expect` sees each run some time before, to fetch what `sink` will need. */
+void rx_each_run_expected(struct trace *trace, const struct rx_ends *ends, rx_sink *expect,
+			  rx_sink *sink, void *context);
 /* The same, in the order that they ended. */
 void rx_each_run_by_exit(struct trace *trace, const struct rx_ends *ends, rx_sink *sink,
 			 void *context);

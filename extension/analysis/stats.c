@@ -50,6 +50,20 @@ static struct stats_group *add_group(struct stats *stats, uint32_t dev, int32_t 
 	return *vec_push(scope, &stats->groups) = group;
 }
 
+static inline struct stats_group *latest_group(const struct stats *stats, uint32_t dev)
+{
+	return vec_get(&stats->latest_by_name, dev);
+}
+
+static struct stats_group *look_up_group(struct stats *stats, uint32_t dev, int32_t part)
+{
+	struct stats_group *group = map_get(&stats->by_key, queue_key(dev, part));
+
+	if (!group)
+		group = add_group(stats, dev, part);
+	return *vec_reach(stats->trace->scope, &stats->latest_by_name, dev) = group;
+}
+
 /* NULL for a device that the plan leaves out. */
 static inline struct stats_group *group_of(struct stats *stats, uint32_t dev, int32_t queue,
 					   uint32_t cpu)
@@ -57,9 +71,38 @@ static inline struct stats_group *group_of(struct stats *stats, uint32_t dev, in
 	int32_t part = stats->plan.by == BY_QUEUE ? queue
 		       : stats->plan.by == BY_CPU ? (int32_t)cpu
 						  : NO_INDEX;
-	struct stats_group *group = map_get(&stats->by_key, queue_key(dev, part));
+	struct stats_group *group = latest_group(stats, dev);
 
-	return group ? group : add_group(stats, dev, part);
+	return group && group->part == part ? group : look_up_group(stats, dev, part);
+}
+
+static inline void expect_stages(const struct stats_group *group, enum stage first, enum stage last)
+{
+	prefetch(group, CACHE_LINE);
+	prefetch(&group->stages[first], (last - first + 1) * sizeof(struct stage_stats));
+}
+
+static void expect_sent(const struct stats *stats, const struct event *event)
+{
+	const struct stats_group *group = latest_group(stats, event->name);
+
+	if (group && event->kind == EV_QUEUE) {
+		expect_stages(group, STAGE_QDISC, STAGE_DRIVER);
+	} else if (group) {
+		size_t slice = timeline_slice(&stats->timeline, event->time);
+
+		level_expect(&group->in_qdisc, slice);
+		level_expect(&group->in_driver, slice);
+	}
+}
+
+static void expect_run(void *context, const struct rx_run *run)
+{
+	const struct stats_group *group =
+		run->items.count ? latest_group(context, run->items.items[0].dev) : NULL;
+
+	if (group)
+		expect_stages(group, STAGE_IRQ_TO_SOFTIRQ, STAGE_RECEIVE_TO_APPLICATION);
 }
 
 static inline void add_span(struct stats *stats, struct stage_stats *stage,
@@ -202,8 +245,8 @@ static void add_received(struct stats *stats, struct stats_group *group, const s
 static void add_empty_run(struct stats *stats, const struct rx_run *run)
 {
 	uint32_t irq_name = run->irqs.items[0].name;
-	const uint32_t *served = map_get(&stats->served_by_irq, irq_name);
-	struct rx_item stand_in = { .dev = served ? *served : irq_name, .is_poll = true };
+	uint32_t served = vec_get(&stats->served_by_irq, irq_name);
+	struct rx_item stand_in = { .dev = served ? served : irq_name, .is_poll = true };
 	struct stats_group *group;
 
 	if (rx_packet_is_wanted(stats->filter, stats->trace, run, &stand_in) &&
@@ -213,14 +256,8 @@ static void add_empty_run(struct stats *stats, const struct rx_run *run)
 
 static void note_served(struct stats *stats, const struct rx_run *run)
 {
-	uint32_t *served = map_get(&stats->served_by_irq, run->irqs.items[0].name);
-
-	if (!served) {
-		served = scope_new(stats->trace->scope, uint32_t);
-		map_put(stats->trace->scope, &stats->served_by_irq, run->irqs.items[0].name,
-			served);
-	}
-	*served = run->items.items[0].dev;
+	*vec_reach(stats->trace->scope, &stats->served_by_irq, run->irqs.items[0].name) =
+		run->items.items[0].dev;
 }
 
 static void add_run(void *context, const struct rx_run *run)
@@ -309,13 +346,15 @@ struct stats *stats_collect(struct trace *trace, const struct devices *devices,
 	for (const struct event *event; (event = stream_next(stream));) {
 		tx_feed(tx, event);
 		rx_ends_feed(ends, event);
-		if (event->kind == EV_IRQ_ENTRY)
+		if (event->kind == EV_QUEUE || event->kind == EV_XMIT)
+			expect_sent(stats, event);
+		else if (event->kind == EV_IRQ_ENTRY)
 			add_interrupt(stats, event);
 	}
 	stream_close(stream);
 	tx_finish(tx);
 	if (!filter->queue.known)
-		rx_each_run(trace, ends, add_run, stats);
+		rx_each_run_expected(trace, ends, expect_run, add_run, stats);
 	finish_groups(stats);
 	return stats;
 }

@@ -57,8 +57,8 @@ struct stats_group {
 	uint64_t polls, full_polls, last_run;
 	bool polls_lack_budget;
 	struct level in_qdisc, in_driver;
-	double *series[SERIES_COUNT]; /* NULL unless the plan asks for them */
 	struct stage_stats stages[STAGE_COUNT];
+	double *series[SERIES_COUNT]; /* NULL unless the plan asks for them */
 };
 
 struct stats_plan {
@@ -78,7 +78,10 @@ struct stats {
 	/* Sorted by name, then part. */
 	VEC(struct stats_group *) groups;
 
-	struct map by_key, served_by_irq;
+	struct map by_key;
+	/* By name id: a device's group that was last used, and the device an interrupt led to. */
+	VEC(struct stats_group *) latest_by_name;
+	VEC(uint32_t) served_by_irq;
 	uint64_t runs;
 };
 

@@ -154,6 +154,7 @@ static void on_queue(struct tx_tracker *tracker, const struct event *event)
 		give_up(tracker, life);
 		return;
 	}
+	progress_expect(&tracker->progress, event->name);
 	settle_unstarted(tracker, event->address);
 	if (before && before->depth < MAX_STACKED &&
 	    (before->packet.looped_back
@@ -192,6 +193,7 @@ static void note_handed(struct tx_tracker *tracker, const struct life *life, uin
 	struct device_progress *device = progress_of(&tracker->progress, life->packet.dev);
 
 	tracker->progress.first_xmit = min_u64(tracker->progress.first_xmit, time);
+	prefetch(device->newest_freed.items, CACHE_LINE);
 	device->newest_sent = known_max(device->newest_sent, life->packet.queued);
 }
 

@@ -34,6 +34,11 @@ static inline struct device_progress *progress_of(struct tx_progress *progress, 
 	return progress_add_device(progress, name);
 }
 
+static inline void progress_expect(const struct tx_progress *progress, uint32_t name)
+{
+	prefetch(vec_get(&progress->by_name, name), 2 * CACHE_LINE);
+}
+
 /* Takes note of a packet that ended, and fills in what its device tells about it. */
 void progress_note(struct tx_progress *progress, struct tx_packet *packet);
 

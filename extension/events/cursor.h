@@ -21,4 +21,5 @@ struct stream *stream_open(struct trace *trace, uint32_t kinds);
 const struct event *stream_next(struct stream *stream);
 /* The record behind the latest event, on a stream that includes EV_OTHER. */
 const struct record *stream_record(const struct stream *stream);
+const struct event *stream_upcoming(const struct stream *stream);
 void stream_close(struct stream *stream);

@@ -4,6 +4,7 @@
 
 /* Decoding one CPU for a while keeps its page, names and branch history in the caches. */
 #define BATCH 32
+#define AHEAD 16
 #define EVENTS_BETWEEN_CANCEL_CHECKS 1024
 
 struct lane {
@@ -18,7 +19,9 @@ struct stream {
 	struct merge merge;
 	struct lane *lanes;
 	size_t lane_count, batch_size;
-	uint64_t steps;
+	/* Events that are merged and not yet given out; the counts are of all there have been. */
+	struct event ahead[AHEAD];
+	uint64_t merged, given;
 };
 
 static inline uint64_t time_of_next(const struct stream *stream, struct lane *lane)
@@ -39,7 +42,6 @@ struct stream *stream_open(struct trace *trace, uint32_t kinds)
 {
 	struct stream *stream = scope_new(trace->scope, struct stream);
 	size_t count = trace->buffer->cpus.count;
-	uint64_t *times = scope_array(trace->scope, count, uint64_t);
 
 	stream->scope = trace->scope;
 	stream->target = trace->target;
@@ -47,39 +49,58 @@ struct stream *stream_open(struct trace *trace, uint32_t kinds)
 	/* A record lasts only until its cursor moves on. */
 	stream->batch_size = kinds & KIND(EV_OTHER) ? 1 : BATCH;
 	stream->lanes = scope_array(trace->scope, count, struct lane);
+	merge_open(trace->scope, &stream->merge, count);
 	for (size_t i = 0; i < count; i++) {
 		struct lane *lane = &stream->lanes[i];
 
 		lane->cursor = cursor_open(trace, &trace->buffer->cpus.items[i], kinds);
 		lane->batch = scope_array(trace->scope, stream->batch_size, struct event);
 		lane->next = lane->end = lane->batch + stream->batch_size;
-		times[i] = time_of_next(stream, lane);
+		stream->merge.times[i] = time_of_next(stream, lane);
 	}
-	merge_begin(trace->scope, &stream->merge, times, count);
-	scope_free(trace->scope, times);
+	merge_start(&stream->merge);
 	return stream;
+}
+
+static inline void step(struct stream *stream)
+{
+	struct lane *lane = &stream->lanes[stream->merge.first];
+
+	lane->next++;
+	__builtin_prefetch(lane->next + 2);
+	merge_advance(&stream->merge, time_of_next(stream, lane));
+	if (!stream->merge.done)
+		prefetch(stream->lanes[stream->merge.first].next, 2 * sizeof(struct event));
 }
 
 const struct event *stream_next(struct stream *stream)
 {
 	struct merge *merge = &stream->merge;
 
-	if (stream->steps++ && !merge_is_done(merge)) {
-		struct lane *lane = &stream->lanes[merge->first.index];
-
-		lane->next++;
-		__builtin_prefetch(lane->next + 1);
-		merge_advance(merge, time_of_next(stream, lane));
-	}
 	/* Readers ask only between pages, and thousands of CPUs hold a lot of pages at once. */
-	if (stream->steps % EVENTS_BETWEEN_CANCEL_CHECKS == 0 && target_cancelled(stream->target))
-		merge->first.time = NO_TIME;
-	return merge_is_done(merge) ? NULL : stream->lanes[merge->first.index].next;
+	if ((stream->given + 1) % EVENTS_BETWEEN_CANCEL_CHECKS == 0 &&
+	    target_cancelled(stream->target))
+		return NULL;
+	if (stream->batch_size == 1) {
+		if (stream->given++ && !merge->done)
+			step(stream);
+		return merge->done ? NULL : stream->lanes[merge->first].next;
+	}
+	while (stream->merged < stream->given + AHEAD && !merge->done) {
+		stream->ahead[stream->merged++ % AHEAD] = *stream->lanes[merge->first].next;
+		step(stream);
+	}
+	return stream->given < stream->merged ? &stream->ahead[stream->given++ % AHEAD] : NULL;
+}
+
+const struct event *stream_upcoming(const struct stream *stream)
+{
+	return &stream->ahead[(stream->given + AHEAD / 2) % AHEAD];
 }
 
 const struct record *stream_record(const struct stream *stream)
 {
-	return cursor_record(stream->lanes[stream->merge.first.index].cursor);
+	return cursor_record(stream->lanes[stream->merge.first].cursor);
 }
 
 void stream_close(struct stream *stream)
@@ -89,5 +110,5 @@ void stream_close(struct stream *stream)
 		scope_free(stream->scope, stream->lanes[i].batch);
 	}
 	stream->lane_count = 0;
-	stream->merge.first.time = NO_TIME;
+	stream->merge.done = true;
 }

@@ -13,6 +13,17 @@
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
+#define CACHE_LINE 64
+
+/* Starts to fetch memory that will soon be used. NULL fetches nothing. */
+static ALWAYS_INLINE void prefetch(const void *memory, size_t size)
+{
+	for (size_t at = 0; memory && at < size; at += CACHE_LINE)
+		__builtin_prefetch((const char *)memory + at);
+	/* Otherwise gcc finds that a function which only prefetches has no effect, and drops it. */
+	__asm__ volatile("");
+}
+
 #define NS_PER_MS UINT64_C(1000000)
 #define NS_PER_SEC UINT64_C(1000000000)
 
@@ -82,6 +93,15 @@ static inline bool starts_with(const char *text, const char *prefix)
 static inline const char *plural(uint64_t count)
 {
 	return count == 1 ? "" : "s";
+}
+
+static inline size_t digit_count(uint64_t value)
+{
+	size_t digits = 1;
+
+	for (; value >= 10; value /= 10)
+		digits++;
+	return digits;
 }
 
 /* An unsigned integer of 1, 2, 4 or 8 bytes; `swap` when its byte order is not the host's. */

@@ -1,25 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/histogram.h"
 
-void histogram_widen(struct scope *scope, struct histogram *histogram, uint32_t bucket)
+#define MOST_BUCKETS ((64 - HISTOGRAM_STEP_BITS + 1) * HISTOGRAM_STEPS)
+
+/* The buckets of the doublings from the minimum's to the maximum's. */
+static uint32_t first_in_use(const struct histogram *histogram)
 {
-	uint32_t first = bucket - bucket % HISTOGRAM_STEPS;
-	uint32_t end = first + HISTOGRAM_STEPS;
+	return histogram_bucket_of(histogram->min) & ~(HISTOGRAM_STEPS - 1);
+}
 
-	if (histogram->buckets) {
-		first = (uint32_t)min_u64(first, histogram->first_bucket);
-		end = (uint32_t)max_u64(end, histogram->first_bucket + histogram->bucket_count);
-	}
+static uint32_t end_in_use(const struct histogram *histogram)
+{
+	return (histogram_bucket_of(histogram->max) | (HISTOGRAM_STEPS - 1)) + 1;
+}
 
+static void copy_buckets(const struct histogram *histogram, uint32_t *copy, uint32_t first)
+{
+	if (histogram->buckets)
+		memcpy(copy + (histogram->first_bucket - first), histogram->buckets,
+		       histogram->bucket_count * sizeof(*copy));
+}
+
+static void widen(struct scope *scope, struct histogram *histogram, uint32_t first, uint32_t end)
+{
 	uint32_t *buckets = scope_array(scope, end - first, uint32_t);
 
-	if (histogram->buckets)
-		memcpy(buckets + (histogram->first_bucket - first), histogram->buckets,
-		       histogram->bucket_count * sizeof(*buckets));
+	copy_buckets(histogram, buckets, first);
 	scope_free(scope, histogram->buckets);
 	histogram->buckets = buckets;
 	histogram->first_bucket = first;
 	histogram->bucket_count = end - first;
+}
+
+void histogram_count_batch(struct scope *scope, struct histogram *histogram)
+{
+	const uint32_t first = first_in_use(histogram), end = end_in_use(histogram);
+
+	if (end - first > histogram->bucket_count)
+		widen(scope, histogram, first, end);
+	for (size_t i = 0; i < HISTOGRAM_BATCH; i++)
+		histogram->buckets[histogram->batch[i] - first]++;
 }
 
 static uint64_t middle_of(uint32_t bucket)
@@ -30,23 +50,33 @@ static uint64_t middle_of(uint32_t bucket)
 	return start + (UINT64_C(1) << shift) / 2;
 }
 
+static uint32_t bucket_of_rank(const struct histogram *histogram, uint64_t rank)
+{
+	const uint32_t first = first_in_use(histogram), count = end_in_use(histogram) - first;
+	uint32_t buckets[MOST_BUCKETS];
+	uint32_t at = 0;
+
+	memset(buckets, 0, count * sizeof(*buckets));
+	copy_buckets(histogram, buckets, first);
+	for (size_t i = 0; i < histogram->count % HISTOGRAM_BATCH; i++)
+		buckets[histogram->batch[i] - first]++;
+	for (uint64_t seen = 0; at + 1 < count && (seen += buckets[at]) < rank;)
+		at++;
+	return first + at;
+}
+
 uint64_t histogram_percentile(const struct histogram *histogram, unsigned per_mille)
 {
 	uint64_t rank = (histogram->count * per_mille + 999) / 1000;
-	uint64_t seen = 0;
 
 	if (!histogram->count)
 		return NO_TIME;
 	if (rank <= 1)
 		return histogram->min;
-	for (uint32_t i = 0; i < histogram->bucket_count && rank < histogram->count; i++) {
-		seen += histogram->buckets[i];
-		if (seen >= rank)
-			return min_u64(
-				max_u64(middle_of(histogram->first_bucket + i), histogram->min),
-				histogram->max);
-	}
-	return histogram->max;
+	if (rank >= histogram->count)
+		return histogram->max;
+	return min_u64(max_u64(middle_of(bucket_of_rank(histogram, rank)), histogram->min),
+		       histogram->max);
 }
 
 static size_t bit_length(uint64_t value)
@@ -70,5 +100,7 @@ size_t histogram_rows(const struct histogram *histogram, struct histogram_row *r
 		if (histogram->buckets[i])
 			rows[bit_length(middle_of(histogram->first_bucket + i)) - first].count +=
 				histogram->buckets[i];
+	for (size_t i = 0; i < histogram->count % HISTOGRAM_BATCH; i++)
+		rows[bit_length(middle_of(histogram->batch[i])) - first].count++;
 	return count;
 }

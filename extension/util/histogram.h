@@ -10,9 +10,16 @@
 #define HISTOGRAM_STEP_BITS 5
 #define HISTOGRAM_STEPS (1U << HISTOGRAM_STEP_BITS)
 
+#define HISTOGRAM_BATCH 64
+
 struct histogram {
 	/* These three are exact. */
 	uint64_t count, min, max;
+	/*
+	 * The buckets of the last `count % HISTOGRAM_BATCH` values, which are not counted in yet.
+	 * Thousands of histograms' buckets fit no cache, and one with few values never needs any.
+	 */
+	uint16_t batch[HISTOGRAM_BATCH];
 	uint32_t *buckets;
 	uint32_t first_bucket, bucket_count;
 };
@@ -25,17 +32,15 @@ static inline uint32_t histogram_bucket_of(uint64_t value)
 	return shift * HISTOGRAM_STEPS + (uint32_t)(value >> shift);
 }
 
-void histogram_widen(struct scope *scope, struct histogram *histogram, uint32_t bucket);
+void histogram_count_batch(struct scope *scope, struct histogram *histogram);
 
 static inline void histogram_add(struct scope *scope, struct histogram *histogram, uint64_t value)
 {
-	uint32_t bucket = histogram_bucket_of(value);
-
-	if (bucket - histogram->first_bucket >= histogram->bucket_count)
-		histogram_widen(scope, histogram, bucket);
-	histogram->buckets[bucket - histogram->first_bucket]++;
+	histogram->batch[histogram->count % HISTOGRAM_BATCH] = (uint16_t)histogram_bucket_of(value);
 	histogram->min = histogram->count++ ? min_u64(histogram->min, value) : value;
 	histogram->max = max_u64(histogram->max, value);
+	if (histogram->count % HISTOGRAM_BATCH == 0)
+		histogram_count_batch(scope, histogram);
 }
 
 /* The least value that `per_mille` thousandths of all do not exceed; NO_TIME if there are none. */

@@ -7,45 +7,47 @@
 
 #include "util/scope.h"
 
-struct merge_entry {
-	uint64_t time; /* NO_TIME when the sequence has ended */
-	uint64_t index;
-};
-
+/*
+ * A key holds a time, counted from `base`, above an index, so that a match is one comparison.
+ * Times that do not fit count as `farthest` until all others are past.
+ */
 struct merge {
-	struct merge_entry first;
+	size_t first; /* the sequence that comes next */
+	bool done;
+
+	uint64_t *times; /* of each sequence's next item; NO_TIME when it has ended */
 	/* The loser of each match. Those of node N's two matches are at 2N and 2N + 1. */
-	struct merge_entry *losers;
+	uint64_t *losers, *winners;
+	uint64_t base, farthest;
 	size_t leaves;
+	unsigned index_bits;
 };
 
-/* `times` holds the first time of each sequence. */
-void merge_begin(struct scope *scope, struct merge *merge, const uint64_t *times, size_t count);
+/* The caller then fills in the first of `times`, and calls merge_start(). */
+void merge_open(struct scope *scope, struct merge *merge, size_t count);
+void merge_start(struct merge *merge);
 
-static inline bool merge_is_done(const struct merge *merge)
+static inline uint64_t merge_key(const struct merge *merge, size_t index, uint64_t time)
 {
-	return merge->first.time == NO_TIME;
-}
-
-static inline bool merge_before(struct merge_entry a, struct merge_entry b)
-{
-	return (a.time < b.time) | ((a.time == b.time) & (a.index < b.index));
+	return min_u64(max_u64(time, merge->base) - merge->base, merge->farthest)
+		       << merge->index_bits |
+	       index;
 }
 
 /* Gives the sequence that came first its next time. */
 static inline void merge_advance(struct merge *merge, uint64_t time)
 {
-	struct merge_entry winner = { time, merge->first.index };
+	uint64_t *losers = merge->losers;
+	uint64_t winner = merge_key(merge, merge->first, time);
 
-	for (size_t node = (merge->leaves + winner.index) / 2; node; node /= 2) {
-		struct merge_entry other = merge->losers[node];
-		uint64_t swap = -(uint64_t)merge_before(other, winner);
-		uint64_t times = (winner.time ^ other.time) & swap;
-		uint64_t indexes = (winner.index ^ other.index) & swap;
+	merge->times[merge->first] = time;
+	for (size_t node = (merge->leaves + merge->first) / 2; node; node /= 2) {
+		uint64_t other = losers[node];
 
-		merge->losers[node] =
-			(struct merge_entry){ other.time ^ times, other.index ^ indexes };
-		winner = (struct merge_entry){ winner.time ^ times, winner.index ^ indexes };
+		losers[node] = max_u64(other, winner);
+		winner = min_u64(other, winner);
 	}
-	merge->first = winner;
+	merge->first = winner & (merge->leaves - 1);
+	if (winner >> merge->index_bits == merge->farthest)
+		merge_start(merge);
 }

@@ -6,6 +6,10 @@
 #include "util/vec.h"
 
 #define LINE_WIDTH 80
+/* Room for any number with its padding, which is written in place. */
+#define NUMBER_ROOM 64
+/* A fill of a fixed size takes a few moves, and no branch that depends on the count. */
+#define FILL_STEP 48
 
 struct memory_sink {
 	struct scope *scope;
@@ -97,8 +101,15 @@ void out_printf(struct out *out, const char *format, ...)
 
 void out_repeat(struct out *out, char character, size_t count)
 {
-	while (count--)
-		out_char(out, character);
+	do {
+		size_t part = min_u64(count, FILL_STEP);
+
+		if (out->end - out->next < FILL_STEP)
+			out_flush(out);
+		memset(out->next, character, FILL_STEP);
+		out->next += part;
+		count -= part;
+	} while (count);
 }
 
 void out_right(struct out *out, const char *text, size_t width)
@@ -107,18 +118,6 @@ void out_right(struct out *out, const char *text, size_t width)
 
 	out_repeat(out, ' ', width > length ? width - length : 0);
 	out_bytes(out, text, length);
-}
-
-/* Room for any number with its padding; the writers below fill it in place. */
-#define NUMBER_ROOM 64
-
-static inline size_t digit_count(uint64_t value)
-{
-	size_t digits = 1;
-
-	for (; value >= 10; value /= 10)
-		digits++;
-	return digits;
 }
 
 static inline void put_digits(char *start, size_t digits, uint64_t value)

@@ -56,9 +56,20 @@ bool text_has_word(const char *text, const char *word)
 	return false;
 }
 
+/* Returns the end of the digits. */
+static char *put_number(char *text, uint64_t number)
+{
+	char *end = text + digit_count(number);
+
+	for (char *at = end; at > text; number /= 10)
+		*--at = (char)('0' + number % 10);
+	return end;
+}
+
+/* Without printf, because `stats` may say a million of these. */
 struct phrase say_duration(uint64_t ns)
 {
-	static const char *const units[] = { "ns", "us", "ms", "s" };
+	static const char units[][4] = { " ns", " us", " ms", " s" };
 	struct phrase phrase = { "unknown" };
 	uint64_t scale = 1;
 	size_t unit = 0;
@@ -68,15 +79,17 @@ struct phrase say_duration(uint64_t ns)
 	for (; ns >= 1000 * scale - scale / 2 && unit + 1 < COUNT_OF(units); unit++)
 		scale *= 1000;
 
-	/* In integers, which print several times as fast; `stats` may say a million of these. */
 	uint64_t tenths = unit ? (ns / (scale / 100) + 5) / 10 : 0;
+	char *end;
 
-	if (unit && tenths < 1000)
-		snprintf(phrase.text, sizeof(phrase.text), "%" PRIu64 ".%" PRIu64 " %s",
-			 tenths / 10, tenths % 10, units[unit]);
-	else
-		snprintf(phrase.text, sizeof(phrase.text), "%" PRIu64 " %s",
-			 ns / scale + (2 * (ns % scale) >= scale), units[unit]);
+	if (unit && tenths < 1000) {
+		end = put_number(phrase.text, tenths / 10);
+		*end++ = '.';
+		*end++ = (char)('0' + tenths % 10);
+	} else {
+		end = put_number(phrase.text, ns / scale + (2 * (ns % scale) >= scale));
+	}
+	memcpy(end, units[unit], sizeof(units[unit]));
 	return phrase;
 }
 

@@ -38,6 +38,17 @@ static inline void *vec_make_room(struct scope *scope, void *items, size_t count
 	     (item) && (item) < (vec)->items + (vec)->count; (item)++)
 // NOLINTEND(bugprone-macro-parentheses)
 
+/* For arrays that an id indexes: the address of an item, adding zeroed ones up to it. */
+#define vec_reach(scope, vec, index)                                                               \
+	__extension__({                                                                            \
+		while ((vec)->count <= (index))                                                    \
+			(void)vec_push(scope, vec);                                                \
+		&(vec)->items[index];                                                              \
+	})
+
+/* The item, or 0 past the end. */
+#define vec_get(vec, index) ((index) < (vec)->count ? (vec)->items[index] : 0)
+
 #define vec_last(vec) (&(vec)->items[(vec)->count - 1])
 
 #define vec_sort(vec, compare)                                                                     \

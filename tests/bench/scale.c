@@ -19,7 +19,7 @@ struct load {
 	struct fake_record record;
 	uint64_t *times;
 	uint64_t seed, events;
-	uint32_t cpu;
+	uint32_t cpu, device_number;
 	char device[16];
 };
 
@@ -40,6 +40,7 @@ static void log_event(struct load *load, const char *event, uint8_t flags, uint6
 	fake_record_set(record, "common_flags", flags);
 	fake_record_set(record, "vec", SOFTIRQ_NET_RX);
 	fake_record_set(record, "ret", 1);
+	fake_record_set(record, "napi", load->kernel->base + UINT64_C(4096) * load->device_number);
 	fake_record_set(record, "work", 1);
 	fake_record_set(record, "budget", 64);
 	fake_record_set(record, "len", 1000);
@@ -85,8 +86,8 @@ static struct fake *busy_machine(uint32_t cpus, uint32_t devices, uint64_t burst
 	}
 	for (uint64_t i = 0; load.events < EVENTS; i++) {
 		load.cpu = (uint32_t)(i % cpus);
-		snprintf(load.device, sizeof(load.device), "veth%05u",
-			 next_random(&load) % devices);
+		load.device_number = next_random(&load) % devices;
+		snprintf(load.device, sizeof(load.device), "veth%05u", load.device_number);
 		log_exchange(&load,
 			     load.kernel->base +
 				     512 * (i * burst % ((uint64_t)cpus * ADDRESSES_PER_CPU)),
