@@ -12,12 +12,10 @@
 struct device_activity *activity_add_device(struct activity *activity, uint32_t name)
 {
 	struct scope *scope = activity->trace->scope;
-	struct device_activity *added = scope_new(scope, struct device_activity);
+	struct device_activity *added = scope_keep(scope, sizeof(*added));
 
 	added->name = name;
-	while (activity->devices.count <= name)
-		*vec_push(scope, &activity->devices) = NULL;
-	return activity->devices.items[name] = added;
+	return *vec_reach(scope, &activity->devices, name) = added;
 }
 
 uint64_t activity_awake_time(const struct activity *activity, uint64_t from, uint64_t until)
@@ -40,7 +38,7 @@ static void *record_at(struct activity *activity, struct map *map, uint64_t key,
 	void *record = map_get(map, key);
 
 	if (!record) {
-		record = scope_alloc(activity->trace->scope, 1, size);
+		record = scope_keep(activity->trace->scope, size);
 		map_put(activity->trace->scope, map, key, record);
 	}
 	return record;
@@ -215,7 +213,7 @@ static void on_transmit(struct activity *activity, const struct event *event)
 	struct device_activity *device = activity_of_device(activity, event->name);
 
 	if (event->kind == EV_QUEUE) {
-		prefetch(device->latest_queue, 2 * CACHE_LINE);
+		prefetch(device->latest_queue, CACHE_LINE);
 		device->queued++;
 		episode_add(&device->unsent, event->time);
 	} else if (event->kind == EV_TIMEOUT) {
@@ -349,7 +347,7 @@ struct activity *activity_collect(struct trace *trace, const struct snapshot *sn
 		uint64_t time = activity->event->time;
 		uint32_t upcoming = stream_upcoming(stream)->name;
 
-		prefetch(vec_get(&activity->devices, upcoming), 3 * CACHE_LINE);
+		prefetch(vec_get(&activity->devices, upcoming), 2 * CACHE_LINE);
 		if (time > previous && time - previous >= stall)
 			*vec_push(scope, &activity->silences) =
 				(struct episode){ previous, time, 1 };

@@ -47,7 +47,7 @@ struct queue_activity {
 	/* When the driver got its newest packet, and the newest one that it completed. */
 	uint64_t last_send, last_completed_send;
 	const struct napi_activity *napi; /* the one that completes its packets, if seen */
-	int32_t index;			  /* among its device's */
+	uint32_t index;			  /* among its device's */
 	bool awaits_recovery;
 	struct hold longest_ended, held;
 	struct episode timeouts;
@@ -142,9 +142,9 @@ struct device_activity *activity_add_device(struct activity *activity, uint32_t 
 
 static inline struct device_activity *activity_of_device(struct activity *activity, uint32_t name)
 {
-	if (name < activity->devices.count && activity->devices.items[name])
-		return activity->devices.items[name];
-	return activity_add_device(activity, name);
+	struct device_activity *device = vec_get(&activity->devices, name);
+
+	return device ? device : activity_add_device(activity, name);
 }
 
 struct queue_activity *activity_of_queue(struct activity *activity, struct device_activity *device,

@@ -24,10 +24,8 @@ bool filter_device(struct filter *filter, const struct trace *trace, uint32_t na
 {
 	if (!filter->devices.count)
 		return true;
-	while (filter->device_answers.count <= name)
-		*vec_push(trace->scope, &filter->device_answers) = 0;
 
-	uint8_t *answer = &filter->device_answers.items[name];
+	uint8_t *answer = vec_reach(trace->scope, &filter->device_answers, name);
 
 	if (!*answer)
 		*answer = 1 + filter_device_name(filter, trace_name(trace, name));

@@ -6,17 +6,15 @@ struct queue_activity *activity_of_queue(struct activity *activity, struct devic
 					 int32_t queue)
 {
 	struct scope *scope = activity->trace->scope;
-	size_t index = queue < 0 || queue >= MAX_QUEUES ? 0 : (size_t)queue + 1;
+	uint32_t index = queue < 0 || queue >= MAX_QUEUES ? 0 : (uint32_t)queue + 1;
 
-	if (device->latest_queue && (size_t)device->latest_queue->index == index)
+	if (device->latest_queue && device->latest_queue->index == index)
 		return device->latest_queue;
-	while (device->queues.count <= index)
-		*vec_push(scope, &device->queues) = NULL;
-	if (!device->queues.items[index]) {
-		struct queue_activity *added = scope_new(scope, struct queue_activity);
+	if (!*vec_reach(scope, &device->queues, index)) {
+		struct queue_activity *added = scope_keep(scope, sizeof(*added));
 
 		added->last_completion = added->last_send = added->last_completed_send = NO_TIME;
-		added->index = (int32_t)index;
+		added->index = index;
 		device->queues.items[index] = added;
 	}
 	return device->latest_queue = device->queues.items[index];

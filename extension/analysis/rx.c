@@ -11,6 +11,12 @@
 #define LONGEST_PAUSE NS_PER_MS
 #define RUNS_BETWEEN_CANCEL_CHECKS 256
 
+/* Shared by all CPUs, so that the next run is built in memory that was just used. */
+struct spare_runs {
+	struct rx_run **items;
+	size_t count, capacity;
+};
+
 struct builder {
 	struct trace *trace;
 	const struct rx_ends *ends;
@@ -27,13 +33,15 @@ struct builder {
 	/* Until a softirq begins or ends, one may be under way whose start is lost. */
 	enum rx_cut lost_start;
 
-	VEC(struct rx_run *) ready, spare;
+	VEC(struct rx_run *) ready;
+	struct spare_runs *spare;
 };
 
 static struct rx_run *new_run(struct builder *builder, uint64_t time)
 {
-	struct rx_run *run = builder->spare.count ? builder->spare.items[--builder->spare.count]
-						  : scope_new(builder->trace->scope, struct rx_run);
+	struct rx_run *run = builder->spare->count
+				     ? builder->spare->items[--builder->spare->count]
+				     : scope_keep(builder->trace->scope, sizeof(*run));
 
 	run->time = time;
 	run->raise = run->entry = run->exit = NO_TIME;
@@ -295,12 +303,13 @@ static bool next_is_ready(const struct builder *builder)
 static struct rx_run *next_run(struct builder *builder)
 {
 	while (builder->cursor && !next_is_ready(builder)) {
-		const struct event *event = cursor_next(builder->cursor);
+		struct event events[CURSOR_BATCH];
+		size_t count = cursor_read(builder->cursor, events, CURSOR_BATCH);
 
-		if (event) {
-			feed(builder, event);
+		for (size_t i = 0; i < count; i++)
+			feed(builder, &events[i]);
+		if (count == CURSOR_BATCH)
 			continue;
-		}
 		cut_all(builder, RX_CUT_BY_END);
 		cursor_close(builder->cursor);
 		builder->cursor = NULL;
@@ -329,6 +338,7 @@ static void merge_runs(struct trace *trace, const struct rx_ends *ends, struct d
 {
 	size_t count = trace->buffer->cpus.count;
 	struct builder *builders = scope_array(trace->scope, count, struct builder);
+	struct spare_runs spare = { 0 };
 	struct merge merge;
 
 	merge_open(trace->scope, &merge, count);
@@ -339,6 +349,7 @@ static void merge_runs(struct trace *trace, const struct rx_ends *ends, struct d
 						.ends = ends,
 						.cursor = cursor_open(trace, ring, RX_RUN_KINDS),
 						.cpu = ring->cpu,
+						.spare = &spare,
 						.lost_start = RX_CUT_BY_START };
 		merge.times[i] = time_of_next_run(&builders[i], &delivery);
 	}
@@ -350,7 +361,7 @@ static void merge_runs(struct trace *trace, const struct rx_ends *ends, struct d
 		delivery.sink(delivery.context, run);
 		if (runs % RUNS_BETWEEN_CANCEL_CHECKS == 0)
 			target_cancelled(trace->target);
-		*vec_push(trace->scope, &builder->spare) = run;
+		*vec_push(trace->scope, &spare) = run;
 		merge_advance(&merge, time_of_next_run(builder, &delivery));
 	}
 }

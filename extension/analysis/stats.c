@@ -40,7 +40,7 @@ static struct stats_group *add_group(struct stats *stats, uint32_t dev, int32_t 
 	if (stats->plan.detailed && !map_get(stats->plan.detailed, dev))
 		return NULL;
 
-	struct stats_group *group = scope_new(scope, struct stats_group);
+	struct stats_group *group = scope_keep(scope, sizeof(*group));
 
 	group->dev = dev;
 	group->part = part;

@@ -193,7 +193,7 @@ static void note_handed(struct tx_tracker *tracker, const struct life *life, uin
 	struct device_progress *device = progress_of(&tracker->progress, life->packet.dev);
 
 	tracker->progress.first_xmit = min_u64(tracker->progress.first_xmit, time);
-	prefetch(device->newest_freed.items, CACHE_LINE);
+
 	device->newest_sent = known_max(device->newest_sent, life->packet.queued);
 }
 

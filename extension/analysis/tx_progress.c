@@ -4,7 +4,7 @@
 struct device_progress *progress_add_device(struct tx_progress *progress, uint32_t name)
 {
 	struct scope *scope = progress->trace->scope;
-	struct device_progress *added = scope_new(scope, struct device_progress);
+	struct device_progress *added = scope_keep(scope, sizeof(*added));
 	const struct net_device *device =
 		devices_named(progress->devices, trace_name(progress->trace, name));
 
@@ -12,19 +12,15 @@ struct device_progress *progress_add_device(struct tx_progress *progress, uint32
 	added->single_queue = device != NULL;
 	for (; device; device = device->namesake)
 		added->single_queue &= device->queue_count.value == 1;
-	while (progress->by_name.count <= name)
-		*vec_push(scope, &progress->by_name) = NULL;
-	return progress->by_name.items[name] = added;
+	return *vec_reach(scope, &progress->by_name, name) = added;
 }
 
 static uint64_t *newest_freed(struct tx_progress *progress, struct device_progress *device,
 			      int32_t queue)
 {
-	size_t index = queue < 0 ? 0 : (size_t)queue + 1;
-
-	while (device->newest_freed.count <= index)
-		*vec_push(progress->trace->scope, &device->newest_freed) = 0;
-	return &device->newest_freed.items[index];
+	if (queue <= 0)
+		return queue ? &device->newest_freed_anywhere : &device->newest_freed_first;
+	return vec_reach(progress->trace->scope, &device->newest_freed, (size_t)queue);
 }
 
 void progress_note(struct tx_progress *progress, struct tx_packet *packet)

@@ -9,7 +9,11 @@ struct device_progress {
 	uint64_t last_timeout;
 	/* The queue time of the newest packet that reached the driver. */
 	uint64_t newest_sent;
-	/* By queue + 1: when the newest packet that was freed had reached the driver. */
+	/*
+	 * When the newest packet that was freed had reached the driver: of those whose queue is not
+	 * known, on queue 0, which most devices have alone, and by queue for the rest.
+	 */
+	uint64_t newest_freed_anywhere, newest_freed_first;
 	VEC(uint64_t) newest_freed;
 	/* What is left of the bytes held at the dump, for progress_confirms_held(). */
 	struct maybe bytes_unclaimed;
@@ -29,14 +33,14 @@ struct device_progress *progress_add_device(struct tx_progress *progress, uint32
 
 static inline struct device_progress *progress_of(struct tx_progress *progress, uint32_t name)
 {
-	if (name < progress->by_name.count && progress->by_name.items[name])
-		return progress->by_name.items[name];
-	return progress_add_device(progress, name);
+	struct device_progress *device = vec_get(&progress->by_name, name);
+
+	return device ? device : progress_add_device(progress, name);
 }
 
 static inline void progress_expect(const struct tx_progress *progress, uint32_t name)
 {
-	prefetch(vec_get(&progress->by_name, name), 2 * CACHE_LINE);
+	prefetch(vec_get(&progress->by_name, name), CACHE_LINE);
 }
 
 /* Takes note of a packet that ended, and fills in what its device tells about it. */

@@ -7,6 +7,8 @@
 
 #include "util/intern.h"
 
+#define MOST_PENDING_NAMES 32
+
 struct raw_name {
 	uint64_t words[3];
 	uint32_t size, id; /* id 0 marks a free slot */
@@ -18,17 +20,36 @@ struct raw_names {
 	size_t count, capacity;
 };
 
+/* Names whose slots are on their way to the cache, and where each one's id is to go. */
+struct pending_names {
+	size_t count;
+	struct raw_name names[MOST_PENDING_NAMES];
+	uint32_t *ids[MOST_PENDING_NAMES];
+};
+
 uint32_t names_intern(struct scope *scope, struct intern_table *escaped, const unsigned char *bytes,
 		      size_t size);
-void names_remember(struct scope *scope, struct raw_names *names, struct raw_name name);
+uint32_t names_add(struct scope *scope, struct raw_names *names, struct intern_table *escaped,
+		   struct raw_name name);
+
+/* Whether the table is too large to stay in the cache, so that lookups are best left pending. */
+static inline bool names_are_many(const struct raw_names *names)
+{
+	return names->count > 256;
+}
+
+static inline size_t names_home(const struct raw_names *names, const struct raw_name *name)
+{
+	uint64_t mixed = (name->words[0] * 31 + name->words[1]) * 31 + name->words[2];
+
+	return (size_t)((mixed ^ mixed >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> 32) &
+	       (names->capacity - 1);
+}
 
 static inline struct raw_name *names_probe(const struct raw_names *names,
 					   const struct raw_name *name)
 {
-	uint64_t mixed = (name->words[0] * 31 + name->words[1]) * 31 + name->words[2];
-
-	for (size_t at = (size_t)((mixed ^ mixed >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> 32);;
-	     at++) {
+	for (size_t at = names_home(names, name);; at++) {
 		struct raw_name *slot = &names->slots[at & (names->capacity - 1)];
 
 		if (!((slot->words[0] ^ name->words[0]) | (slot->words[1] ^ name->words[1]) |
@@ -38,15 +59,16 @@ static inline struct raw_name *names_probe(const struct raw_names *names,
 	}
 }
 
-/* Reads 8 bytes even of a shorter name: see RECORD_SLACK. */
-static inline uint32_t names_id(struct scope *scope, struct raw_names *names,
-				struct intern_table *escaped, const unsigned char *bytes,
-				size_t size)
+static inline bool names_fit_words(size_t size)
+{
+	return size && size <= sizeof(((struct raw_name *)0)->words);
+}
+
+/* Reads 8 bytes even of a shorter name: see RECORD_SLACK. The words of a longer one overlap. */
+static inline struct raw_name names_pack(const unsigned char *bytes, size_t size)
 {
 	struct raw_name name = { { load_uint(bytes, 8, false), 0, 0 }, (uint32_t)size, 0 };
 
-	if (!size || size > sizeof(name.words))
-		return names_intern(scope, escaped, bytes, size);
 	if (size > 8) {
 		name.words[1] = load_uint(bytes + (size - 8) / 2, 8, false);
 		name.words[2] = load_uint(bytes + size - 8, 8, false);
@@ -54,11 +76,21 @@ static inline uint32_t names_id(struct scope *scope, struct raw_names *names,
 		name.words[0] &= HOST_IS_BIG_ENDIAN ? UINT64_MAX << (64 - 8 * size)
 						    : UINT64_MAX >> (64 - 8 * size);
 	}
-	if (names->count)
-		name.id = names_probe(names, &name)->id;
-	if (!name.id) {
-		name.id = names_intern(scope, escaped, bytes, size);
-		names_remember(scope, names, name);
-	}
-	return name.id;
+	return name;
+}
+
+static inline uint32_t names_id(struct scope *scope, struct raw_names *names,
+				struct intern_table *escaped, struct raw_name name)
+{
+	uint32_t id = names->count ? names_probe(names, &name)->id : 0;
+
+	return id ? id : names_add(scope, names, escaped, name);
+}
+
+static inline void names_postpone(const struct raw_names *names, struct pending_names *pending,
+				  struct raw_name name, uint32_t *id)
+{
+	prefetch(&names->slots[names_home(names, &name)], sizeof(name));
+	pending->names[pending->count] = name;
+	pending->ids[pending->count++] = id;
 }

@@ -2,8 +2,6 @@
 #include "events/cursor.h"
 #include "util/merge.h"
 
-/* Decoding one CPU for a while keeps its page, names and branch history in the caches. */
-#define BATCH 32
 #define AHEAD 16
 #define EVENTS_BETWEEN_CANCEL_CHECKS 1024
 
@@ -47,14 +45,14 @@ struct stream *stream_open(struct trace *trace, uint32_t kinds)
 	stream->target = trace->target;
 	stream->lane_count = count;
 	/* A record lasts only until its cursor moves on. */
-	stream->batch_size = kinds & KIND(EV_OTHER) ? 1 : BATCH;
+	stream->batch_size = kinds & KIND(EV_OTHER) ? 1 : CURSOR_BATCH;
 	stream->lanes = scope_array(trace->scope, count, struct lane);
 	merge_open(trace->scope, &stream->merge, count);
 	for (size_t i = 0; i < count; i++) {
 		struct lane *lane = &stream->lanes[i];
 
 		lane->cursor = cursor_open(trace, &trace->buffer->cpus.items[i], kinds);
-		lane->batch = scope_array(trace->scope, stream->batch_size, struct event);
+		lane->batch = scope_keep(trace->scope, stream->batch_size * sizeof(struct event));
 		lane->next = lane->end = lane->batch + stream->batch_size;
 		stream->merge.times[i] = time_of_next(stream, lane);
 	}
@@ -105,10 +103,8 @@ const struct record *stream_record(const struct stream *stream)
 
 void stream_close(struct stream *stream)
 {
-	for (size_t i = 0; i < stream->lane_count; i++) {
+	for (size_t i = 0; i < stream->lane_count; i++)
 		cursor_close(stream->lanes[i].cursor);
-		scope_free(stream->scope, stream->lanes[i].batch);
-	}
 	stream->lane_count = 0;
 	stream->merge.done = true;
 }

@@ -4,6 +4,7 @@
 #include "report/units.h"
 
 #define BAR_WIDTH 40
+#define TITLE_WIDTH 23
 
 const char *stats_untimed_text(const struct trace *trace, enum stage stage,
 			       const struct stage_stats *counts)
@@ -49,9 +50,11 @@ static void put_heading(struct out *out, const struct stats *stats, const struct
 		out_printf(out, ", %s %d", stats->plan.by == BY_CPU ? "cpu" : "queue", group->part);
 	else if (stats->plan.by == BY_QUEUE)
 		out_text(out, ", queue not known");
-	out_printf(out, "\n  %-22s %9s", "stage", "count");
+	out_text(out, "\n  ");
+	out_left(out, "stage", TITLE_WIDTH);
+	out_right(out, "count", 9);
 	for (size_t i = 0; i < FIGURE_COUNT; i++)
-		out_printf(out, " %8s", stats_figures[i].title);
+		out_right(out, stats_figures[i].title, 9);
 	out_char(out, '\n');
 }
 
@@ -60,7 +63,8 @@ static void put_figures(struct out *out, const struct trace *trace, enum stage s
 {
 	const char *untimed = stats_untimed_text(trace, stage, counts);
 
-	out_printf(out, "  %-22s ", stage_title(stage));
+	out_text(out, "  ");
+	out_left(out, stage_title(stage), TITLE_WIDTH);
 	out_uint(out, counts->spans.count, 9);
 	for (size_t i = 0; i < FIGURE_COUNT; i++) {
 		uint64_t span = histogram_percentile(&counts->spans, stats_figures[i].per_mille);
@@ -76,7 +80,8 @@ static void put_figures(struct out *out, const struct trace *trace, enum stage s
 static void put_level(struct out *out, const struct stats *stats, const char *place,
 		      const struct level *level)
 {
-	static const char shades[] = ".:-=+*#";
+	static const char shades[] = " .:-=+*#";
+	const int darkest = sizeof(shades) - 2;
 	const struct timeline *timeline = &stats->timeline;
 
 	if (!level->means)
@@ -84,33 +89,46 @@ static void put_level(struct out *out, const struct stats *stats, const char *pl
 
 	size_t peak = highest_of(level->means, timeline->slices);
 
-	out_printf(out, "  %-8s |", place);
+	out_text(out, "  ");
+	out_left(out, place, 9);
+	out_char(out, '|');
 	for (size_t i = 0; i < timeline->slices; i++) {
 		double share = level->means[peak] > 0 ? level->means[i] / level->means[peak] : 0;
-		size_t shade =
-			min_u64((uint64_t)(share * (sizeof(shades) - 1)), sizeof(shades) - 2);
 
-		out_bytes(out, share > 0 ? &shades[shade] : " ", 1);
+		out_char(out, shades[(share > 0) +
+				     min_u64((uint64_t)(int64_t)(share * darkest), darkest - 1)]);
 	}
 	out_printf(out, "| %.*f\n", level->means[peak] < 1 ? 4 : 1, level->means[peak]);
 }
 
-static void put_held(struct out *out, const struct stats *stats, const struct stats_group *group)
-{
-	const struct timeline *timeline = &stats->timeline;
+/* The lines around the packets held, which are the same for every group. */
+struct frame {
+	const char *above, *below;
+};
 
+static struct frame frame_of(const struct trace *trace, const struct timeline *timeline)
+{
+	struct phrase slice =
+		say_span(trace, (timeline->until - timeline->from) / timeline->slices);
+
+	return (struct frame){
+		scope_printf(trace->scope, "\n  packets held, as the mean of each %-37s # is\n",
+			     slice.text),
+		scope_printf(trace->scope, "%11s%-31s%31s\n", "",
+			     say_point(trace, timeline->from).text,
+			     say_point(trace, timeline->until).text),
+	};
+}
+
+static void put_held(struct out *out, const struct stats *stats, const struct stats_group *group,
+		     const struct frame *frame)
+{
 	if (!group->in_driver.means && !group->in_qdisc.means)
 		return;
-	out_printf(out, "\n  %-71s %s\n",
-		   scope_printf(stats->trace->scope, "packets held, as the mean of each %s",
-				say_span(stats->trace,
-					 (timeline->until - timeline->from) / timeline->slices)
-					.text),
-		   "# is");
+	out_text(out, frame->above);
 	put_level(out, stats, "driver", &group->in_driver);
 	put_level(out, stats, "qdisc", &group->in_qdisc);
-	out_printf(out, "%11s%-31s%31s\n", "", say_point(stats->trace, timeline->from).text,
-		   say_point(stats->trace, timeline->until).text);
+	out_text(out, frame->below);
 }
 
 static void put_histogram(struct out *out, const struct trace *trace, const struct histogram *spans)
@@ -156,7 +174,8 @@ static void put_slowest(struct out *out, const struct trace *trace, const struct
 	}
 }
 
-static void put_group(struct out *out, const struct stats *stats, const struct stats_group *group)
+static void put_group(struct out *out, const struct stats *stats, const struct stats_group *group,
+		      const struct frame *frame)
 {
 	put_heading(out, stats, group);
 	for (enum stage stage = 0; stage < STAGE_COUNT; stage++)
@@ -164,11 +183,13 @@ static void put_group(struct out *out, const struct stats *stats, const struct s
 			put_figures(out, stats->trace, stage, &group->stages[stage]);
 	if (group->polls)
 		out_printf(out, "  %s\n", stats_polls_text(out->scope, group));
-	put_held(out, stats, group);
+	put_held(out, stats, group, frame);
 	for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
 		if (!group->stages[stage].spans.count)
 			continue;
-		out_printf(out, "\n  %s\n", stage_title(stage));
+		out_text(out, "\n  ");
+		out_text(out, stage_title(stage));
+		out_char(out, '\n');
 		put_histogram(out, stats->trace, &group->stages[stage].spans);
 		put_slowest(out, stats->trace, &group->stages[stage]);
 	}
@@ -176,9 +197,13 @@ static void put_group(struct out *out, const struct stats *stats, const struct s
 
 void stats_text(struct out *out, const struct stats *stats)
 {
+	const struct frame frame = frame_of(stats->trace, &stats->timeline);
+
 	vec_each(group, &stats->groups) {
+		if (group != vec_last(&stats->groups))
+			prefetch(group[1], sizeof(struct stats_group));
 		if (group != stats->groups.items)
 			out_char(out, '\n');
-		put_group(out, stats, *group);
+		put_group(out, stats, *group, &frame);
 	}
 }

@@ -112,6 +112,14 @@ void out_repeat(struct out *out, char character, size_t count)
 	} while (count);
 }
 
+void out_left(struct out *out, const char *text, size_t width)
+{
+	size_t length = strlen(text);
+
+	out_bytes(out, text, length);
+	out_repeat(out, ' ', width > length ? width - length : 0);
+}
+
 void out_right(struct out *out, const char *text, size_t width)
 {
 	size_t length = strlen(text);

@@ -54,6 +54,9 @@ static inline void out_char(struct out *out, char character)
 void out_printf(struct out *out, const char *format, ...) PRINTF_LIKE(2);
 void out_repeat(struct out *out, char character, size_t count);
 
+/* Padded with spaces to `width` columns. */
+void out_left(struct out *out, const char *text, size_t width);
+
 /* Right-aligned in `width` columns; wider values are never cut. */
 void out_right(struct out *out, const char *text, size_t width);
 void out_uint(struct out *out, uint64_t value, size_t width);

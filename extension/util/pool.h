@@ -14,7 +14,7 @@ static inline void *pool_take(struct scope *scope, struct pool *pool, size_t siz
 	void *object = pool->spare;
 
 	if (!object)
-		return scope_alloc(scope, 1, size);
+		return scope_keep(scope, size);
 	memcpy(&pool->spare, object, sizeof(pool->spare));
 	return object;
 }

@@ -3,6 +3,10 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+
+#define FIRST_CHUNK ((size_t)16 << 10)
+#define HUGE_PAGE ((size_t)2 << 20)
 
 struct scope_block {
 	_Alignas(max_align_t) struct scope_block *next;
@@ -58,6 +62,36 @@ void *scope_alloc(struct scope *scope, size_t count, size_t size)
 	if (!block)
 		out_of_memory(scope);
 	return link_block(scope, block);
+}
+
+static void add_chunk(struct scope *scope, size_t least)
+{
+	size_t size = scope->chunk_size ? min_u64(8 * scope->chunk_size, HUGE_PAGE) : FIRST_CHUNK;
+	size_t alignment = size == HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
+	void *chunk;
+
+	scope->chunk_size = size;
+	size = max_u64(size, least);
+	if (posix_memalign(&chunk, alignment, size))
+		out_of_memory(scope);
+	scope_defer(scope, free, chunk);
+	if (alignment == HUGE_PAGE)
+		madvise(chunk, size, MADV_HUGEPAGE);
+	scope->chunk_next = chunk;
+	scope->chunk_left = size;
+}
+
+void *scope_keep(struct scope *scope, size_t size)
+{
+	size = (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+	if (size > scope->chunk_left)
+		add_chunk(scope, size);
+
+	char *memory = scope->chunk_next;
+
+	scope->chunk_next += size;
+	scope->chunk_left -= size;
+	return memset(memory, 0, size);
 }
 
 void *scope_resize(struct scope *scope, void *memory, size_t count, size_t size)
@@ -122,6 +156,7 @@ void scope_defer(struct scope *scope, void (*release)(void *), void *handle)
 
 void scope_release(struct scope *scope)
 {
+	scope->chunk_left = scope->chunk_size = 0;
 	while (scope->deferred) {
 		struct scope_deferred *deferred = scope->deferred;
 
