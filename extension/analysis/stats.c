@@ -115,11 +115,14 @@ static inline void add_span(struct stats *stats, struct stage_stats *stage,
 		return;
 	}
 	histogram_add(stats->trace->scope, &stage->spans, packet.span);
-	for (; at && stage->slowest[at - 1].span < packet.span; at--)
-		if (at < SLOWEST_KEPT)
-			stage->slowest[at] = stage->slowest[at - 1];
-	if (at < SLOWEST_KEPT)
-		stage->slowest[at] = packet;
+	if (packet.span < stage->slow_from)
+		return;
+	for (at = min_u64(at, SLOWEST_KEPT - 1); at && stage->slowest[at - 1].span < packet.span;
+	     at--)
+		stage->slowest[at] = stage->slowest[at - 1];
+	stage->slowest[at] = packet;
+	if (stage->spans.count >= SLOWEST_KEPT)
+		stage->slow_from = stage->slowest[SLOWEST_KEPT - 1].span + 1;
 }
 
 static void add_unfinished(struct stage_stats *stage, uint64_t age)

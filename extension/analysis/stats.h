@@ -35,6 +35,8 @@ struct slow_packet {
 };
 
 struct stage_stats {
+	/* What a span must reach to be among the slowest, which then need no look. */
+	_Alignas(CACHE_LINE) uint64_t slow_from;
 	struct histogram spans;
 	uint64_t untimed[UNTIMED_COUNT];
 	uint64_t oldest_unfinished;

@@ -3,16 +3,16 @@
 
 struct device_progress *progress_add_device(struct tx_progress *progress, uint32_t name)
 {
-	struct scope *scope = progress->trace->scope;
-	struct device_progress *added = scope_keep(scope, sizeof(*added));
+	struct device_progress *added = vec_reach(progress->trace->scope, &progress->by_name, name);
 	const struct net_device *device =
 		devices_named(progress->devices, trace_name(progress->trace, name));
 
+	added->was_looked_up = true;
 	added->name_is_shared = device && device->name_is_shared;
 	added->single_queue = device != NULL;
 	for (; device; device = device->namesake)
 		added->single_queue &= device->queue_count.value == 1;
-	return *vec_reach(scope, &progress->by_name, name) = added;
+	return added;
 }
 
 static uint64_t *newest_freed(struct tx_progress *progress, struct device_progress *device,

@@ -5,7 +5,7 @@
 #include "analysis/tx.h"
 
 struct device_progress {
-	bool single_queue, name_is_shared;
+	bool was_looked_up, single_queue, name_is_shared;
 	uint64_t last_timeout;
 	/* The queue time of the newest packet that reached the driver. */
 	uint64_t newest_sent;
@@ -22,7 +22,7 @@ struct device_progress {
 struct tx_progress {
 	struct trace *trace;
 	const struct devices *devices;
-	VEC(struct device_progress *) by_name;
+	VEC(struct device_progress) by_name;
 	/* Events are switched on one at a time, so the first packets may lack their later ones. */
 	uint64_t first_xmit, first_free;
 	uint64_t last_place;
@@ -31,16 +31,18 @@ struct tx_progress {
 
 struct device_progress *progress_add_device(struct tx_progress *progress, uint32_t name);
 
+/* Valid until another device is asked for. */
 static inline struct device_progress *progress_of(struct tx_progress *progress, uint32_t name)
 {
-	struct device_progress *device = vec_get(&progress->by_name, name);
-
-	return device ? device : progress_add_device(progress, name);
+	if (name < progress->by_name.count && progress->by_name.items[name].was_looked_up)
+		return &progress->by_name.items[name];
+	return progress_add_device(progress, name);
 }
 
 static inline void progress_expect(const struct tx_progress *progress, uint32_t name)
 {
-	prefetch(vec_get(&progress->by_name, name), CACHE_LINE);
+	if (name < progress->by_name.count)
+		prefetch(&progress->by_name.items[name], sizeof(struct device_progress));
 }
 
 /* Takes note of a packet that ended, and fills in what its device tells about it. */

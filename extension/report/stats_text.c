@@ -101,9 +101,10 @@ static void put_level(struct out *out, const struct stats *stats, const char *pl
 	out_printf(out, "| %.*f\n", level->means[peak] < 1 ? 4 : 1, level->means[peak]);
 }
 
-/* The lines around the packets held, which are the same for every group. */
+/* Text that is the same for every group, of which there may be thousands. */
 struct frame {
-	const char *above, *below;
+	const char *above, *below;		    /* the packets held */
+	const char *row_labels[HISTOGRAM_MAX_ROWS]; /* by doubling, once one was needed */
 };
 
 static struct frame frame_of(const struct trace *trace, const struct timeline *timeline)
@@ -112,11 +113,12 @@ static struct frame frame_of(const struct trace *trace, const struct timeline *t
 		say_span(trace, (timeline->until - timeline->from) / timeline->slices);
 
 	return (struct frame){
-		scope_printf(trace->scope, "\n  packets held, as the mean of each %-37s # is\n",
-			     slice.text),
-		scope_printf(trace->scope, "%11s%-31s%31s\n", "",
-			     say_point(trace, timeline->from).text,
-			     say_point(trace, timeline->until).text),
+		.above = scope_printf(trace->scope,
+				      "\n  packets held, as the mean of each %-37s # is\n",
+				      slice.text),
+		.below = scope_printf(trace->scope, "%11s%-31s%31s\n", "",
+				      say_point(trace, timeline->from).text,
+				      say_point(trace, timeline->until).text),
 	};
 }
 
@@ -131,7 +133,19 @@ static void put_held(struct out *out, const struct stats *stats, const struct st
 	out_text(out, frame->below);
 }
 
-static void put_histogram(struct out *out, const struct trace *trace, const struct histogram *spans)
+static const char *row_label(const struct trace *trace, struct frame *frame,
+			     const struct histogram_row *row)
+{
+	const char **label = &frame->row_labels[bit_length(row->from)];
+
+	if (!*label)
+		*label = scope_printf(trace->scope, "%12s to %8s", say_span(trace, row->from).text,
+				      say_span(trace, row->below).text);
+	return *label;
+}
+
+static void put_histogram(struct out *out, const struct trace *trace, const struct histogram *spans,
+			  struct frame *frame)
 {
 	struct histogram_row rows[HISTOGRAM_MAX_ROWS];
 	size_t count = histogram_rows(spans, rows);
@@ -142,9 +156,7 @@ static void put_histogram(struct out *out, const struct trace *trace, const stru
 	for (size_t i = 0; i < count; i++) {
 		if (!rows[i].count)
 			continue;
-		out_right(out, say_span(trace, rows[i].from).text, 12);
-		out_text(out, " to ");
-		out_right(out, say_span(trace, rows[i].below).text, 8);
+		out_text(out, row_label(trace, frame, &rows[i]));
 		out_uint(out, rows[i].count, 10);
 		out_char(out, ' ');
 		out_repeat(out, '#', (rows[i].count * BAR_WIDTH + most - 1) / most);
@@ -175,7 +187,7 @@ static void put_slowest(struct out *out, const struct trace *trace, const struct
 }
 
 static void put_group(struct out *out, const struct stats *stats, const struct stats_group *group,
-		      const struct frame *frame)
+		      struct frame *frame)
 {
 	put_heading(out, stats, group);
 	for (enum stage stage = 0; stage < STAGE_COUNT; stage++)
@@ -190,14 +202,14 @@ static void put_group(struct out *out, const struct stats *stats, const struct s
 		out_text(out, "\n  ");
 		out_text(out, stage_title(stage));
 		out_char(out, '\n');
-		put_histogram(out, stats->trace, &group->stages[stage].spans);
+		put_histogram(out, stats->trace, &group->stages[stage].spans, frame);
 		put_slowest(out, stats->trace, &group->stages[stage]);
 	}
 }
 
 void stats_text(struct out *out, const struct stats *stats)
 {
-	const struct frame frame = frame_of(stats->trace, &stats->timeline);
+	struct frame frame = frame_of(stats->trace, &stats->timeline);
 
 	vec_each(group, &stats->groups) {
 		if (group != vec_last(&stats->groups))

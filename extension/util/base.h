@@ -95,6 +95,11 @@ static inline const char *plural(uint64_t count)
 	return count == 1 ? "" : "s";
 }
 
+static inline size_t bit_length(uint64_t value)
+{
+	return value ? 64 - (size_t)__builtin_clzll(value) : 0;
+}
+
 static inline size_t digit_count(uint64_t value)
 {
 	size_t digits = 1;

@@ -79,11 +79,6 @@ uint64_t histogram_percentile(const struct histogram *histogram, unsigned per_mi
 		       histogram->max);
 }
 
-static size_t bit_length(uint64_t value)
-{
-	return value ? 64 - (size_t)__builtin_clzll(value) : 0;
-}
-
 size_t histogram_rows(const struct histogram *histogram, struct histogram_row *rows)
 {
 	size_t first = bit_length(histogram->min);

@@ -3,10 +3,9 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #define FIRST_CHUNK ((size_t)16 << 10)
-#define HUGE_PAGE ((size_t)2 << 20)
+#define LARGEST_CHUNK ((size_t)1 << 20)
 
 struct scope_block {
 	_Alignas(max_align_t) struct scope_block *next;
@@ -66,18 +65,13 @@ void *scope_alloc(struct scope *scope, size_t count, size_t size)
 
 static void add_chunk(struct scope *scope, size_t least)
 {
-	size_t size = scope->chunk_size ? min_u64(8 * scope->chunk_size, HUGE_PAGE) : FIRST_CHUNK;
-	size_t alignment = size == HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
-	void *chunk;
+	scope->chunk_size =
+		scope->chunk_size ? min_u64(4 * scope->chunk_size, LARGEST_CHUNK) : FIRST_CHUNK;
 
-	scope->chunk_size = size;
-	size = max_u64(size, least);
-	if (posix_memalign(&chunk, alignment, size))
-		out_of_memory(scope);
-	scope_defer(scope, free, chunk);
-	if (alignment == HUGE_PAGE)
-		madvise(chunk, size, MADV_HUGEPAGE);
-	scope->chunk_next = chunk;
+	size_t size = max_u64(scope->chunk_size, least);
+	char *chunk = scope_resize(scope, NULL, size + CACHE_LINE, 1);
+
+	scope->chunk_next = chunk + -(uintptr_t)chunk % CACHE_LINE;
 	scope->chunk_left = size;
 }
 
