@@ -7,6 +7,7 @@ stopwatch.so. Exits with 1 if a target is missed.
 import os
 import resource
 import signal
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -21,10 +22,11 @@ from rig import dump  # noqa: E402
 from support import crash, perf_script, trace_cmd  # noqa: E402
 
 ROUNDS = 7
-ROUNDS_WHEN_SLOW = 3
 VIEWS = ("rx tx", "stats", "diagnose")
+COMMANDS = {"floor": "floor", **{view: f"netdev_times {view}" for view in VIEWS}}
+PROOF_OF_WORK = {"rx tx": " queued: ", "stats": "p99.9", "diagnose": "VERDICT"}
 TIMES_TRACE_CMD = {"rx tx": 10, "stats": 15, "diagnose": 15}
-MOST_GROWTH = 1.1
+MOST_GROWTH = 11
 MB = 1 << 20
 PERF_CPU_SECONDS = 120
 
@@ -71,23 +73,88 @@ def perf_seconds(dat, output):
         signal.setitimer(signal.ITIMER_PROF, 0)
 
 
-def measure(made, stopwatch, folder, rounds, last):
-    """The least CPU time and the most memory of each command. The commands take turns."""
-    commands = {"floor": "floor", **{view: f"netdev_times {view}" for view in VIEWS}}
-    lines = [f"stopwatch {folder}/{name.replace(' ', '')} {command}"
-             for name, command in commands.items()]
-    outputs = crash.run(made, [f"extend {stopwatch}", *lines * rounds, last], timeout=3600)[1:-1]
-    readings = {name: [text.split() for text in outputs[at::len(lines)]]
-                for at, name in enumerate(commands)}
-    count, size = map(int, (folder / "floor").read_text().split())
-    if count != int(made.facts["events"]):
-        sys.exit(f"the floor walked {count} events, and the kernel counted {made.facts['events']}")
-    for name, word in (("rxtx", b" queued: "), ("stats", b"p99.9"), ("diagnose", b"VERDICT")):
-        if subprocess.run(["grep", "-qF", word, folder / name]).returncode:
-            sys.exit(f"{name} did not do its work")
-    seconds = {name: min(float(cpu) for cpu, _, _ in rows) for name, rows in readings.items()}
-    memory = {name: max(int(kb) << 10 for _, _, kb in rows) for name, rows in readings.items()}
-    return Result(count, size, seconds, memory)
+class Stopwatch:
+    """A crash that stays open on one dump, so that dumps can take turns at being measured."""
+
+    def __init__(self, made, library, folder):
+        self.folder = folder
+        self.events = int(made.facts["events"])
+        self.seconds = {name: [] for name in COMMANDS}
+        self.memory = dict.fromkeys(COMMANDS, 0)
+        self.buffer_bytes = None
+        self.crash = subprocess.Popen(crash.argv(made, ["-s"]), text=True, stdin=subprocess.PIPE,
+                                      stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        self.ask(f"extend {crash.extension()}")
+        self.ask(f"extend {library}")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.crash.communicate("quit\n")
+
+    def ask(self, command):
+        print(command, crash.SEPARATOR_COMMAND, sep="\n", file=self.crash.stdin, flush=True)
+        lines = []
+        while (line := self.crash.stdout.readline()) != crash.SEPARATOR:
+            if not line:
+                sys.exit(f"crash ended at {command}:\n{''.join(lines)}")
+            lines.append(line)
+        return "".join(lines)
+
+    def check_output(self, name, file):
+        if name != "floor":
+            if subprocess.run(["grep", "-qF", PROOF_OF_WORK[name], file]).returncode:
+                sys.exit(f"{name} did not do its work")
+            return
+        count, self.buffer_bytes = map(int, file.read_text().split())
+        if count != self.events:
+            sys.exit(f"the floor walked {count} events, and the kernel counted {self.events}")
+
+    def time(self, name, repeats=1):
+        """CPU seconds an event. All repeats' files exist at once, as one long run's would."""
+        files = [self.folder / f"output{i}" for i in range(repeats)]
+        for file in files:
+            cpu, _, kilobytes = self.ask(f"stopwatch {file} {COMMANDS[name]}").split()
+            self.seconds[name].append(float(cpu))
+            self.memory[name] = max(self.memory[name], int(kilobytes) << 10)
+        self.check_output(name, files[0])
+        for file in files:
+            file.unlink()
+        return statistics.mean(self.seconds[name][-repeats:]) / self.events
+
+    def result(self):
+        return Result(self.events, self.buffer_bytes,
+                      {name: min(runs) for name, runs in self.seconds.items()}, self.memory)
+
+
+def beside_other_tools(watch, with_perf):
+    dat, text = watch.folder / "trace.dat", watch.folder / "text"
+    watch.ask(f"netdev_times export out={dat}")
+    reports = []
+    for _ in range(ROUNDS):
+        for name in COMMANDS:
+            watch.time(name)
+        reports.append(trace_cmd_seconds(dat, text))
+    result = watch.result()
+    result.seconds["trace-cmd report"] = min(reports)
+    if with_perf:
+        result.seconds["perf's script"] = perf_seconds(dat, text)
+    return result
+
+
+def growth(small, large):
+    """How many times as long ten times the events take.
+
+    Each long run is held against ten short ones just before it. The best short run would not do:
+    it fits into a quiet moment of the machine, and a long one does not.
+    """
+    ratios = {name: [] for name in COMMANDS}
+    for _ in range(ROUNDS):
+        for name in COMMANDS:
+            before = small.time(name, repeats=10)
+            ratios[name].append(10 * large.time(name) / before)
+    return {name: statistics.median(found) for name, found in ratios.items()}
 
 
 def show(title, result):
@@ -104,45 +171,45 @@ def show(title, result):
               f"{cpu / seconds['floor']:9.1f}{faster:>16}{memory:>7}", flush=True)
 
 
-def targets(results):
+def targets(results, growths):
     """Each as whether it holds, and what was reached."""
     seconds = results["2M ELF"].seconds
     for view in VIEWS:
         ratio = seconds["trace-cmd report"] / seconds[view]
         yield (ratio >= TIMES_TRACE_CMD[view], f"{view}: {ratio:.1f} times as fast as trace-cmd "
                f"report (at least {TIMES_TRACE_CMD[view]})")
-    for small, large in TENFOLD:
+    for title, times in growths.items():
         for view in VIEWS:
-            growth = (results[large].seconds[view] / results[large].events /
-                      (results[small].seconds[view] / results[small].events))
-            yield (growth <= MOST_GROWTH, f"{view}, {large}: ten times the events take "
-                   f"{10 * growth:.1f} times as long (at most {10 * MOST_GROWTH:.0f})")
+            yield (times[view] <= MOST_GROWTH,
+                   f"{view}, {title}: ten times the events take {times[view]:.1f} times as long "
+                   f"(at most {MOST_GROWTH}; the floor takes {times['floor']:.1f})")
     for title, result in results.items():
         most, limit = max(result.memory.values()), 32 * MB + result.buffer_bytes / 4
         yield most <= limit, f"{title}: {most / MB:.0f} MB of memory (at most {limit / MB:.0f})"
 
 
 def main():
-    stopwatch = Path(sys.argv[1], "stopwatch.so")
+    library = Path(sys.argv[1], "stopwatch.so")
     made = {title: dump("flood", text=0, **params) for title, params in DUMPS.items()}
-    results = {}
+    results, growths = {}, {}
     print(f"best of several runs; load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} CPUs")
-    for title in DUMPS:
-        with tempfile.TemporaryDirectory(dir=stopwatch.parent) as name:
-            folder = Path(name)
-            files = folder / "trace.dat", folder / "text"
-            result = results[title] = measure(
-                made[title], stopwatch, folder,
-                ROUNDS_WHEN_SLOW if title.startswith("20M") else ROUNDS,
-                f"netdev_times export out={files[0]}" if title in COMPARED else "sys")
-            if title in COMPARED:
-                result.seconds["trace-cmd report"] = min(trace_cmd_seconds(*files)
-                                                         for _ in range(ROUNDS_WHEN_SLOW))
-            if title == "2M ELF":
-                result.seconds["perf's script"] = perf_seconds(*files)
-            show(title, result)
+    with tempfile.TemporaryDirectory(dir=library.parent) as folder:
+        def open_dump(title):
+            return Stopwatch(made[title], library, Path(folder))
+
+        for title in COMPARED:
+            with open_dump(title) as watch:
+                results[title] = beside_other_tools(watch, with_perf=title == "2M ELF")
+            show(title, results[title])
+        for titles in TENFOLD:
+            with open_dump(titles[0]) as small, open_dump(titles[1]) as large:
+                growths[titles[1]] = growth(small, large)
+            for title, watch in zip(titles, (small, large)):
+                if title not in results:
+                    results[title] = watch.result()
+                    show(title, results[title])
     print()
-    verdicts = list(targets(results))
+    verdicts = list(targets(results, growths))
     for holds, text in verdicts:
         print("met   " if holds else "MISSED", text)
     sys.exit(not all(holds for holds, _ in verdicts))
