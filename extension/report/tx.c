@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/tx_log.h"
 #include "report/perf_style.h"
 #include "report/tx_chart.h"
 #include "report/units.h"
@@ -91,6 +92,16 @@ static void show_unqueued(void *context, const struct tx_packet *packet)
 		json_packet(view->request->json, view->trace, NULL, packet);
 }
 
+static void each_packet(struct tx_view *view, tx_sink *sink)
+{
+	struct request *request = view->request;
+
+	if (request->tx_log && tx_log_replay(request->tx_log, sink, view))
+		return;
+	trace_plan_passes(view->trace, 1);
+	tx_each(view->trace, request_devices(request), sink, view);
+}
+
 static void json_group(struct json *json, struct trace *trace, const char *key,
 		       const struct stuck_group *group)
 {
@@ -110,10 +121,8 @@ static void json_rest(struct tx_view *view)
 	const struct tx_summary *summary = &view->summary;
 
 	json_array(json, "unqueued");
-	if (summary->unqueued) {
-		trace_plan_passes(view->trace, 1);
-		tx_each(view->trace, request_devices(view->request), show_unqueued, view);
-	}
+	if (summary->unqueued)
+		each_packet(view, show_unqueued);
 	json_end_array(json);
 	json_array(json, "unfinished");
 	vec_each(entry, &summary->stuck) {
@@ -148,8 +157,7 @@ void view_tx(struct request *request)
 	if (request->json)
 		json_array(request->json, "packets");
 	if (trace) {
-		trace_plan_passes(trace, 1);
-		tx_each(trace, request_devices(request), show_packet, &view);
+		each_packet(&view, show_packet);
 		if (view.hidden_by_unknown_queue)
 			warn(request->target->warnings,
 			     "queue= hides %" PRIu64 " packet%s whose queue is not known; that "

@@ -128,21 +128,31 @@ void out_right(struct out *out, const char *text, size_t width)
 	out_bytes(out, text, length);
 }
 
+static const char digit_pairs[] = "00010203040506070809101112131415161718192021222324"
+				  "25262728293031323334353637383940414243444546474849"
+				  "50515253545556575859606162636465666768697071727374"
+				  "75767778798081828384858687888990919293949596979899";
+
 static inline void put_digits(char *start, size_t digits, uint64_t value)
 {
-	static const char pairs[] = "00010203040506070809101112131415161718192021222324"
-				    "25262728293031323334353637383940414243444546474849"
-				    "50515253545556575859606162636465666768697071727374"
-				    "75767778798081828384858687888990919293949596979899";
-
 	for (; digits >= 2; digits -= 2, value /= 100)
-		memcpy(start + digits - 2, pairs + 2 * (value % 100), 2);
+		memcpy(start + digits - 2, digit_pairs + 2 * (value % 100), 2);
 	if (digits)
 		*start = (char)('0' + value);
 }
 
-static inline void put_decimal(struct out *out, uint64_t whole, uint32_t fraction, size_t decimals,
-			       size_t width)
+/* The same in narrower arithmetic, and unrolled where `digits` is a constant. */
+static ALWAYS_INLINE void put_fraction(char *start, size_t digits, uint32_t value)
+{
+#pragma GCC unroll 4
+	for (; digits >= 2; digits -= 2, value /= 100)
+		memcpy(start + digits - 2, digit_pairs + (size_t)2 * (value % 100), 2);
+	if (digits)
+		*start = (char)('0' + value);
+}
+
+static ALWAYS_INLINE void put_decimal(struct out *out, uint64_t whole, uint32_t fraction,
+				      size_t decimals, size_t width)
 {
 	size_t digits = digit_count(whole);
 	size_t length = digits + (decimals ? decimals + 1 : 0);
@@ -156,7 +166,7 @@ static inline void put_decimal(struct out *out, uint64_t whole, uint32_t fractio
 	put_digits(out->next, digits, whole);
 	if (decimals) {
 		out->next[digits] = '.';
-		put_digits(out->next + digits + 1, decimals, fraction);
+		put_fraction(out->next + digits + 1, decimals, fraction);
 	}
 	out->next += length;
 }

@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/tx_log.h"
+
+#include "events/cursor.h"
+
+/*
+ * Each word of a packet is kept as its difference from that of the packet before, without the
+ * high bytes that are zero. Four bits a word, at the front, say how many bytes are left.
+ */
+#define WORDS (sizeof(struct tx_packet) / 8)
+#define SIZES_BYTES ((WORDS + 1) / 2)
+#define MOST_PACKED (8 + sizeof(struct tx_packet))
+#define PART_BYTES ((size_t)64 << 10)
+
+/* A fixed amount and a share of the buffer, which leaves `rx` its own within the memory bound. */
+#define BYTES_ALWAYS_ALLOWED ((size_t)8 << 20)
+#define SHARE_OF_BUFFER 10
+
+_Static_assert(sizeof(struct tx_packet) % 8 == 0 && WORDS <= 16, "the sizes fit one word");
+
+struct part {
+	unsigned char *bytes;
+	size_t used;
+};
+
+struct tx_log {
+	struct trace *trace;
+	VEC(struct part) parts;
+	size_t most_bytes;
+	bool given_up;
+	uint64_t previous[WORDS];
+};
+
+struct tx_log *tx_log_open(struct trace *trace, size_t most_bytes)
+{
+	struct tx_log *log = scope_new(trace->scope, struct tx_log);
+
+	log->trace = trace;
+	log->most_bytes = most_bytes;
+	return log;
+}
+
+static inline void store_little_endian(unsigned char *bytes, uint64_t value)
+{
+	value = load_uint(&value, 8, HOST_IS_BIG_ENDIAN);
+	memcpy(bytes, &value, 8);
+}
+
+static bool add_part(struct tx_log *log)
+{
+	struct scope *scope = log->trace->scope;
+
+	if (!log->given_up && (log->parts.count + 1) * PART_BYTES <= log->most_bytes) {
+		vec_push(scope, &log->parts)->bytes = scope_alloc(scope, PART_BYTES, 1);
+		return true;
+	}
+	vec_each(part, &log->parts)
+		scope_free(scope, part->bytes);
+	log->parts.count = 0;
+	log->given_up = true;
+	return false;
+}
+
+void tx_log_add(void *context, const struct tx_packet *packet)
+{
+	struct tx_log *log = context;
+
+	if ((!log->parts.count || vec_last(&log->parts)->used > PART_BYTES - MOST_PACKED) &&
+	    !add_part(log))
+		return;
+
+	struct part *part = vec_last(&log->parts);
+	unsigned char *start = part->bytes + part->used, *next = start + SIZES_BYTES;
+	uint64_t sizes = 0;
+
+	for (size_t i = 0; i < WORDS; i++) {
+		uint64_t word = load_uint((const char *)packet + 8 * i, 8, false);
+		uint64_t difference = word - log->previous[i];
+		/* The sign goes to the lowest bit, so that a small step back is short too. */
+		uint64_t folded = difference << 1 ^ -(difference >> 63);
+		uint64_t size = (bit_length(folded | 1) + 7) / 8 - !folded;
+
+		store_little_endian(next, folded);
+		next += size;
+		sizes |= size << 4 * i;
+		log->previous[i] = word;
+	}
+	sizes = load_uint(&sizes, 8, HOST_IS_BIG_ENDIAN);
+	memcpy(start, &sizes, SIZES_BYTES);
+	part->used += (size_t)(next - start);
+}
+
+static const unsigned char *unpack(const unsigned char *next, uint64_t *words)
+{
+	uint64_t sizes = load_uint(next, 8, HOST_IS_BIG_ENDIAN);
+
+	next += SIZES_BYTES;
+	for (size_t i = 0; i < WORDS; i++, sizes >>= 4) {
+		size_t size = sizes & 15;
+		/* In two steps, since a shift by 64 is undefined. */
+		uint64_t folded = load_uint(next, 8, HOST_IS_BIG_ENDIAN) &
+				  ~(UINT64_MAX << 4 * size << 4 * size);
+
+		words[i] += folded >> 1 ^ -(folded & 1);
+		next += size;
+	}
+	return next;
+}
+
+bool tx_log_replay(const struct tx_log *log, tx_sink *sink, void *context)
+{
+	uint64_t words[WORDS] = { 0 };
+	struct tx_packet packet;
+
+	vec_each(part, &log->parts) {
+		if (target_cancelled(log->trace->target))
+			break;
+		for (const unsigned char *next = part->bytes; next < part->bytes + part->used;) {
+			next = unpack(next, words);
+			memcpy(&packet, words, sizeof(packet));
+			sink(context, &packet);
+		}
+	}
+	return !log->given_up;
+}
+
+struct rx_ends *tx_log_collect(struct trace *trace, const struct devices *devices,
+			       struct tx_log **log)
+{
+	size_t buffer_bytes = 0;
+
+	vec_each(ring, &trace->buffer->cpus)
+		buffer_bytes += ring->pages.count * ring->shape.size;
+	*log = tx_log_open(trace, BYTES_ALWAYS_ALLOWED + buffer_bytes / SHARE_OF_BUFFER);
+
+	struct tx_tracker *tx = tx_open(trace, devices, tx_log_add, *log);
+	struct rx_ends *ends = rx_ends_open(trace, true);
+	struct stream *stream = stream_open(trace, TX_KINDS | RX_END_KINDS);
+
+	for (const struct event *event; (event = stream_next(stream));) {
+		rx_ends_feed(ends, event);
+		tx_feed(tx, event);
+	}
+	stream_close(stream);
+	tx_finish(tx);
+	return ends;
+}
