@@ -345,9 +345,11 @@ struct activity *activity_collect(struct trace *trace, const struct snapshot *sn
 
 	while ((activity->event = stream_next(stream))) {
 		uint64_t time = activity->event->time;
-		uint32_t upcoming = stream_upcoming(stream)->name;
+		const struct event *upcoming = stream_upcoming(stream);
 
-		prefetch(vec_get(&activity->devices, upcoming), 2 * CACHE_LINE);
+		prefetch(vec_get(&activity->devices, upcoming->name), 2 * CACHE_LINE);
+		rx_ends_expect(drops->rx, upcoming);
+		tx_expect(drops->tx, upcoming);
 		if (time > previous && time - previous >= stall)
 			*vec_push(scope, &activity->silences) =
 				(struct episode){ previous, time, 1 };

@@ -143,6 +143,11 @@ void rx_ends_feed(struct rx_ends *ends, const struct event *event)
 	}
 }
 
+void rx_ends_expect(const struct rx_ends *ends, const struct event *event)
+{
+	map_expect(&ends->open, event->address);
+}
+
 const struct rx_open *rx_ends_find(const struct rx_ends *ends, uint64_t address)
 {
 	const struct rx_open *packet = map_get(&ends->open, address);
@@ -155,8 +160,10 @@ struct rx_ends *rx_ends_collect(struct trace *trace)
 	struct rx_ends *ends = rx_ends_open(trace, true);
 	struct stream *stream = stream_open(trace, WATCHED_KINDS);
 
-	for (const struct event *event; (event = stream_next(stream));)
+	for (const struct event *event; (event = stream_next(stream));) {
+		rx_ends_expect(ends, stream_upcoming(stream));
 		rx_ends_feed(ends, event);
+	}
 	stream_close(stream);
 	return ends;
 }

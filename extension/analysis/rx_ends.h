@@ -43,6 +43,8 @@ struct rx_ends;
 /* With `keep` false it only tracks what is open, for rx_ends_find(). */
 struct rx_ends *rx_ends_open(struct trace *trace, bool keep);
 void rx_ends_feed(struct rx_ends *ends, const struct event *event);
+/* Says that the event will soon be fed. */
+void rx_ends_expect(const struct rx_ends *ends, const struct event *event);
 const struct rx_open *rx_ends_find(const struct rx_ends *ends, uint64_t address);
 
 /* One whole pass over the trace. */

@@ -347,6 +347,8 @@ struct stats *stats_collect(struct trace *trace, const struct devices *devices,
 	stats->timeline = timeline_of(max_u64(from, filter->since.value),
 				      min_u64(until, trace->last_time), plan.slices);
 	for (const struct event *event; (event = stream_next(stream));) {
+		tx_expect(tx, stream_upcoming(stream));
+		rx_ends_expect(ends, stream_upcoming(stream));
 		tx_feed(tx, event);
 		rx_ends_feed(ends, event);
 		if (event->kind == EV_QUEUE || event->kind == EV_XMIT)

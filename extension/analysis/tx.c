@@ -12,6 +12,7 @@
 #define MAX_HELD_BACK 4096
 /* The kernel itself stops nesting devices at 8. */
 #define MAX_STACKED 32
+#define FETCH_AHEAD 16
 
 struct life {
 	struct tx_packet packet;
@@ -328,19 +329,25 @@ static void on_receive_side(struct tx_tracker *tracker, const struct event *even
 	}
 }
 
+/* With its time beside it, so that sorting need not visit each packet again and again. */
+struct dated_life {
+	uint64_t time;
+	struct life *life;
+};
+
 static int by_age(const void *a, const void *b)
 {
-	const struct tx_packet *first = &(*(struct life *const *)a)->packet;
-	const struct tx_packet *second = &(*(struct life *const *)b)->packet;
-	int order = compare_u64(tx_time(first), tx_time(second));
+	const struct dated_life *first = a, *second = b;
+	int order = compare_u64(first->time, second->time);
 
-	return order ? order : compare_u64(first->address, second->address);
+	return order ? order
+		     : compare_u64(first->life->packet.address, second->life->packet.address);
 }
 
 static void end_all(struct tx_tracker *tracker, bool at_hole)
 {
 	struct scope *scope = tracker->trace->scope;
-	VEC(struct life *) all = { 0 };
+	VEC(struct dated_life) all = { 0 };
 
 	pass_on(tracker, 0);
 	for (size_t i = 0; i < tracker->live.capacity; i++) {
@@ -349,10 +356,13 @@ static void end_all(struct tx_tracker *tracker, bool at_hole)
 			life && !at_hole ? progress_judge(&tracker->progress, &life->packet)
 					 : TX_END_NOT_SEEN;
 
+		if (i + FETCH_AHEAD < tracker->live.capacity)
+			prefetch(tracker->live.slots[i + FETCH_AHEAD].value, sizeof(*life));
 		for (; life; life = life->upper) {
 			life->packet.outcome = life->packet.looped_back ? TX_END_NOT_SEEN : outcome;
 			life->packet.uncovered = at_hole;
-			*vec_push(scope, &all) = life;
+			*vec_push(scope, &all) =
+				(struct dated_life){ tx_time(&life->packet), life };
 			/* Seen from above, a lower device's qdisc is part of the driver. */
 			if (outcome == TX_IN_QDISC)
 				outcome = TX_IN_DRIVER;
@@ -361,7 +371,7 @@ static void end_all(struct tx_tracker *tracker, bool at_hole)
 	map_clear(scope, &tracker->live);
 	vec_sort(&all, by_age);
 	for (size_t i = all.count; i--;) {
-		struct life *life = all.items[i];
+		struct life *life = all.items[i].life;
 
 		if (life->packet.outcome != TX_IN_DRIVER || life->packet.lower_dev ||
 		    progress_confirms_held(&tracker->progress, &life->packet))
@@ -369,10 +379,11 @@ static void end_all(struct tx_tracker *tracker, bool at_hole)
 		for (; life; life = life->upper)
 			life->packet.outcome = TX_END_NOT_SEEN;
 	}
-	vec_each(life, &all)
-		end_life(tracker, *life, (*life)->packet.outcome);
+	vec_each(dated, &all) {
+		end_life(tracker, dated->life, dated->life->packet.outcome);
+		pass_on(tracker, 0);
+	}
 	scope_free(scope, all.items);
-	pass_on(tracker, 0);
 }
 
 void tx_feed(struct tx_tracker *tracker, const struct event *event)
@@ -413,6 +424,11 @@ void tx_feed(struct tx_tracker *tracker, const struct event *event)
 		pass_on(tracker, MAX_HELD_BACK);
 }
 
+void tx_expect(const struct tx_tracker *tracker, const struct event *event)
+{
+	map_expect(&tracker->live, event->address);
+}
+
 void tx_finish(struct tx_tracker *tracker)
 {
 	if (!tracker->trace->target->cancelled)
@@ -431,8 +447,10 @@ void tx_each(struct trace *trace, const struct devices *devices, tx_sink *sink, 
 	struct tx_tracker *tracker = tx_open(trace, devices, sink, context);
 	struct stream *stream = stream_open(trace, TX_KINDS);
 
-	for (const struct event *event; (event = stream_next(stream));)
+	for (const struct event *event; (event = stream_next(stream));) {
+		tx_expect(tracker, stream_upcoming(stream));
 		tx_feed(tracker, event);
+	}
 	stream_close(stream);
 	tx_finish(tracker);
 }

@@ -44,6 +44,8 @@ struct tx_tracker;
 struct tx_tracker *tx_open(struct trace *trace, const struct devices *devices, tx_sink *sink,
 			   void *context);
 void tx_feed(struct tx_tracker *tracker, const struct event *event);
+/* Says that the event will soon be fed. */
+void tx_expect(const struct tx_tracker *tracker, const struct event *event);
 void tx_finish(struct tx_tracker *tracker);
 
 /* The packet now at this address, on its lowest device. */

@@ -138,6 +138,8 @@ struct rx_ends *tx_log_collect(struct trace *trace, const struct devices *device
 	struct stream *stream = stream_open(trace, TX_KINDS | RX_END_KINDS);
 
 	for (const struct event *event; (event = stream_next(stream));) {
+		rx_ends_expect(ends, stream_upcoming(stream));
+		tx_expect(tx, stream_upcoming(stream));
 		rx_ends_feed(ends, event);
 		tx_feed(tx, event);
 	}

@@ -15,7 +15,8 @@ static void grow(struct scope *scope, struct map *map)
 
 void map_put(struct scope *scope, struct map *map, uint64_t key, void *value)
 {
-	if (map->count * 2 >= map->capacity)
+	/* Short searches matter most in a small map, and memory in a large one. */
+	if (map->count >= map->capacity / 4 * (map->capacity < MAP_LARGE ? 2 : 3))
 		grow(scope, map);
 
 	struct map_slot *slot = map_probe(map, key);

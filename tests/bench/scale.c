@@ -1,20 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * The same traffic on a small and on a large machine, both built in memory, since no guest here
- * has 256 CPUs. Exits with 1 if the large one costs more than twice the time for each event.
+ * What no guest here can produce, on kernels built in memory: 256 CPUs with 5,000 devices, and
+ * packets that all stay in the kernel. Exits with 1 if a target is missed.
  */
+#include <malloc.h>
 #include <time.h>
 
 #include "fake/fake.h"
 
-#define EVENTS 2000000
-#define ROUNDS 5
+#define EVENTS UINT64_C(2000000)
+#define ROUNDS 15
+#define ROUNDS_WHEN_SLOW 7
 #define MOST_SLOWDOWN 2.0
+#define MOST_GROWTH 11.0
 #define ADDRESSES_PER_CPU 64
 #define EVENTS_PER_PAGE 80
 #define EVENT_GAP_NS 700
 
+struct traffic {
+	uint32_t cpus, devices;
+	uint64_t events, burst;
+	/* No packet is read or freed, so each has an address of its own. */
+	bool hoarded;
+};
+
 struct load {
+	struct traffic traffic;
 	struct fake *kernel;
 	struct fake_record record;
 	uint64_t *times;
@@ -51,9 +62,9 @@ static void log_event(struct load *load, const char *event, uint8_t flags, uint6
 }
 
 /* One interrupt brings `burst` packets, and a task reads and answers each. */
-static void log_exchange(struct load *load, uint64_t first_skb, uint64_t burst)
+static void log_exchange(struct load *load, uint64_t first_skb)
 {
-	const uint64_t end = first_skb + 512 * burst;
+	const uint64_t end = first_skb + 512 * load->traffic.burst;
 
 	log_event(load, "irq_handler_entry", IN_HARDIRQ, 0);
 	log_event(load, "softirq_raise", IN_HARDIRQ, 0);
@@ -64,34 +75,36 @@ static void log_exchange(struct load *load, uint64_t first_skb, uint64_t burst)
 	log_event(load, "napi_poll", IN_SOFTIRQ, 0);
 	log_event(load, "softirq_exit", IN_SOFTIRQ, 0);
 	for (uint64_t skb = first_skb; skb < end; skb += 512) {
-		log_event(load, "skb_copy_datagram_iovec", 0, skb);
+		if (!load->traffic.hoarded)
+			log_event(load, "skb_copy_datagram_iovec", 0, skb);
 		log_event(load, "net_dev_queue", 0, skb + 256);
 		log_event(load, "net_dev_start_xmit", 0, skb + 256);
 		log_event(load, "net_dev_xmit", 0, skb + 256);
-		log_event(load, "consume_skb", 0, skb + 256);
+		if (!load->traffic.hoarded)
+			log_event(load, "consume_skb", 0, skb + 256);
 	}
 }
 
 /* Every CPU is busy all the time, and each exchange is on a device taken at random. */
-static struct fake *busy_machine(uint32_t cpus, uint32_t devices, uint64_t burst)
+static struct fake *busy_machine(struct traffic traffic)
 {
+	const uint32_t cpus = traffic.cpus, devices = traffic.devices;
+	const uint64_t addresses =
+		traffic.hoarded ? UINT64_MAX : (uint64_t)cpus * ADDRESSES_PER_CPU;
 	struct fake_machine machine = { .cpus = cpus,
-					.ring_pages = EVENTS / cpus / EVENTS_PER_PAGE + 2 };
-	struct load load = { .kernel = fake_boot(machine), .seed = 1 };
+					.ring_pages = traffic.events / cpus / EVENTS_PER_PAGE + 2 };
+	struct load load = { .traffic = traffic, .kernel = fake_boot(machine), .seed = 1 };
 
 	load.times = scope_array(&load.kernel->scope, cpus, uint64_t);
 	for (uint32_t i = 0; i < devices; i++) {
 		snprintf(load.device, sizeof(load.device), "veth%05u", i);
 		fake_device(load.kernel, load.device, 1);
 	}
-	for (uint64_t i = 0; load.events < EVENTS; i++) {
+	for (uint64_t i = 0; load.events < traffic.events; i++) {
 		load.cpu = (uint32_t)(i % cpus);
 		load.device_number = next_random(&load) % devices;
 		snprintf(load.device, sizeof(load.device), "veth%05u", load.device_number);
-		log_exchange(&load,
-			     load.kernel->base +
-				     512 * (i * burst % ((uint64_t)cpus * ADDRESSES_PER_CPU)),
-			     burst);
+		log_exchange(&load, load.kernel->base + 512 * (i * traffic.burst % addresses));
 	}
 	fake_sync(load.kernel);
 	return load.kernel;
@@ -113,6 +126,9 @@ static uint64_t cpu_time(void)
 
 static uint64_t time_command(struct fake *kernel, const char *command)
 {
+	/* Or a small command would reuse pages that a large one has to ask the kernel for. */
+	malloc_trim(0);
+
 	uint64_t began = cpu_time();
 
 	if (fake_run_to(kernel, command, discard, NULL) == STATUS_ERROR) {
@@ -122,38 +138,78 @@ static uint64_t time_command(struct fake *kernel, const char *command)
 	return cpu_time() - began;
 }
 
-static bool compare(uint64_t burst)
+struct round {
+	double small_ns, large_ns; /* for each event */
+};
+
+static int by_ratio(const void *a, const void *b)
+{
+	const struct round *first = a, *second = b;
+	double difference = first->large_ns / first->small_ns - second->large_ns / second->small_ns;
+
+	return (difference > 0) - (difference < 0);
+}
+
+/*
+ * The machine's speed changes from second to second, so a round times both sides on the same
+ * number of events, one after the other. This is the round with the median ratio.
+ */
+static struct round median_round(struct fake *small, uint64_t repeats, struct fake *large,
+				 const char *command)
+{
+	const size_t count = repeats > 1 ? ROUNDS_WHEN_SLOW : ROUNDS;
+	struct round rounds[ROUNDS];
+
+	for (size_t i = 0; i < count; i++) {
+		uint64_t on_small = 0;
+
+		for (uint64_t repeat = 0; repeat < repeats; repeat++)
+			on_small += time_command(small, command);
+		rounds[i] = (struct round){ (double)on_small / (double)(repeats * EVENTS),
+					    (double)time_command(large, command) /
+						    (double)(repeats * EVENTS) };
+	}
+	qsort(rounds, count, sizeof(*rounds), by_ratio);
+	return rounds[count / 2];
+}
+
+static bool compare(const char *title, struct traffic less, struct traffic more, double most)
 {
 	static const char *const commands[] = { "rx tx", "stats", "diagnose" };
-	struct fake *small = busy_machine(2, 2, burst), *large = busy_machine(256, 5000, burst);
+	struct fake *small = busy_machine(less), *large = busy_machine(more);
+	const uint64_t repeats = more.events / less.events;
 	bool all_met = true;
 
+	printf("\n%s\n", title);
 	for (size_t i = 0; i < COUNT_OF(commands); i++) {
-		uint64_t on_small = UINT64_MAX, on_large = UINT64_MAX;
+		struct round round = median_round(small, repeats, large, commands[i]);
+		double ratio = (double)repeats * round.large_ns / round.small_ns;
 
-		for (int round = 0; round < ROUNDS; round++) {
-			on_small = min_u64(on_small, time_command(small, commands[i]));
-			on_large = min_u64(on_large, time_command(large, commands[i]));
-		}
-
-		double ratio = (double)on_large / (double)on_small;
-
-		printf("%-6s %s, %" PRIu64 " packet%s an interrupt: %" PRIu64 ", then %" PRIu64
-		       ": %.1f times (at most %.0f)\n",
-		       ratio <= MOST_SLOWDOWN ? "met" : "MISSED", commands[i], burst, plural(burst),
-		       on_small / EVENTS, on_large / EVENTS, ratio, MOST_SLOWDOWN);
-		all_met &= ratio <= MOST_SLOWDOWN;
+		printf("%-6s %s: %.0f ns an event, then %.0f: %.2f times as long (at most %.0f)\n",
+		       ratio <= most ? "met" : "MISSED", commands[i], round.small_ns,
+		       round.large_ns, ratio, most);
+		fflush(stdout);
+		all_met &= ratio <= most;
 	}
 	fake_free(small);
 	fake_free(large);
 	return all_met;
 }
 
+static bool compare_sizes(const char *title, uint64_t burst)
+{
+	return compare(title, (struct traffic){ 2, 2, EVENTS, burst, false },
+		       (struct traffic){ 256, 5000, EVENTS, burst, false }, MOST_SLOWDOWN);
+}
+
 int main(void)
 {
-	puts("\nns an event on the fake kernel: 2 CPUs and 2 devices, then 256 and 5,000");
+	bool all_met = compare_sizes(
+		"2 CPUs and 2 devices, then 256 and 5,000; 16 packets an interrupt", 16);
 
-	bool all_met = compare(16);
-
-	return !(compare(1) && all_met);
+	all_met &= compare_sizes("The same with 1 packet an interrupt", 1);
+	all_met &= compare("Ten times the events, with every packet still in the kernel",
+			   (struct traffic){ 2, 2, EVENTS, 1, true },
+			   (struct traffic){ 2, 2, 10 * EVENTS, 1, true }, MOST_GROWTH);
+	return !all_met;
 }
