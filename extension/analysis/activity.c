@@ -15,6 +15,7 @@ struct device_activity *activity_add_device(struct activity *activity, uint32_t 
 	struct device_activity *added = scope_keep(scope, sizeof(*added));
 
 	added->name = name;
+	added->interrupts = &activity->no_interrupts;
 	return *vec_reach(scope, &activity->devices, name) = added;
 }
 
@@ -88,7 +89,7 @@ static void on_irq_entry(struct activity *activity, struct cpu_activity *cpu,
 	cpu->in_irq = map_get(&activity->irqs, irq_key(event->irq, event->name));
 	if (!cpu->in_irq)
 		return;
-	recent_add(&cpu->in_irq->device->interrupts, event->time);
+	recent_add(cpu->in_irq->device->interrupts, event->time);
 	if (!cpu->in_irq->line->shared)
 		count_towards_storm(activity, cpu->in_irq, event->time);
 }
@@ -308,6 +309,8 @@ static void add_interrupts(struct activity *activity, const struct net_device *d
 						     irq_key(line->number, name), sizeof(*irq));
 
 		irq->device = activity_of_device(activity, trace_name_id(trace, device->name));
+		if (irq->device->interrupts == &activity->no_interrupts)
+			irq->device->interrupts = scope_keep(trace->scope, sizeof(struct recent));
 		irq->line = line;
 		irq->first = NO_TIME;
 	}

@@ -49,7 +49,7 @@ struct queue_activity {
 	const struct napi_activity *napi; /* the one that completes its packets, if seen */
 	uint32_t index;			  /* among its device's */
 	bool awaits_recovery;
-	struct hold longest_ended, held;
+	struct hold *longest_ended, *held; /* see activity_own_hold() */
 	struct episode timeouts;
 	/* Timeouts after which the driver let go of what it held, as a reset does. */
 	uint64_t recoveries;
@@ -80,8 +80,8 @@ struct device_activity {
 	/* The packets received since the last pause. */
 	struct episode rx_flow;
 	uint64_t polls_since_receive;
-	struct recent interrupts;
-	struct episode waiting; /* packets still in the qdisc at the end */
+	struct recent *interrupts; /* shared and empty for a device with no line */
+	struct episode waiting;	   /* packets still in the qdisc at the end */
 	uint32_t name;
 	/* By queue + 1; the first is for packets whose queue is not known. */
 	VEC(struct queue_activity *) queues;
@@ -132,6 +132,9 @@ struct activity {
 	struct blindness blind;
 	/* The long stretches in which no CPU logged anything. */
 	VEC(struct episode) silences;
+	/* What most of thousands of devices and queues have, kept once. */
+	struct recent no_interrupts;
+	struct hold no_hold;
 	const struct event *event; /* the one being taken in; NULL at the end */
 };
 
@@ -147,8 +150,13 @@ static inline struct device_activity *activity_of_device(struct activity *activi
 	return device ? device : activity_add_device(activity, name);
 }
 
+/* One that has seen nothing, and belongs to no device. */
+struct queue_activity *activity_new_queue(struct activity *activity);
 struct queue_activity *activity_of_queue(struct activity *activity, struct device_activity *device,
 					 int32_t queue);
+
+/* Empty holds are shared. This gives a queue one of its own, which may be changed. */
+struct hold *activity_own_hold(struct activity *activity, struct hold **hold);
 
 const struct irq_activity *activity_of_irq(const struct activity *activity,
 					   const struct irq_line *line);

@@ -2,6 +2,15 @@
 /* The transmit side of the activity: what each queue completed, and what it held meanwhile. */
 #include "analysis/activity.h"
 
+struct queue_activity *activity_new_queue(struct activity *activity)
+{
+	struct queue_activity *queue = scope_keep(activity->trace->scope, sizeof(*queue));
+
+	queue->last_completion = queue->last_send = queue->last_completed_send = NO_TIME;
+	queue->held = queue->longest_ended = &activity->no_hold;
+	return queue;
+}
+
 struct queue_activity *activity_of_queue(struct activity *activity, struct device_activity *device,
 					 int32_t queue)
 {
@@ -11,13 +20,17 @@ struct queue_activity *activity_of_queue(struct activity *activity, struct devic
 	if (device->latest_queue && device->latest_queue->index == index)
 		return device->latest_queue;
 	if (!*vec_reach(scope, &device->queues, index)) {
-		struct queue_activity *added = scope_keep(scope, sizeof(*added));
-
-		added->last_completion = added->last_send = added->last_completed_send = NO_TIME;
-		added->index = index;
-		device->queues.items[index] = added;
+		device->queues.items[index] = activity_new_queue(activity);
+		device->queues.items[index]->index = index;
 	}
 	return device->latest_queue = device->queues.items[index];
+}
+
+struct hold *activity_own_hold(struct activity *activity, struct hold **hold)
+{
+	if (*hold == &activity->no_hold)
+		*hold = scope_new(activity->trace->scope, struct hold);
+	return *hold;
 }
 
 static void hold_add(struct hold *hold, const struct tx_packet *packet)
@@ -37,7 +50,7 @@ static void note_long_hold(struct activity *activity, struct device_activity *de
 			   struct queue_activity *queue, const struct tx_packet *packet,
 			   uint64_t since)
 {
-	struct hold *longest = &queue->longest_ended;
+	const struct hold *longest = queue->longest_ended;
 	const struct event *event = activity->event;
 
 	if (longest->count && packet->ended - since <= longest->until - hold_since(longest))
@@ -45,14 +58,13 @@ static void note_long_hold(struct activity *activity, struct device_activity *de
 	if (!packet->outlived_timeout &&
 	    activity_awake_time(activity, since, packet->ended) < activity->stall)
 		return;
-	*longest = (struct hold){
+	*activity_own_hold(activity, &queue->longest_ended) = (struct hold){
 		.after = queue->last_completion,
 		.until = packet->ended,
 		.polls = queue->napi ? recent_count_after(&queue->napi->polls, since) : 0,
-		.interrupts = recent_count_after(&device->interrupts, since),
+		.interrupts = recent_count_after(device->interrupts, since),
 		.ended_in_softirq = event && (event->flags & IN_SOFTIRQ),
 		.outlived_timeout = packet->outlived_timeout,
-
 	};
 }
 
@@ -71,8 +83,8 @@ static void note_completion(struct activity *activity, struct device_activity *d
 	}
 	if (elapsed(since, packet->ended) >= activity->stall)
 		note_long_hold(activity, device, queue, packet, since);
-	if (handed < queue->longest_ended.until)
-		hold_add(&queue->longest_ended, packet);
+	if (handed < queue->longest_ended->until)
+		hold_add(queue->longest_ended, packet);
 	if (queue->awaits_recovery && packet->outlived_timeout) {
 		queue->awaits_recovery = false;
 		queue->recoveries++;
@@ -102,9 +114,11 @@ void activity_take_packet(void *context, const struct tx_packet *packet)
 
 	queue->last_send = known_max(queue->last_send, handed);
 	if (packet->outcome == TX_IN_DRIVER) {
-		queue->held.after = queue->last_completion;
-		queue->held.until = NO_TIME;
-		hold_add(&queue->held, packet);
+		struct hold *held = activity_own_hold(activity, &queue->held);
+
+		held->after = queue->last_completion;
+		held->until = NO_TIME;
+		hold_add(held, packet);
 	} else if (packet->ended != NO_TIME &&
 		   (packet->outcome == TX_FREED || packet->outlived_timeout)) {
 		note_completion(activity, device, queue, packet);

@@ -9,6 +9,7 @@
 #define MAX_RUNS_HELD_BACK 256
 /* With no poll or softirq around them, packets this far apart are separate runs. */
 #define LONGEST_PAUSE NS_PER_MS
+#define RUNS_EXPECTED 4
 #define RUNS_BETWEEN_CANCEL_CHECKS 256
 
 /* Shared by all CPUs, so that the next run is built in memory that was just used. */
@@ -317,24 +318,28 @@ static struct rx_run *next_run(struct builder *builder)
 	return builder->ready.count ? *vec_last(&builder->ready) : NULL;
 }
 
-struct delivery {
-	rx_sink *sink, *expect;
-	void *context;
-	bool by_exit;
-};
+static struct builder builder_for(struct trace *trace, const struct rx_ends *ends,
+				  struct cpu_ring *ring, struct spare_runs *spare)
+{
+	return (struct builder){ .trace = trace,
+				 .ends = ends,
+				 .cursor = cursor_open(trace, ring, RX_RUN_KINDS),
+				 .cpu = ring->cpu,
+				 .spare = spare,
+				 .lost_start = RX_CUT_BY_START };
+}
 
-static uint64_t time_of_next_run(struct builder *builder, const struct delivery *delivery)
+static uint64_t time_of_next_run(struct builder *builder, bool by_exit)
 {
 	const struct rx_run *run = next_run(builder);
 
 	if (!run)
 		return NO_TIME;
-	if (delivery->expect)
-		delivery->expect(delivery->context, run);
-	return delivery->by_exit ? known_max(run->time, run->exit) : run->time;
+	return by_exit ? known_max(run->time, run->exit) : run->time;
 }
 
-static void merge_runs(struct trace *trace, const struct rx_ends *ends, struct delivery delivery)
+static void merge_runs(struct trace *trace, const struct rx_ends *ends, bool by_exit, rx_sink *sink,
+		       void *context)
 {
 	size_t count = trace->buffer->cpus.count;
 	struct builder *builders = scope_array(trace->scope, count, struct builder);
@@ -343,117 +348,55 @@ static void merge_runs(struct trace *trace, const struct rx_ends *ends, struct d
 
 	merge_open(trace->scope, &merge, count);
 	for (uint32_t i = 0; i < count; i++) {
-		struct cpu_ring *ring = &trace->buffer->cpus.items[i];
-
-		builders[i] = (struct builder){ .trace = trace,
-						.ends = ends,
-						.cursor = cursor_open(trace, ring, RX_RUN_KINDS),
-						.cpu = ring->cpu,
-						.spare = &spare,
-						.lost_start = RX_CUT_BY_START };
-		merge.times[i] = time_of_next_run(&builders[i], &delivery);
+		builders[i] = builder_for(trace, ends, &trace->buffer->cpus.items[i], &spare);
+		merge.times[i] = time_of_next_run(&builders[i], by_exit);
 	}
 	merge_start(&merge);
 	for (size_t runs = 1; !merge.done && !trace->target->cancelled; runs++) {
 		struct builder *builder = &builders[merge.first];
 		struct rx_run *run = builder->ready.items[--builder->ready.count];
 
-		delivery.sink(delivery.context, run);
+		sink(context, run);
 		if (runs % RUNS_BETWEEN_CANCEL_CHECKS == 0)
 			target_cancelled(trace->target);
 		*vec_push(trace->scope, &spare) = run;
-		merge_advance(&merge, time_of_next_run(builder, &delivery));
+		merge_advance(&merge, time_of_next_run(builder, by_exit));
 	}
 }
 
 void rx_each_run(struct trace *trace, const struct rx_ends *ends, rx_sink *sink, void *context)
 {
-	merge_runs(trace, ends, (struct delivery){ .sink = sink, .context = context });
-}
-
-void rx_each_run_expected(struct trace *trace, const struct rx_ends *ends, rx_sink *expect,
-			  rx_sink *sink, void *context)
-{
-	merge_runs(trace, ends,
-		   (struct delivery){ .sink = sink, .expect = expect, .context = context });
+	merge_runs(trace, ends, false, sink, context);
 }
 
 void rx_each_run_by_exit(struct trace *trace, const struct rx_ends *ends, rx_sink *sink,
 			 void *context)
 {
-	merge_runs(trace, ends,
-		   (struct delivery){ .sink = sink, .context = context, .by_exit = true });
+	merge_runs(trace, ends, true, sink, context);
 }
 
-static bool concerns_device(struct filter *filter, const struct trace *trace,
-			    const struct rx_run *run)
+void rx_each_run_by_cpu(struct trace *trace, const struct rx_ends *ends, rx_sink *expect,
+			rx_sink *sink, void *context)
 {
-	vec_each(item, &run->items)
-		if (filter_device(filter, trace, item->dev))
-			return true;
-	vec_each(irq, &run->irqs)
-		if (filter_irq_name(filter, trace_name(trace, irq->name)))
-			return true;
-	return false;
-}
+	struct spare_runs spare = { 0 };
+	struct rx_run *expected[RUNS_EXPECTED];
+	size_t taken = 0, given = 0;
 
-static bool has_slow_stage(const struct filter *filter, const struct trace *trace,
-			   const struct rx_run *run)
-{
-	uint64_t start = run->entry != NO_TIME ? run->entry : run->time;
-	bool never_entered = run->cut_end == RX_CUT_BY_END && run->entry == NO_TIME;
+	vec_each(ring, &trace->buffer->cpus) {
+		struct builder builder = builder_for(trace, ends, ring, &spare);
 
-	vec_each(item, &run->items)
-		if (!item->is_poll && (filter_is_slow(filter, elapsed(start, item->time)) ||
-				       filter_is_slow(filter, item->end_delay)))
-			return true;
-	if (run->cut_end == RX_CUT_BY_END &&
-	    filter_is_slow(filter, elapsed(start, trace->last_time)))
-		return true;
-	return !never_entered && filter_is_slow(filter, elapsed(run->time, run->entry));
-}
+		for (struct rx_run *run; (run = next_run(&builder)); builder.ready.count--) {
+			struct rx_run **slot = &expected[taken++ % RUNS_EXPECTED];
 
-static bool has_wanted_packet(const struct filter *filter, const struct trace *trace,
-			      const struct rx_run *run)
-{
-	/* A softirq that merely interrupted a task is not that task's. */
-	bool own = run->context != RX_SOFTIRQ && filter_number(filter->pid, run->pid);
-
-	vec_each(item, &run->items)
-		if (!item->is_poll && rx_item_is_wanted(filter, trace, item) &&
-		    (own || filter_number(filter->pid, item->end->pid)))
-			return true;
-	return own && !filter_has_addresses(filter);
-}
-
-bool rx_is_wanted(struct filter *filter, const struct trace *trace, const struct rx_run *run)
-{
-	return filter_time(filter, run->time) && filter_cpu(filter, run->cpu) &&
-	       (!filter->devices.count || concerns_device(filter, trace, run)) &&
-	       (!filter->slower.known || has_slow_stage(filter, trace, run)) &&
-	       (!(filter->pid.known || filter_has_addresses(filter)) ||
-		has_wanted_packet(filter, trace, run));
-}
-
-static bool is_slow_item(const struct filter *filter, const struct trace *trace,
-			 const struct rx_run *run, const struct rx_item *item)
-{
-	if (!run->items.count)
-		return has_slow_stage(filter, trace, run);
-	return filter_is_slow(filter, rx_irq_delay(run)) ||
-	       (!item->is_poll && (filter_is_slow(filter, elapsed(run->entry, item->time)) ||
-				   filter_is_slow(filter, item->end_delay)));
-}
-
-bool rx_packet_is_wanted(struct filter *filter, const struct trace *trace, const struct rx_run *run,
-			 const struct rx_item *item)
-{
-	if (filter->pid.known &&
-	    !(run->context != RX_SOFTIRQ && filter_number(filter->pid, run->pid)) &&
-	    (item->is_poll || !filter_number(filter->pid, item->end->pid)))
-		return false;
-	return filter_time(filter, run->time) && filter_cpu(filter, run->cpu) &&
-	       filter_device(filter, trace, item->dev) &&
-	       filter_flow(filter, trace_flow(trace, item->flow)) &&
-	       (!filter->slower.known || is_slow_item(filter, trace, run, item));
+			expect(context, run);
+			if (taken > RUNS_EXPECTED) {
+				sink(context, *slot);
+				*vec_push(trace->scope, &spare) = *slot;
+				given++;
+			}
+			*slot = run;
+		}
+	}
+	while (given < taken)
+		sink(context, expected[given++ % RUNS_EXPECTED]);
 }

@@ -77,12 +77,17 @@ typedef void rx_sink(void *context, const struct rx_run *run);
 
 /* Passes on every run of every CPU, in time order. */
 void rx_each_run(struct trace *trace, const struct rx_ends *ends, rx_sink *sink, void *context);
-/* The same, but `expect` sees each run some time before, to fetch what `sink` will need. */
-void rx_each_run_expected(struct trace *trace, const struct rx_ends *ends, rx_sink *expect,
-			  rx_sink *sink, void *context);
+
 /* The same, in the order that they ended. */
 void rx_each_run_by_exit(struct trace *trace, const struct rx_ends *ends, rx_sink *sink,
 			 void *context);
+
+/*
+ * One CPU's runs after another's, which is faster when there are many. `expect` sees each run a
+ * little before `sink`, to fetch what that will need.
+ */
+void rx_each_run_by_cpu(struct trace *trace, const struct rx_ends *ends, rx_sink *expect,
+			rx_sink *sink, void *context);
 
 /* From the first interrupt that raised the run to the start of its softirq. */
 static inline uint64_t rx_irq_delay(const struct rx_run *run)

@@ -4,6 +4,8 @@
 #include "analysis/tx_summary.h"
 #include "events/cursor.h"
 
+#define MOST_UNWITNESSED 4096
+
 _Static_assert(!(RX_END_KINDS & ~TX_KINDS), "one stream feeds both trackers");
 
 static const char *const stage_names[STAGE_COUNT][2] = {
@@ -105,6 +107,12 @@ static void expect_run(void *context, const struct rx_run *run)
 		expect_stages(group, STAGE_IRQ_TO_SOFTIRQ, STAGE_RECEIVE_TO_APPLICATION);
 }
 
+/* Of equally slow packets, the earliest is shown, whatever order they come in. */
+static inline bool ranks_before(const struct slow_packet *a, const struct slow_packet *b)
+{
+	return a->span != b->span ? a->span > b->span : a->time < b->time;
+}
+
 static inline void add_span(struct stats *stats, struct stage_stats *stage,
 			    struct slow_packet packet)
 {
@@ -117,12 +125,12 @@ static inline void add_span(struct stats *stats, struct stage_stats *stage,
 	histogram_add(stats->trace->scope, &stage->spans, packet.span);
 	if (packet.span < stage->slow_from)
 		return;
-	for (at = min_u64(at, SLOWEST_KEPT - 1); at && stage->slowest[at - 1].span < packet.span;
-	     at--)
-		stage->slowest[at] = stage->slowest[at - 1];
-	stage->slowest[at] = packet;
-	if (stage->spans.count >= SLOWEST_KEPT)
-		stage->slow_from = stage->slowest[SLOWEST_KEPT - 1].span + 1;
+	for (; at && ranks_before(&packet, &stage->slowest[at - 1]); at--)
+		if (at < SLOWEST_KEPT)
+			stage->slowest[at] = stage->slowest[at - 1];
+	if (at < SLOWEST_KEPT)
+		stage->slowest[at] = packet;
+	stage->slow_from = stage->slowest[SLOWEST_KEPT - 1].span;
 }
 
 static void add_unfinished(struct stage_stats *stage, uint64_t age)
@@ -257,6 +265,25 @@ static void add_empty_run(struct stats *stats, const struct rx_run *run)
 		add_run_once(stats, group, run);
 }
 
+/* The witness may be on a CPU whose turn is still to come. */
+static void add_or_hold_empty_run(struct stats *stats, const struct rx_run *run)
+{
+	struct scope *scope = stats->trace->scope;
+
+	if (vec_get(&stats->served_by_irq, run->irqs.items[0].name) ||
+	    (stats->unwitnessed.count >= MOST_UNWITNESSED && run->cut_end != RX_CUT_BY_END)) {
+		add_empty_run(stats, run);
+		return;
+	}
+
+	struct rx_run *copy = vec_push(scope, &stats->unwitnessed);
+
+	*copy = *run;
+	copy->handoffs.count = 0;
+	copy->irqs.items = scope_array(scope, run->irqs.count, struct rx_irq);
+	memcpy(copy->irqs.items, run->irqs.items, run->irqs.count * sizeof(struct rx_irq));
+}
+
 static void note_served(struct stats *stats, const struct rx_run *run)
 {
 	*vec_reach(stats->trace->scope, &stats->served_by_irq, run->irqs.items[0].name) =
@@ -270,7 +297,7 @@ static void add_run(void *context, const struct rx_run *run)
 
 	stats->runs++;
 	if (run->irqs.count && !run->items.count && run->exit == NO_TIME)
-		add_empty_run(stats, run);
+		add_or_hold_empty_run(stats, run);
 	else if (run->irqs.count == 1 && run->raise == NO_TIME && run->items.count)
 		note_served(stats, run);
 	vec_each(item, &run->items) {
@@ -359,7 +386,11 @@ struct stats *stats_collect(struct trace *trace, const struct devices *devices,
 	stream_close(stream);
 	tx_finish(tx);
 	if (!filter->queue.known)
-		rx_each_run_expected(trace, ends, expect_run, add_run, stats);
+		rx_each_run_by_cpu(trace, ends, expect_run, add_run, stats);
+	vec_each(run, &stats->unwitnessed) {
+		stats->runs++;
+		add_empty_run(stats, run);
+	}
 	finish_groups(stats);
 	return stats;
 }

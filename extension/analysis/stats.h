@@ -84,6 +84,8 @@ struct stats {
 	/* By name id: a device's group that was last used, and the device an interrupt led to. */
 	VEC(struct stats_group *) latest_by_name;
 	VEC(uint32_t) served_by_irq;
+	/* Runs that never polled, and whose interrupt has not been seen to lead to a device yet. */
+	VEC(struct rx_run) unwitnessed;
 	uint64_t runs;
 };
 

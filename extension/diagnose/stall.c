@@ -96,7 +96,7 @@ static void witness(struct stall *stall, enum witness who, uint64_t since, uint6
  */
 static bool is_unchanged(const struct inquiry *inquiry, const struct stall *stall)
 {
-	const struct hold *held = &stall->traced->held;
+	const struct hold *held = stall->traced->held;
 
 	return is_waiting(stall->device, stall->queue) &&
 	       ((bql_counts_just_these(stall->queue, held) &&
@@ -140,7 +140,7 @@ static bool hold_is_real(const struct inquiry *inquiry, const struct stall *stal
 {
 	const struct net_device *device = stall->device;
 	const struct queue_activity *traced = stall->traced;
-	const struct hold *hold = &traced->held;
+	const struct hold *hold = traced->held;
 	uint64_t since = hold_since(hold);
 
 	if (traced->timeouts.count && traced->timeouts.until >= since)
@@ -164,7 +164,7 @@ static bool hold_is_real(const struct inquiry *inquiry, const struct stall *stal
 
 static void take_hold(struct stall *stall, uint64_t duration)
 {
-	const struct hold *hold = stall->hold = &stall->traced->held;
+	const struct hold *hold = stall->hold = stall->traced->held;
 
 	stall->witnessed[FROM_TRACE] = true;
 	stall->since = hold_since(hold);
@@ -176,7 +176,7 @@ static void take_hold(struct stall *stall, uint64_t duration)
 static void ask_held_packets(const struct inquiry *inquiry, struct stall *stall,
 			     const struct logged_hangs *hangs)
 {
-	const struct hold *hold = &stall->traced->held;
+	const struct hold *hold = stall->traced->held;
 
 	if (!hold->count)
 		return;
@@ -223,7 +223,7 @@ static void ask_missing_sends(const struct inquiry *inquiry, struct stall *stall
 	witness(stall, FROM_TRACE, since, duration);
 	stall->maybe_earlier = traced->last_completion == NO_TIME;
 	stall->ongoing = inquiry->trace_is_current ? known(true) : UNKNOWN;
-	stall->all_completed = traced->completions && !traced->held.count &&
+	stall->all_completed = traced->completions && !traced->held->count &&
 			       traced->last_completed_send == traced->last_send &&
 			       sees(inquiry, FREE_KINDS, NULL);
 }
@@ -250,10 +250,10 @@ static void ask_state_and_log(const struct inquiry *inquiry, struct stall *stall
 	if (!inquiry->diagnosis->same_clock || !stall->traced)
 		return;
 
-	uint64_t held_since = hold_since(&stall->traced->held);
+	uint64_t held_since = hold_since(stall->traced->held);
 
 	/* The trace ended too soon to show a stall, but these are the packets of this one. */
-	if (stall->hold || (bql_counts_just_these(queue, &stall->traced->held) &&
+	if (stall->hold || (bql_counts_just_these(queue, stall->traced->held) &&
 			    elapsed(held_since, stall->since) < lately))
 		take_hold(stall, known_max(elapsed(held_since, inquiry->end), stall->duration));
 }
@@ -262,7 +262,7 @@ static void ask_about_the_past(const struct inquiry *inquiry, struct stall *stal
 			       const struct logged_hangs *hangs, bool log_is_about_it)
 {
 	const struct queue_activity *traced = stall->traced;
-	const struct hold *hold = traced ? &traced->longest_ended : NULL;
+	const struct hold *hold = traced ? traced->longest_ended : NULL;
 	struct episode logged = hangs->open.count ? hangs->open : hangs->ended;
 
 	if (hold && hold->count &&
@@ -312,8 +312,8 @@ static void doubt_a_short_wait(struct inquiry *inquiry, const struct stall *stal
 	const struct tx_queue *queue = stall->queue;
 	uint64_t age = age_before_panic(inquiry, queue->trans_start_age);
 
-	if (stall->traced && stall->traced->held.count && inquiry->trace_is_current)
-		age = known_max(age, silent_for(inquiry, hold_since(&stall->traced->held)));
+	if (stall->traced && stall->traced->held->count && inquiry->trace_is_current)
+		age = known_max(age, silent_for(inquiry, hold_since(stall->traced->held)));
 	if (!is_waiting(stall->device, queue) ||
 	    (age == NO_TIME ? !queue->qdisc.packets.value : age < inquiry->thresholds.stall / 4))
 		return;
@@ -334,15 +334,15 @@ static struct queue_activity *claim_shared_hold(const struct inquiry *inquiry,
 
 	struct device_activity *mixed =
 		activity_of_device(inquiry->activity, trace_name_id(inquiry->trace, device->name));
-	const struct hold *held = &activity_of_queue(inquiry->activity, mixed, queue->index)->held;
+	const struct hold *held = activity_of_queue(inquiry->activity, mixed, queue->index)->held;
 
 	if (!bql_counts_just_these(queue, held))
 		return NULL;
 
-	struct queue_activity *own = scope_new(inquiry->scope, struct queue_activity);
+	struct queue_activity *own = activity_new_queue(inquiry->activity);
 
-	own->held = *held;
-	own->last_completion = own->last_completed_send = own->held.after = NO_TIME;
+	*activity_own_hold(inquiry->activity, &own->held) = *held;
+	own->held->after = NO_TIME;
 	own->last_send = held->newest;
 	return own;
 }

@@ -67,7 +67,7 @@ struct maybe interrupts_during(const struct inquiry *inquiry, const struct stall
 		return UNKNOWN;
 	if (stall->hold->until != NO_TIME)
 		return known(stall->hold->interrupts);
-	return known(recent_count_after(&stall->traced_device->interrupts, stall->since));
+	return known(recent_count_after(stall->traced_device->interrupts, stall->since));
 }
 
 static void cite_hold(struct inquiry *inquiry, struct finding *finding, const struct stall *stall)

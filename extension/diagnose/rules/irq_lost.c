@@ -44,7 +44,7 @@ static bool worked_without_interrupts(const struct inquiry *inquiry, const struc
 	if (!known_zero(interrupts_during(inquiry, stall)))
 		return false;
 
-	uint64_t last = known_max(recent_last(&stall->traced_device->interrupts),
+	uint64_t last = known_max(recent_last(stall->traced_device->interrupts),
 				  inquiry->trace->covered_from);
 
 	vec_each(ring, &device->rings)
@@ -106,15 +106,15 @@ static void check_input_rings(struct inquiry *inquiry, const struct net_device *
 {
 	const struct device_activity *traced = traced_device(inquiry, device);
 
-	if (!traced || !traced->interrupts.total || !sees_interrupts(inquiry, device) ||
-	    !is_long(inquiry, silent_for(inquiry, recent_last(&traced->interrupts))))
+	if (!traced || !traced->interrupts->total || !sees_interrupts(inquiry, device) ||
+	    !is_long(inquiry, silent_for(inquiry, recent_last(traced->interrupts))))
 		return;
 	vec_each(ring, &device->rings) {
 		if (!ring_is_input(device, ring) || !host_is_done(ring))
 			continue;
 
 		struct finding *finding = report(inquiry, CLASS_IRQ_LOST, device, SUMMARY);
-		uint64_t last = recent_last(&traced->interrupts);
+		uint64_t last = recent_last(traced->interrupts);
 
 		finding->since = last;
 		finding->duration = silent_for(inquiry, last);
