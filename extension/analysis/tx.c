@@ -5,6 +5,7 @@
 #include "analysis/tx_progress.h"
 #include "events/cursor.h"
 #include "util/pool.h"
+#include "util/sort.h"
 
 #define RC_DROPPED 1
 #define RC_FIRST_REFUSAL 15
@@ -329,25 +330,18 @@ static void on_receive_side(struct tx_tracker *tracker, const struct event *even
 	}
 }
 
-/* With its time beside it, so that sorting need not visit each packet again and again. */
-struct dated_life {
-	uint64_t time;
-	struct life *life;
-};
-
-static int by_age(const void *a, const void *b)
+static int by_address(const void *a, const void *b)
 {
-	const struct dated_life *first = a, *second = b;
-	int order = compare_u64(first->time, second->time);
+	const struct life *first = ((const struct keyed *)a)->value;
+	const struct life *second = ((const struct keyed *)b)->value;
 
-	return order ? order
-		     : compare_u64(first->life->packet.address, second->life->packet.address);
+	return compare_u64(first->packet.address, second->packet.address);
 }
 
 static void end_all(struct tx_tracker *tracker, bool at_hole)
 {
 	struct scope *scope = tracker->trace->scope;
-	VEC(struct dated_life) all = { 0 };
+	VEC(struct keyed) all = { 0 };
 
 	pass_on(tracker, 0);
 	for (size_t i = 0; i < tracker->live.capacity; i++) {
@@ -362,16 +356,16 @@ static void end_all(struct tx_tracker *tracker, bool at_hole)
 			life->packet.outcome = life->packet.looped_back ? TX_END_NOT_SEEN : outcome;
 			life->packet.uncovered = at_hole;
 			*vec_push(scope, &all) =
-				(struct dated_life){ tx_time(&life->packet), life };
+				(struct keyed){ tx_time(&life->packet), life };
 			/* Seen from above, a lower device's qdisc is part of the driver. */
 			if (outcome == TX_IN_QDISC)
 				outcome = TX_IN_DRIVER;
 		}
 	}
 	map_clear(scope, &tracker->live);
-	vec_sort(&all, by_age);
+	sort_keyed(scope, all.items, all.count, by_address);
 	for (size_t i = all.count; i--;) {
-		struct life *life = all.items[i].life;
+		struct life *life = all.items[i].value;
 
 		if (life->packet.outcome != TX_IN_DRIVER || life->packet.lower_dev ||
 		    progress_confirms_held(&tracker->progress, &life->packet))
@@ -380,7 +374,9 @@ static void end_all(struct tx_tracker *tracker, bool at_hole)
 			life->packet.outcome = TX_END_NOT_SEEN;
 	}
 	vec_each(dated, &all) {
-		end_life(tracker, dated->life, dated->life->packet.outcome);
+		struct life *life = dated->value;
+
+		end_life(tracker, life, life->packet.outcome);
 		pass_on(tracker, 0);
 	}
 	scope_free(scope, all.items);
