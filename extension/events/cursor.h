@@ -24,5 +24,6 @@ struct stream *stream_open(struct trace *trace, uint32_t kinds);
 const struct event *stream_next(struct stream *stream);
 /* The record behind the latest event, on a stream that includes EV_OTHER. */
 const struct record *stream_record(const struct stream *stream);
+/* A hint for fetching memory ahead: an event a few places on, or else a stale or blank one. */
 const struct event *stream_upcoming(const struct stream *stream);
 void stream_close(struct stream *stream);

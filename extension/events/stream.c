@@ -2,8 +2,11 @@
 #include "events/cursor.h"
 #include "util/merge.h"
 
+/* Merging ahead lets the next match run while the caller is busy with an event. */
 #define AHEAD 16
 #define EVENTS_BETWEEN_CANCEL_CHECKS 1024
+
+_Static_assert(sizeof(struct event) >= CACHE_LINE, "one event is room enough to align the batches");
 
 struct lane {
 	const struct event *next, *end;
@@ -13,7 +16,7 @@ struct lane {
 
 struct stream {
 	struct target *target;
-	struct scope *scope;
+	void *batches;
 	struct merge merge;
 	struct lane *lanes;
 	size_t lane_count, batch_size;
@@ -41,18 +44,20 @@ struct stream *stream_open(struct trace *trace, uint32_t kinds)
 	struct stream *stream = scope_new(trace->scope, struct stream);
 	size_t count = trace->buffer->cpus.count;
 
-	stream->scope = trace->scope;
 	stream->target = trace->target;
 	stream->lane_count = count;
 	/* A record lasts only until its cursor moves on. */
 	stream->batch_size = kinds & KIND(EV_OTHER) ? 1 : CURSOR_BATCH;
 	stream->lanes = scope_array(trace->scope, count, struct lane);
+	stream->batches =
+		scope_alloc(trace->scope, count * stream->batch_size + 1, sizeof(struct event));
 	merge_open(trace->scope, &stream->merge, count);
 	for (size_t i = 0; i < count; i++) {
 		struct lane *lane = &stream->lanes[i];
 
 		lane->cursor = cursor_open(trace, &trace->buffer->cpus.items[i], kinds);
-		lane->batch = scope_keep(trace->scope, stream->batch_size * sizeof(struct event));
+		lane->batch =
+			(struct event *)line_start_in(stream->batches) + i * stream->batch_size;
 		lane->next = lane->end = lane->batch + stream->batch_size;
 		stream->merge.times[i] = time_of_next(stream, lane);
 	}
@@ -79,6 +84,7 @@ const struct event *stream_next(struct stream *stream)
 	if ((stream->given + 1) % EVENTS_BETWEEN_CANCEL_CHECKS == 0 &&
 	    target_cancelled(stream->target))
 		return NULL;
+	/* Nothing can be merged ahead of a record that must last. */
 	if (stream->batch_size == 1) {
 		if (stream->given++ && !merge->done)
 			step(stream);
@@ -105,6 +111,9 @@ void stream_close(struct stream *stream)
 {
 	for (size_t i = 0; i < stream->lane_count; i++)
 		cursor_close(stream->lanes[i].cursor);
+	scope_free(stream->target->scope, stream->batches);
+	stream->batches = NULL;
 	stream->lane_count = 0;
+	stream->merged = stream->given;
 	stream->merge.done = true;
 }

@@ -15,6 +15,12 @@
 
 #define CACHE_LINE 64
 
+/* The first cache line that starts within the memory. */
+static inline void *line_start_in(void *memory)
+{
+	return (char *)memory + -(uintptr_t)memory % CACHE_LINE;
+}
+
 /* Starts to fetch memory that will soon be used. NULL fetches nothing. */
 static ALWAYS_INLINE void prefetch(const void *memory, size_t size)
 {

@@ -69,9 +69,8 @@ static void add_chunk(struct scope *scope, size_t least)
 		scope->chunk_size ? min_u64(4 * scope->chunk_size, LARGEST_CHUNK) : FIRST_CHUNK;
 
 	size_t size = max_u64(scope->chunk_size, least);
-	char *chunk = scope_resize(scope, NULL, size + CACHE_LINE, 1);
 
-	scope->chunk_next = chunk + -(uintptr_t)chunk % CACHE_LINE;
+	scope->chunk_next = line_start_in(scope_resize(scope, NULL, size + CACHE_LINE, 1));
 	scope->chunk_left = size;
 }
 

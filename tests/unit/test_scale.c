@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The paths that only many CPUs, devices or packets take give the answers of the plain ones. */
+#include "analysis/tx_log.h"
+#include "check.h"
+#include "util/histogram.h"
+#include "util/merge.h"
+#include "util/sort.h"
+
+#define MOST_SEQUENCES 70
+#define STEPS 40
+
+static uint64_t random_of_any_size(uint64_t *seed)
+{
+	uint64_t bits = 0;
+
+	for (int i = 0; i < 4; i++)
+		bits = bits << 16 | random_below(seed, 1 << 16);
+	return bits >> random_below(seed, 64);
+}
+
+/* Mostly small steps, with ties, steps back, leaps of up to centuries and an early end. */
+static uint64_t next_time(uint64_t *seed, uint64_t time)
+{
+	switch (random_below(seed, STEPS)) {
+	case 0:
+		return NO_TIME;
+	case 1:
+		return time - min_u64(time, random_below(seed, 9));
+	case 2:
+	case 3:
+		return time + min_u64(random_of_any_size(seed), NO_TIME - time - 1);
+	default:
+		return time + min_u64(random_below(seed, 3), NO_TIME - time - 1);
+	}
+}
+
+TEST(scale_merge_always_picks_the_earliest_sequence_and_the_lowest_of_equals)
+{
+	uint64_t seed = 1, times[MOST_SEQUENCES];
+
+	BOOT();
+	for (size_t count = 0; count <= MOST_SEQUENCES; count++) {
+		struct merge merge;
+
+		merge_open(&kernel->scope, &merge, count);
+		for (size_t i = 0; i < count; i++)
+			merge.times[i] = times[i] = next_time(&seed, 5);
+		for (merge_start(&merge); !merge.done; merge_advance(&merge, times[merge.first])) {
+			size_t earliest = 0;
+
+			for (size_t i = 1; i < count; i++)
+				earliest = times[i] < times[earliest] ? i : earliest;
+			assert_int_equal(merge.first, earliest);
+			assert_true(times[earliest] != NO_TIME);
+			times[earliest] = next_time(&seed, times[earliest]);
+		}
+		for (size_t i = 0; i < count; i++)
+			assert_true(times[i] == NO_TIME);
+	}
+}
+
+static int by_key_and_value(const void *a, const void *b)
+{
+	const struct keyed *first = a, *second = b;
+	int order = compare_u64(first->key, second->key);
+
+	return order ? order : compare_u64((uintptr_t)first->value, (uintptr_t)second->value);
+}
+
+TEST(scale_sort_agrees_with_qsort)
+{
+	struct keyed items[200], expected[COUNT_OF(items)];
+	uint64_t seed = 1;
+	char values[50];
+
+	BOOT();
+	for (size_t count = 0; count < COUNT_OF(items); count++) {
+		for (size_t i = 0; i < count; i++)
+			expected[i] = items[i] =
+				(struct keyed){ random_of_any_size(&seed) >> count % 64,
+						&values[random_below(&seed, sizeof(values))] };
+		qsort(expected, count, sizeof(*expected), by_key_and_value);
+		sort_keyed(&kernel->scope, items, count, by_key_and_value);
+		assert_int_equal(memcmp(items, expected, count * sizeof(*items)), 0);
+	}
+}
+
+TEST(scale_histogram_rows_hold_every_value_after_each_one)
+{
+	uint64_t seed = 1, by_doubling[HISTOGRAM_MAX_ROWS] = { 0 };
+	struct histogram_row rows[HISTOGRAM_MAX_ROWS];
+	struct histogram histogram = { 0 };
+
+	BOOT();
+	for (uint64_t added = 1; added < (uint64_t)6 * HISTOGRAM_BATCH; added++) {
+		/* The range widens both ways from batch to batch. */
+		uint32_t reach = (uint32_t)min_u64(32, 1 + added / 10);
+		uint64_t value = UINT64_MAX >> (32 - reach + random_below(&seed, 2 * reach));
+		uint64_t total = 0;
+
+		histogram_add(&kernel->scope, &histogram, value);
+		by_doubling[bit_length(value)]++;
+		for (size_t i = histogram_rows(&histogram, rows); i--; total += rows[i].count)
+			assert_int_equal(rows[i].count, by_doubling[bit_length(rows[i].from)]);
+		assert_int_equal(total, added);
+	}
+}
+
+struct replay {
+	const struct tx_packet *expected;
+	size_t count;
+};
+
+static void check_packet(void *context, const struct tx_packet *packet)
+{
+	struct replay *replay = context;
+
+	assert_memory_equal(packet, &replay->expected[replay->count++], sizeof(*packet));
+}
+
+TEST(scale_packet_log_gives_back_every_bit_or_nothing)
+{
+	const size_t count = 5000, bytes = count * sizeof(struct tx_packet);
+	uint64_t seed = 1;
+
+	BOOT();
+
+	struct target target = fake_target(kernel);
+	struct trace trace = { .target = &target, .scope = &kernel->scope };
+	struct tx_log *roomy = tx_log_open(&trace, 2 * bytes),
+		      *tight = tx_log_open(&trace, bytes / 4);
+	struct replay replay = { scope_alloc(&kernel->scope, bytes, 1), 0 };
+
+	for (size_t at = 0; at < bytes; at += 8) {
+		uint64_t word = random_below(&seed, 4) ? random_of_any_size(&seed) : NO_TIME;
+
+		memcpy((char *)replay.expected + at, &word, 8);
+	}
+	for (size_t i = 0; i < count; i++) {
+		tx_log_add(roomy, &replay.expected[i]);
+		tx_log_add(tight, &replay.expected[i]);
+	}
+	assert_false(tx_log_replay(tight, check_packet, &replay));
+	assert_int_equal(replay.count, 0);
+	assert_true(tx_log_replay(roomy, check_packet, &replay));
+	assert_int_equal(replay.count, count);
+}
+
+TEST(scale_rx_and_tx_together_print_what_each_does_alone_and_read_less)
+{
+	BOOT(.ring_pages = 60);
+	emit_irq(100, 0, "eth0");
+	emit_numbered(0, 1, 1000);
+	for (unsigned i = 1; i <= 1000; i++) {
+		emit_send(1000 * i, 1, 5000 + i % 300, "eth0", 60 + i);
+		if (i % 7 && i < 900)
+			emit("%u 1 %s %u", 1000 * i + 500, i % 5 ? "consume_skb" : "kfree_skb",
+			     5000 + i % 300);
+	}
+
+	const char *rx = run("rx"), *tx = run("tx");
+
+	assert_has(tx, "held by the driver");
+	run("tx rx");
+
+	uint64_t reads_in_three_passes = kernel->reads;
+
+	assert_string_equal(run("rx tx"), text_of("%s%s", rx, tx));
+	assert_in_range(kernel->reads, 1, reads_in_three_passes - 40);
+}
+
+/* Names of 3 to 30 bytes, which differ at the start, in the middle or at the end. */
+static const char *name_of_device(unsigned number)
+{
+	const char *padding = "abcdefghijklmnopqrstuvwxyz_";
+	int length = (int)(number % 28), before = length * (int)(number % 3) / 2;
+
+	return text_of("%.*s%03u%.*s", before, padding, number, length - before, padding);
+}
+
+TEST(scale_each_of_many_devices_keeps_its_own_counts)
+{
+	const unsigned devices = 700, cpus = 5;
+	unsigned step = 0, found = 0;
+	const cJSON *group;
+
+	BOOT(.cpus = cpus, .ring_pages = 60);
+	for (unsigned round = 0; round < 3; round++) {
+		for (unsigned number = 0; number < devices; number++, step++) {
+			const char *name = name_of_device(number);
+			unsigned time = 10000 * (step + 1), cpu = step % cpus;
+
+			emit_irq(time, cpu, name);
+			emit("%u %u netif_receive_skb 1 %s 60", time + 31 + number, cpu, name);
+			emit("%u %u softirq_exit 3", time + 2000, cpu);
+			emit_send(time + 3000, cpu, 2, name, 60);
+			emit("%u %u consume_skb 2", time + 3022 + number, cpu);
+		}
+	}
+	cJSON_ArrayForEach(group, at(run_json("stats"), "stats"))
+	{
+		const char *name = at(group, "dev")->valuestring;
+		unsigned number = (unsigned)strtoul(name + strcspn(name, "0123456789"), NULL, 10);
+
+		assert_string_equal(name, name_of_device(number));
+		assert_string_equal(row(group, "stages",
+					"softirq_to_receive.count softirq_to_receive.p50_ns "
+					"driver.count driver.p50_ns"),
+				    text_of("3 %u 3 %u", number + 1, number + 2));
+		found++;
+	}
+	assert_int_equal(found, devices);
+}
+
+TEST(scale_stats_learns_from_a_later_cpu_whose_interrupt_never_ran)
+{
+	BOOT();
+	emit_irq(1000, 1, "virtio0-input");
+	emit("1100 1 napi_poll eth0 0 64");
+	emit("1200 1 softirq_exit 3");
+	emit("2000 0 irq_handler_entry 24 virtio0-input");
+	emit("2010 0 softirq_raise 3");
+	emit("2020 0 irq_handler_exit 24 1");
+	assert_string_equal(
+		table(run_json("stats"), "stats",
+		      "dev stages.irq_to_softirq.count stages.irq_to_softirq.unfinished"),
+		"eth0 1 1\n");
+}
+
+TEST(scale_stats_shows_the_earliest_of_equally_slow_packets)
+{
+	BOOT();
+	for (unsigned i = 1; i <= 6; i++) {
+		emit_irq(1000 * i, i % 2, "eth0");
+		emit("%u %u napi_poll eth0 0 64", 1000 * i + 100, i % 2);
+		emit("%u %u softirq_exit 3", 1000 * i + 200, i % 2);
+	}
+	assert_string_equal(
+		table(run_json("stats"), "stats.0.stages.irq_to_softirq.slowest", "time cpu"),
+		"0.000001000 1\n0.000002000 0\n0.000003000 1\n");
+}
+
+TEST(scale_durations_round_into_the_next_unit)
+{
+	static const struct {
+		uint64_t ns;
+		const char *text;
+	} cases[] = {
+		{ 0, "0 ns" },	       { 999, "999 ns" },	{ 1000, "1.0 us" },
+		{ 99949, "99.9 us" },  { 99950, "100 us" },	{ 999499, "999 us" },
+		{ 999500, "1.0 ms" },  { 7250000000, "7.3 s" }, { NO_TIME - 1, "18446744074 s" },
+		{ NO_TIME, "unknown" }
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++)
+		assert_string_equal(say_duration(cases[i].ns).text, cases[i].text);
+}
