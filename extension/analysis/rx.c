@@ -296,7 +296,8 @@ static bool next_is_ready(const struct builder *builder)
 	uint64_t time = (*vec_last(&builder->ready))->time;
 
 	return builder->ready.count > MAX_RUNS_HELD_BACK ||
-	       ((!builder->raised || time <= builder->raised->time) &&
+	       ((!builder->in_irq || time <= builder->irq.entry) &&
+		(!builder->raised || time <= builder->raised->time) &&
 		(!builder->active || time <= builder->active->time));
 }
 

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/stats.h"
 
+#include "analysis/empty_runs.h"
 #include "analysis/tx_summary.h"
 #include "events/cursor.h"
-
-#define MOST_UNWITNESSED 4096
 
 _Static_assert(!(RX_END_KINDS & ~TX_KINDS), "one stream feeds both trackers");
 
@@ -252,42 +251,16 @@ static void add_received(struct stats *stats, struct stats_group *group, const s
 		      packet->time - run->time + (rx_was_read(packet) ? packet->end_delay : 0));
 }
 
-/* A run that never polled names no device; what its interrupt last led to is the best witness. */
-static void add_empty_run(struct stats *stats, const struct rx_run *run)
+static void add_empty_run(void *context, const struct rx_run *run, uint32_t dev)
 {
-	uint32_t irq_name = run->irqs.items[0].name;
-	uint32_t served = vec_get(&stats->served_by_irq, irq_name);
-	struct rx_item stand_in = { .dev = served ? served : irq_name, .is_poll = true };
+	struct stats *stats = context;
+	struct rx_item stand_in = { .dev = dev, .is_poll = true };
 	struct stats_group *group;
 
+	stats->runs++;
 	if (rx_packet_is_wanted(stats->filter, stats->trace, run, &stand_in) &&
-	    (group = group_of(stats, stand_in.dev, NO_INDEX, run->cpu)))
+	    (group = group_of(stats, dev, NO_INDEX, run->cpu)))
 		add_run_once(stats, group, run);
-}
-
-/* The witness may be on a CPU whose turn is still to come. */
-static void add_or_hold_empty_run(struct stats *stats, const struct rx_run *run)
-{
-	struct scope *scope = stats->trace->scope;
-
-	if (vec_get(&stats->served_by_irq, run->irqs.items[0].name) ||
-	    (stats->unwitnessed.count >= MOST_UNWITNESSED && run->cut_end != RX_CUT_BY_END)) {
-		add_empty_run(stats, run);
-		return;
-	}
-
-	struct rx_run *copy = vec_push(scope, &stats->unwitnessed);
-
-	*copy = *run;
-	copy->handoffs.count = 0;
-	copy->irqs.items = scope_array(scope, run->irqs.count, struct rx_irq);
-	memcpy(copy->irqs.items, run->irqs.items, run->irqs.count * sizeof(struct rx_irq));
-}
-
-static void note_served(struct stats *stats, const struct rx_run *run)
-{
-	*vec_reach(stats->trace->scope, &stats->served_by_irq, run->irqs.items[0].name) =
-		run->items.items[0].dev;
 }
 
 static void add_run(void *context, const struct rx_run *run)
@@ -296,10 +269,7 @@ static void add_run(void *context, const struct rx_run *run)
 	struct stats_group *group;
 
 	stats->runs++;
-	if (run->irqs.count && !run->items.count && run->exit == NO_TIME)
-		add_or_hold_empty_run(stats, run);
-	else if (run->irqs.count == 1 && run->raise == NO_TIME && run->items.count)
-		note_served(stats, run);
+	empty_runs_note(stats->empty_runs, run);
 	vec_each(item, &run->items) {
 		if (!rx_packet_is_wanted(stats->filter, stats->trace, run, item) ||
 		    !(group = group_of(stats, item->dev, NO_INDEX, run->cpu)))
@@ -371,6 +341,7 @@ struct stats *stats_collect(struct trace *trace, const struct devices *devices,
 	stats->trace = trace;
 	stats->filter = filter;
 	stats->plan = plan;
+	stats->empty_runs = empty_runs_open(trace);
 	stats->timeline = timeline_of(max_u64(from, filter->since.value),
 				      min_u64(until, trace->last_time), plan.slices);
 	for (const struct event *event; (event = stream_next(stream));) {
@@ -387,10 +358,7 @@ struct stats *stats_collect(struct trace *trace, const struct devices *devices,
 	tx_finish(tx);
 	if (!filter->queue.known)
 		rx_each_run_by_cpu(trace, ends, expect_run, add_run, stats);
-	vec_each(run, &stats->unwitnessed) {
-		stats->runs++;
-		add_empty_run(stats, run);
-	}
+	empty_runs_deliver(stats->empty_runs, ends, add_empty_run, stats);
 	finish_groups(stats);
 	return stats;
 }

@@ -81,11 +81,8 @@ struct stats {
 	VEC(struct stats_group *) groups;
 
 	struct map by_key;
-	/* By name id: a device's group that was last used, and the device an interrupt led to. */
-	VEC(struct stats_group *) latest_by_name;
-	VEC(uint32_t) served_by_irq;
-	/* Runs that never polled, and whose interrupt has not been seen to lead to a device yet. */
-	VEC(struct rx_run) unwitnessed;
+	VEC(struct stats_group *) latest_by_name; /* each device's group that was last used */
+	struct empty_runs *empty_runs;
 	uint64_t runs;
 };
 
@@ -94,7 +91,7 @@ static inline uint64_t stats_irq_key(uint32_t name, int32_t number)
 	return (uint64_t)name << 32 | (uint32_t)number;
 }
 
-/* Takes two passes over the trace. */
+/* Takes two passes over the trace, and rarely a third: see empty_runs_deliver(). */
 struct stats *stats_collect(struct trace *trace, const struct devices *devices,
 			    struct filter *filter, struct stats_plan plan);
 

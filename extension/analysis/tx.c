@@ -355,8 +355,7 @@ static void end_all(struct tx_tracker *tracker, bool at_hole)
 		for (; life; life = life->upper) {
 			life->packet.outcome = life->packet.looped_back ? TX_END_NOT_SEEN : outcome;
 			life->packet.uncovered = at_hole;
-			*vec_push(scope, &all) =
-				(struct keyed){ tx_time(&life->packet), life };
+			*vec_push(scope, &all) = (struct keyed){ tx_time(&life->packet), life };
 			/* Seen from above, a lower device's qdisc is part of the driver. */
 			if (outcome == TX_IN_QDISC)
 				outcome = TX_IN_DRIVER;
@@ -420,6 +419,11 @@ void tx_feed(struct tx_tracker *tracker, const struct event *event)
 		pass_on(tracker, MAX_HELD_BACK);
 }
 
+void tx_hold_warnings(struct tx_tracker *tracker)
+{
+	tracker->progress.warned_of_deferral = true;
+}
+
 void tx_expect(const struct tx_tracker *tracker, const struct event *event)
 {
 	map_expect(&tracker->live, event->address);
@@ -427,8 +431,11 @@ void tx_expect(const struct tx_tracker *tracker, const struct event *event)
 
 void tx_finish(struct tx_tracker *tracker)
 {
-	if (!tracker->trace->target->cancelled)
-		end_all(tracker, false);
+	if (tracker->trace->target->cancelled)
+		return;
+	end_all(tracker, false);
+	/* A later pass of the same command may need as much again. */
+	pool_clear(tracker->trace->scope, &tracker->pool);
 }
 
 const struct tx_packet *tx_find(const struct tx_tracker *tracker, uint64_t address)

@@ -43,6 +43,8 @@ struct tx_tracker;
 
 struct tx_tracker *tx_open(struct trace *trace, const struct devices *devices, tx_sink *sink,
 			   void *context);
+/* Leaves progress_warn_if_deferred() to whoever shows the packets later. */
+void tx_hold_warnings(struct tx_tracker *tracker);
 void tx_feed(struct tx_tracker *tracker, const struct event *event);
 /* Says that the event will soon be fed. */
 void tx_expect(const struct tx_tracker *tracker, const struct event *event);

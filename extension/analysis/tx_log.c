@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/tx_log.h"
 
+#include "analysis/tx_progress.h"
 #include "events/cursor.h"
 
 /*
@@ -111,6 +112,7 @@ bool tx_log_replay(const struct tx_log *log, tx_sink *sink, void *context)
 {
 	uint64_t words[WORDS] = { 0 };
 	struct tx_packet packet;
+	bool warned = false;
 
 	vec_each(part, &log->parts) {
 		if (target_cancelled(log->trace->target))
@@ -118,6 +120,7 @@ bool tx_log_replay(const struct tx_log *log, tx_sink *sink, void *context)
 		for (const unsigned char *next = part->bytes; next < part->bytes + part->used;) {
 			next = unpack(next, words);
 			memcpy(&packet, words, sizeof(packet));
+			progress_warn_if_deferred(log->trace, &packet, &warned);
 			sink(context, &packet);
 		}
 	}
@@ -137,11 +140,13 @@ struct rx_ends *tx_log_collect(struct trace *trace, const struct devices *device
 	struct rx_ends *ends = rx_ends_open(trace, true);
 	struct stream *stream = stream_open(trace, TX_KINDS | RX_END_KINDS);
 
+	tx_hold_warnings(tx);
 	for (const struct event *event; (event = stream_next(stream));) {
 		rx_ends_expect(ends, stream_upcoming(stream));
 		tx_expect(tx, stream_upcoming(stream));
 		rx_ends_feed(ends, event);
-		tx_feed(tx, event);
+		if (!(*log)->given_up)
+			tx_feed(tx, event);
 	}
 	stream_close(stream);
 	tx_finish(tx);

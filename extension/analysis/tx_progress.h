@@ -48,6 +48,10 @@ static inline void progress_expect(const struct tx_progress *progress, uint32_t 
 /* Takes note of a packet that ended, and fills in what its device tells about it. */
 void progress_note(struct tx_progress *progress, struct tx_packet *packet);
 
+/* Warns of the first packet whose time in the driver is only an upper bound, and sets `warned`. */
+void progress_warn_if_deferred(const struct trace *trace, const struct tx_packet *packet,
+			       bool *warned);
+
 /* The outcome of a packet that was still in flight at the end of the trace. */
 enum tx_outcome progress_judge(struct tx_progress *progress, const struct tx_packet *packet);
 

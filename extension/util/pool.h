@@ -2,12 +2,13 @@
 /* Recycles objects of one size, for the records that come and go with every packet. */
 #pragma once
 
-#include "util/scope.h"
+#include "util/vec.h"
 
 #define POOL_SLAB_OBJECTS 64
 
 struct pool {
 	void *spare;
+	VEC(void *) slabs;
 	/* The part of the latest slab that was never given out. */
 	char *fresh, *fresh_end;
 };
@@ -22,11 +23,21 @@ static inline void *pool_take(struct scope *scope, struct pool *pool, size_t siz
 		return object;
 	}
 	if (pool->fresh == pool->fresh_end) {
-		pool->fresh = scope_keep(scope, POOL_SLAB_OBJECTS * size);
+		pool->fresh = scope_alloc(scope, POOL_SLAB_OBJECTS, size);
+		*vec_push(scope, &pool->slabs) = pool->fresh;
 		pool->fresh_end = pool->fresh + POOL_SLAB_OBJECTS * size;
 	}
 	pool->fresh += size;
 	return pool->fresh - size;
+}
+
+/* Frees every object, given back or not. */
+static inline void pool_clear(struct scope *scope, struct pool *pool)
+{
+	vec_each(slab, &pool->slabs)
+		scope_free(scope, *slab);
+	scope_free(scope, pool->slabs.items);
+	*pool = (struct pool){ 0 };
 }
 
 static inline void pool_give(struct pool *pool, void *object)

@@ -26,7 +26,7 @@ void *scope_alloc(struct scope *scope, size_t count, size_t size);
 #define scope_array(scope, count, type) ((type *)scope_alloc(scope, count, sizeof(type)))
 
 /*
- * Zeroed memory that cannot be freed or resized, for the records of each device or packet. They
+ * Zeroed memory that cannot be freed or resized, for the records of each device or queue. They
  * start on a cache line and lie close together, which matters when there are thousands.
  */
 void *scope_keep(struct scope *scope, size_t size);

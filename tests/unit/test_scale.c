@@ -126,17 +126,21 @@ TEST(scale_packet_log_gives_back_every_bit_or_nothing)
 	BOOT();
 
 	struct target target = fake_target(kernel);
+	struct warnings warnings = { .scope = &kernel->scope };
 	struct trace trace = { .target = &target, .scope = &kernel->scope };
 	struct tx_log *roomy = tx_log_open(&trace, 2 * bytes),
 		      *tight = tx_log_open(&trace, bytes / 4);
-	struct replay replay = { scope_alloc(&kernel->scope, bytes, 1), 0 };
+	struct tx_packet *packets = scope_array(&kernel->scope, count, struct tx_packet);
+	struct replay replay = { packets, 0 };
 
+	target.warnings = &warnings;
 	for (size_t at = 0; at < bytes; at += 8) {
 		uint64_t word = random_below(&seed, 4) ? random_of_any_size(&seed) : NO_TIME;
 
-		memcpy((char *)replay.expected + at, &word, 8);
+		memcpy((char *)packets + at, &word, 8);
 	}
 	for (size_t i = 0; i < count; i++) {
+		packets[i].free_was_deferred = i % 2;
 		tx_log_add(roomy, &replay.expected[i]);
 		tx_log_add(tight, &replay.expected[i]);
 	}
@@ -148,7 +152,10 @@ TEST(scale_packet_log_gives_back_every_bit_or_nothing)
 
 TEST(scale_rx_and_tx_together_print_what_each_does_alone_and_read_less)
 {
-	BOOT(.ring_pages = 60);
+	BOOT(.ring_pages = 60, .generation = "6.12");
+	fake_define(kernel, "skb_defer_free_flush", 64);
+	emit_send(100, 1, 4999, "eth0", 60);
+	emit("200 1 consume_skb 4999 location=@skb_defer_free_flush+4");
 	emit_irq(100, 0, "eth0");
 	emit_numbered(0, 1, 1000);
 	for (unsigned i = 1; i <= 1000; i++) {
@@ -161,6 +168,7 @@ TEST(scale_rx_and_tx_together_print_what_each_does_alone_and_read_less)
 	const char *rx = run("rx"), *tx = run("tx");
 
 	assert_has(tx, "held by the driver");
+	assert_has(tx, "the kernel deferred some frees");
 	run("tx rx");
 
 	uint64_t reads_in_three_passes = kernel->reads;
@@ -212,29 +220,63 @@ TEST(scale_each_of_many_devices_keeps_its_own_counts)
 	assert_int_equal(found, devices);
 }
 
-TEST(scale_stats_learns_from_a_later_cpu_whose_interrupt_never_ran)
+static void emit_served(unsigned time, unsigned cpu, const char *irq, const char *dev)
 {
-	BOOT();
-	emit_irq(1000, 1, "virtio0-input");
-	emit("1100 1 napi_poll eth0 0 64");
-	emit("1200 1 softirq_exit 3");
-	emit("2000 0 irq_handler_entry 24 virtio0-input");
-	emit("2010 0 softirq_raise 3");
-	emit("2020 0 irq_handler_exit 24 1");
-	assert_string_equal(
-		table(run_json("stats"), "stats",
-		      "dev stages.irq_to_softirq.count stages.irq_to_softirq.unfinished"),
-		"eth0 1 1\n");
+	emit_irq(time, cpu, irq);
+	emit("%u %u napi_poll %s 0 64", time + 100, cpu, dev);
+	emit("%u %u softirq_exit 3", time + 200, cpu);
+}
+
+static void emit_never_run(unsigned time, unsigned cpu, const char *irq)
+{
+	emit("%u %u irq_handler_entry 30 %s", time, cpu, irq);
+	emit("%u %u softirq_raise 3", time + 10, cpu);
+	emit("%u %u irq_handler_exit 30 1", time + 20, cpu);
+}
+
+static const char *runs_of_each_device(void)
+{
+	return table(run_json("stats"), "stats",
+		     "dev stages.irq_to_softirq.count stages.irq_to_softirq.unfinished");
+}
+
+TEST(scale_stats_puts_a_softirq_that_never_ran_down_to_the_device_last_served)
+{
+	for (unsigned cpu = 0; cpu < 2; cpu++) {
+		BOOT();
+		emit_served(1000, !cpu, "virtio0-input", "eth0");
+		emit_never_run(2000, cpu, "virtio0-input");
+		assert_string_equal(runs_of_each_device(), "eth0 1 1\n");
+
+		BOOT();
+		emit_served(1000, cpu, "virtio0-input", "eth0");
+		emit_served(2000, !cpu, "virtio0-input", "ens3");
+		emit_never_run(3000, cpu, "virtio0-input");
+		emit_served(4000, !cpu, "virtio0-input", "eth0");
+		assert_string_equal(runs_of_each_device(), "ens3 1 1\neth0 2 0\n");
+
+		BOOT();
+		emit_never_run(1000, cpu, "virtio0-input");
+		emit_served(2000, !cpu, "virtio0-input", "eth0");
+		assert_string_equal(runs_of_each_device(), "eth0 1 0\nvirtio0-input 0 1\n");
+	}
+}
+
+TEST(scale_stats_finds_the_device_of_any_number_of_runs_without_a_poll)
+{
+	BOOT(.ring_pages = 400);
+	fake_never_enable(kernel, "softirq_exit");
+	emit_served(1000, 1, "virtio0-input", "eth0");
+	for (unsigned i = 0; i < 5000; i++)
+		emit_irq(10000 + 1000 * i, 0, "virtio0-input");
+	assert_string_equal(runs_of_each_device(), "eth0 5001 0\n");
 }
 
 TEST(scale_stats_shows_the_earliest_of_equally_slow_packets)
 {
 	BOOT();
-	for (unsigned i = 1; i <= 6; i++) {
-		emit_irq(1000 * i, i % 2, "eth0");
-		emit("%u %u napi_poll eth0 0 64", 1000 * i + 100, i % 2);
-		emit("%u %u softirq_exit 3", 1000 * i + 200, i % 2);
-	}
+	for (unsigned i = 1; i <= 6; i++)
+		emit_served(1000 * i, i % 2, "eth0", "eth0");
 	assert_string_equal(
 		table(run_json("stats"), "stats.0.stages.irq_to_softirq.slowest", "time cpu"),
 		"0.000001000 1\n0.000002000 0\n0.000003000 1\n");
