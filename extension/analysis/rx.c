@@ -55,6 +55,17 @@ static struct rx_run *new_run(struct builder *builder, uint64_t time)
 	return run;
 }
 
+/* A run may have grown large, and another pass may follow. */
+static void free_spare_runs(struct scope *scope, struct spare_runs *spare)
+{
+	vec_each(run, spare) {
+		scope_free(scope, (*run)->irqs.items);
+		scope_free(scope, (*run)->handoffs.items);
+		scope_free(scope, (*run)->items.items);
+	}
+	scope_free(scope, spare->items);
+}
+
 static void close_run(struct builder *builder, struct rx_run **slot, enum rx_cut cut)
 {
 	struct rx_run *run = *slot;
@@ -363,6 +374,7 @@ static void merge_runs(struct trace *trace, const struct rx_ends *ends, bool by_
 		*vec_push(trace->scope, &spare) = run;
 		merge_advance(&merge, time_of_next_run(builder, by_exit));
 	}
+	free_spare_runs(trace->scope, &spare);
 }
 
 void rx_each_run(struct trace *trace, const struct rx_ends *ends, rx_sink *sink, void *context)
@@ -398,6 +410,9 @@ void rx_each_run_by_cpu(struct trace *trace, const struct rx_ends *ends, rx_sink
 			*slot = run;
 		}
 	}
-	while (given < taken)
-		sink(context, expected[given++ % RUNS_EXPECTED]);
+	for (; given < taken; given++) {
+		sink(context, expected[given % RUNS_EXPECTED]);
+		*vec_push(trace->scope, &spare) = expected[given % RUNS_EXPECTED];
+	}
+	free_spare_runs(trace->scope, &spare);
 }

@@ -2,6 +2,7 @@
 /* The paths that only many CPUs, devices or packets take give the answers of the plain ones. */
 #include "analysis/tx_log.h"
 #include "check.h"
+#include "events/cursor.h"
 #include "util/histogram.h"
 #include "util/merge.h"
 #include "util/sort.h"
@@ -280,6 +281,23 @@ TEST(scale_stats_shows_the_earliest_of_equally_slow_packets)
 	assert_string_equal(
 		table(run_json("stats"), "stats.0.stages.irq_to_softirq.slowest", "time cpu"),
 		"0.000001000 1\n0.000002000 0\n0.000003000 1\n");
+}
+
+TEST(scale_runs_are_in_time_order_wherever_a_batch_of_events_ends)
+{
+	for (unsigned padding = 0; padding < CURSOR_BATCH; padding++) {
+		BOOT();
+		emit("10 0 softirq_entry 3");
+		for (unsigned i = 0; i < padding; i++)
+			emit("%u 0 napi_poll eth0 0 64", 20 + i);
+		emit("100 0 softirq_exit 3");
+		emit("200 0 irq_handler_entry 30 eth0");
+		emit("210 0 napi_poll eth0 0 0");
+		emit("220 0 softirq_raise 3");
+		emit("230 0 irq_handler_exit 30 1");
+		assert_string_equal(table(run_json("rx"), "runs", "time"),
+				    "0.000000010\n0.000000200\n0.000000210\n");
+	}
 }
 
 TEST(scale_durations_round_into_the_next_unit)
