@@ -185,7 +185,9 @@ void snapshot_find_full_sockets(struct snapshot *snapshot);
  */
 static inline bool kernel_defers_frees(struct target *target)
 {
-	return field_exists(target, HOTDATA_DEFER_NODES);
+	/* The symbol first, because gdb takes long to find that it does not know a type. */
+	return target_symbol(target, "net_hotdata").known &&
+	       field_exists(target, HOTDATA_DEFER_NODES);
 }
 
 /* The most that the driver held at the dump: BQL's count, or UINT64_MAX if that cannot tell. */

@@ -16,7 +16,7 @@ static bool read_ring(struct target *target, uint64_t vq, struct virtio_ring *ri
 	struct maybe reaped = field_read(target, vq, VQ_LAST_USED);
 
 	/* A packed ring has no indexes to compare. */
-	if (field_read(target, vq, VQ_PACKED).value || field_read(target, vq, VQ_LAYOUT).value)
+	if (field_read(target, vq, VQ_LAYOUT).value)
 		return false;
 	*ring = (struct virtio_ring){
 		.address = vq,

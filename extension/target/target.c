@@ -93,7 +93,12 @@ struct maybe target_symbol(struct target *target, const char *name)
 {
 	uint64_t address;
 
-	return target->ops->symbol(target->context, name, &address) ? known(address) : UNKNOWN;
+	if (intern_find(&target->missing_symbols, name, strlen(name)))
+		return UNKNOWN;
+	if (target->ops->symbol(target->context, name, &address))
+		return known(address);
+	intern(target->scope, &target->missing_symbols, name, strlen(name));
+	return UNKNOWN;
 }
 
 struct maybe target_variable(struct target *target, const char *name, size_t size)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "target/layout.h"
-#include "util/map.h"
+#include "util/intern.h"
 #include "util/warnings.h"
 
 /* Bounds on what a dump may claim, set well above real machines. */
@@ -56,6 +56,9 @@ struct target {
 	uint64_t pages_done, pages_total;
 	struct layout_cache layout;
 	struct map symbols;
+	/* crash goes through every symbol to find that one is missing, and some are wanted per CPU.
+	 */
+	struct intern_table missing_symbols;
 	uint64_t *percpu_offsets;
 };
 

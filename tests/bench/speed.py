@@ -76,8 +76,8 @@ def perf_seconds(dat, output):
 class Stopwatch:
     """A crash that stays open on one dump, so that dumps can take turns at being measured."""
 
-    def __init__(self, made, library, folder):
-        self.folder = folder
+    def __init__(self, made, library):
+        self.files = tempfile.TemporaryDirectory(dir=library.parent)
         self.events = int(made.facts["events"])
         self.seconds = {name: [] for name in COMMANDS}
         self.memory = dict.fromkeys(COMMANDS, 0)
@@ -92,6 +92,7 @@ class Stopwatch:
 
     def __exit__(self, *_):
         self.crash.communicate("quit\n")
+        self.files.cleanup()
 
     def ask(self, command):
         print(command, crash.SEPARATOR_COMMAND, sep="\n", file=self.crash.stdin, flush=True)
@@ -112,15 +113,17 @@ class Stopwatch:
             sys.exit(f"the floor walked {count} events, and the kernel counted {self.events}")
 
     def time(self, name, repeats=1):
-        """CPU seconds an event. All repeats' files exist at once, as one long run's would."""
-        files = [self.folder / f"output{i}" for i in range(repeats)]
+        """CPU seconds an event.
+
+        Each repeat has a file of its own, so that together they fill as much page cache as one
+        long run. Like trace-cmd's, a file is removed only just before it is written again.
+        """
+        files = [Path(self.files.name, f"{name.replace(' ', '')}{i}") for i in range(repeats)]
         for file in files:
             cpu, _, kilobytes = self.ask(f"stopwatch {file} {COMMANDS[name]}").split()
             self.seconds[name].append(float(cpu))
             self.memory[name] = max(self.memory[name], int(kilobytes) << 10)
         self.check_output(name, files[0])
-        for file in files:
-            file.unlink()
         return statistics.mean(self.seconds[name][-repeats:]) / self.events
 
     def result(self):
@@ -129,7 +132,7 @@ class Stopwatch:
 
 
 def beside_other_tools(watch, with_perf):
-    dat, text = watch.folder / "trace.dat", watch.folder / "text"
+    dat, text = Path(watch.files.name, "trace.dat"), Path(watch.files.name, "text")
     watch.ask(f"netdev_times export out={dat}")
     reports = []
     for _ in range(ROUNDS):
@@ -193,21 +196,17 @@ def main():
     made = {title: dump("flood", text=0, **params) for title, params in DUMPS.items()}
     results, growths = {}, {}
     print(f"best of several runs; load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} CPUs")
-    with tempfile.TemporaryDirectory(dir=library.parent) as folder:
-        def open_dump(title):
-            return Stopwatch(made[title], library, Path(folder))
-
-        for title in COMPARED:
-            with open_dump(title) as watch:
-                results[title] = beside_other_tools(watch, with_perf=title == "2M ELF")
-            show(title, results[title])
-        for titles in TENFOLD:
-            with open_dump(titles[0]) as small, open_dump(titles[1]) as large:
-                growths[titles[1]] = growth(small, large)
-            for title, watch in zip(titles, (small, large)):
-                if title not in results:
-                    results[title] = watch.result()
-                    show(title, results[title])
+    for title in COMPARED:
+        with Stopwatch(made[title], library) as watch:
+            results[title] = beside_other_tools(watch, with_perf=title == "2M ELF")
+        show(title, results[title])
+    for few, many in TENFOLD:
+        with Stopwatch(made[few], library) as small, Stopwatch(made[many], library) as large:
+            growths[many] = growth(small, large)
+        for title, watch in ((few, small), (many, large)):
+            if title not in results:
+                results[title] = watch.result()
+                show(title, results[title])
     print()
     verdicts = list(targets(results, growths))
     for holds, text in verdicts:

@@ -300,6 +300,19 @@ TEST(scale_runs_are_in_time_order_wherever_a_batch_of_events_ends)
 	}
 }
 
+TEST(scale_a_missing_symbol_is_not_searched_for_again_on_each_cpu)
+{
+	BOOT(.cpus = 2);
+	run("state");
+
+	uint64_t on_two = kernel->symbols_missed;
+
+	assert_true(on_two > 0);
+	BOOT(.cpus = 50);
+	run("state");
+	assert_int_equal(kernel->symbols_missed, on_two);
+}
+
 TEST(scale_durations_round_into_the_next_unit)
 {
 	static const struct {

@@ -46,6 +46,7 @@ static bool find_symbol(void *context, const char *name, uint64_t *address)
 {
 	const struct fake_symbol *symbol = memory_symbol(context, name);
 
+	((struct fake *)context)->symbols_missed += !symbol;
 	*address = symbol ? symbol->value : 0;
 	return symbol && symbol->size;
 }
@@ -104,7 +105,7 @@ struct target fake_target(struct fake *kernel)
 	};
 
 	fake_sync(kernel);
-	kernel->polls = kernel->reads = 0;
+	kernel->polls = kernel->reads = kernel->symbols_missed = 0;
 	return (struct target){ .ops = &ops,
 				.context = kernel,
 				.word_size = kernel->machine.word_size,

@@ -129,7 +129,7 @@ struct fake {
 	/* The command is cancelled at this poll, counting from 1; 0 for never. */
 	uint64_t cancel_at;
 	/* Of the latest command. */
-	uint64_t polls, reads;
+	uint64_t polls, reads, symbols_missed;
 	enum status status;
 	char *output;
 };
