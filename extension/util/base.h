@@ -13,7 +13,7 @@
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
-#define CACHE_LINE 64
+#define CACHE_LINE ((size_t)64)
 
 /* The first cache line that starts within the memory. */
 static inline void *line_start_in(void *memory)

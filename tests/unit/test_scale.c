@@ -37,7 +37,7 @@ static uint64_t next_time(uint64_t *seed, uint64_t time)
 
 TEST(scale_merge_always_picks_the_earliest_sequence_and_the_lowest_of_equals)
 {
-	uint64_t seed = 1, times[MOST_SEQUENCES];
+	uint64_t seed = 1, times[MOST_SEQUENCES] = { 0 };
 
 	BOOT();
 	for (size_t count = 0; count <= MOST_SEQUENCES; count++) {
@@ -160,7 +160,7 @@ TEST(scale_rx_and_tx_together_print_what_each_does_alone_and_read_less)
 	emit_irq(100, 0, "eth0");
 	emit_numbered(0, 1, 1000);
 	for (unsigned i = 1; i <= 1000; i++) {
-		emit_send(1000 * i, 1, 5000 + i % 300, "eth0", 60 + i);
+		emit_send(UINT64_C(1000) * i, 1, 5000 + i % 300, "eth0", 60 + i);
 		if (i % 7 && i < 900)
 			emit("%u 1 %s %u", 1000 * i + 500, i % 5 ? "consume_skb" : "kfree_skb",
 			     5000 + i % 300);
