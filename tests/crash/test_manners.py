@@ -1,11 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Good manners inside crash, on a real terminal."""
+import contextlib
 import json
 import os
 import re
 import shutil
 import signal
 import subprocess
+import threading
 import time
 from pathlib import Path
 
@@ -17,7 +19,7 @@ from support.ring import Sample
 
 PROMPT = "crash> "
 PROGRESS = "netdev_times: working"
-# With 8,192 CPUs' worth of events, each of these takes far longer than any test waits.
+# With 8,192 CPUs' worth of events, each of these takes seconds.
 SILENT = "netdev_times events json pid=99999"
 TALKATIVE = "netdev_times events json"
 TOTALS = "138 queued: 42 freed"
@@ -57,6 +59,25 @@ class Terminal:
         while self.processor_seconds() < until:
             assert time.monotonic() < deadline, "the command is not running"
             time.sleep(0.02)
+
+    @contextlib.contextmanager
+    def slowed(self):
+        """Let crash run a fifth of the time, so that a command lasts on a fast machine too."""
+        done = threading.Event()
+
+        def throttle():
+            while not done.wait(0.02):
+                os.kill(self.child.pid, signal.SIGSTOP)
+                done.wait(0.08)
+                os.kill(self.child.pid, signal.SIGCONT)
+
+        thread = threading.Thread(target=throttle)
+        thread.start()
+        try:
+            yield
+        finally:
+            done.set()
+            thread.join()
 
     def stop_with(self, keys):
         """Type the keys, and check that the prompt comes within a second and that it works."""
@@ -107,8 +128,8 @@ def paged(huge):
     huge.run("set scroll off")
 
 
-@pytest.mark.parametrize("view, seconds", [("events", 0.1), ("tx", 1.5), ("rx", 1.5),
-                                           ("info", 1.5), ("stats", 1.5), ("diagnose", 1.5)])
+@pytest.mark.parametrize("view, seconds", [("events", 0.1), ("tx json", 1), ("rx", 1),
+                                           ("info", 1), ("stats", 1), ("diagnose", 1)])
 def test_ctrl_c_during_work(huge, view, seconds):
     huge.start(f"netdev_times {view} > /dev/null")
     huge.wait_for_work(seconds)
@@ -153,17 +174,19 @@ def test_a_pipe_that_closes_stops_the_work(huge):
 
 def test_progress_comes_after_two_seconds_and_is_erased(paged):
     started = time.monotonic()
-    paged.start(SILENT)
-    paged.child.expect_exact(PROGRESS)
-    assert time.monotonic() - started > 1.9
-    paged.child.expect(r"working, \d+%")
+    with paged.slowed():
+        paged.start(SILENT)
+        paged.child.expect_exact(PROGRESS)
+        assert time.monotonic() - started > 1.9
+        paged.child.expect(r"working, \d+%")
     assert "\r\x1b[K" in paged.stop_with("\x03").rsplit("%", 1)[-1]
 
 
 def test_progress_stays_out_of_a_file(huge, tmp_path):
     path = tmp_path / "out"
-    huge.start(f"{TALKATIVE} cpu=0-19 > {path}")
-    huge.child.expect(r"working, [1-9]\d*%")
+    with huge.slowed():
+        huge.start(f"{TALKATIVE} cpu=0-19 > {path}")
+        huge.child.expect(r"working, [1-9]\d*%")
     huge.stop_with("\x03")
     text = path.read_text()
     assert '"fields"' in text and PROGRESS not in text and "\x1b" not in text
