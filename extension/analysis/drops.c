@@ -95,6 +95,7 @@ void drops_finish(struct drops *drops)
 {
 	size_t kept = 0;
 
+	rx_ends_forget_open(drops->rx);
 	tx_finish(drops->tx);
 	vec_each(group, &drops->groups) {
 		if (drops_is_real(drops, &group->key)) {
@@ -125,8 +126,11 @@ struct drops *drops_collect(struct trace *trace, const struct devices *devices,
 		drops_open(trace, filter, tx_open(trace, devices, ignore_packet, NULL));
 	struct stream *stream = stream_open(trace, TX_KINDS | RX_END_KINDS);
 
-	for (const struct event *event; (event = stream_next(stream));)
+	for (const struct event *event; (event = stream_next(stream));) {
+		rx_ends_expect(drops->rx, stream_upcoming(stream));
+		tx_expect(drops->tx, stream_upcoming(stream));
 		drops_feed(drops, event);
+	}
 	stream_close(stream);
 	drops_finish(drops);
 	return drops;

@@ -3,6 +3,8 @@
 
 #include "events/cursor.h"
 #include "util/pool.h"
+#include "util/shelf.h"
+#include "util/sort.h"
 
 /* A GSO segment is never queued, so only its start shows that an address changed hands. */
 #define WATCHED_KINDS (RX_END_KINDS | KIND(EV_START_XMIT))
@@ -13,16 +15,21 @@ struct packed_end {
 };
 
 struct cpu_ends {
+	/* Only up to the last packet that ended. */
 	struct packed_end *items;
 	size_t count, capacity;
+	size_t arrivals;
 };
 
 struct rx_ends {
 	struct trace *trace;
 	struct blindness blind;
-	struct map open;
+	/* An open packet is in one of these two. */
+	struct map recent;
+	struct shelf older;
 	struct pool pool;
-	struct cpu_ends *by_cpu; /* NULL if ends are not kept */
+	bool keeps_ends;
+	struct cpu_ends *by_cpu;
 	struct intern_table descriptions;
 };
 
@@ -31,15 +38,16 @@ struct rx_ends *rx_ends_open(struct trace *trace, bool keep)
 	struct rx_ends *ends = scope_new(trace->scope, struct rx_ends);
 
 	ends->trace = trace;
-	if (keep)
-		ends->by_cpu = scope_array(trace->scope, trace->target->cpu_count, struct cpu_ends);
+	ends->older = shelf_of(trace->scope, sizeof(struct rx_open));
+	ends->keeps_ends = keep;
+	ends->by_cpu = scope_array(trace->scope, trace->target->cpu_count, struct cpu_ends);
 	return ends;
 }
 
 static void set_end(struct rx_ends *ends, const struct rx_open *packet, enum rx_end_kind kind,
 		    const struct event *event)
 {
-	if (!ends->by_cpu)
+	if (!ends->keeps_ends)
 		return;
 
 	uint64_t delay = elapsed(packet->time, event->time);
@@ -53,34 +61,86 @@ static void set_end(struct rx_ends *ends, const struct rx_open *packet, enum rx_
 		.delay_high_bits = delay >> 32,
 	};
 
-	ends->by_cpu[packet->arrival.cpu].items[packet->ordinal] = (struct packed_end){
+	*vec_reach(ends->trace->scope, &ends->by_cpu[packet->arrival.cpu],
+		   packet->ordinal) = (struct packed_end){
 		(uint32_t)delay,
 		kind ? intern(ends->trace->scope, &ends->descriptions, &end, sizeof(end)) : 0,
 	};
 }
 
-static void forget(struct rx_ends *ends, struct rx_open *packet, uint64_t address)
+static struct rx_open *add_recent(struct rx_ends *ends, uint64_t address)
 {
-	map_remove(&ends->open, address);
+	struct rx_open *packet = pool_take(ends->trace->scope, &ends->pool, sizeof(*packet));
+
+	map_put(ends->trace->scope, &ends->recent, address, packet);
+	return packet;
+}
+
+static struct rx_open *unshelve(struct rx_ends *ends, uint64_t address)
+{
+	struct rx_open record;
+
+	if (!shelf_take(&ends->older, address, &record))
+		return NULL;
+	return memcpy(add_recent(ends, address), &record, sizeof(record));
+}
+
+static inline struct rx_open *find_open(struct rx_ends *ends, uint64_t address)
+{
+	struct rx_open *packet = map_get(&ends->recent, address);
+
+	return packet || !ends->older.count ? packet : unshelve(ends, address);
+}
+
+/* One CPU's packets have the most in common. Any other order would only take more room. */
+static uint64_t packing_order(const void *value)
+{
+	const struct rx_open *packet = value;
+
+	return (uint64_t)packet->arrival.cpu << 32 | (uint32_t)packet->ordinal;
+}
+
+static void shelve_recent(struct rx_ends *ends)
+{
+	const size_t count = ends->recent.count;
+	struct keyed *packets = sort_out_of_map(ends->trace->scope, &ends->recent, packing_order);
+
+	for (size_t i = 0; i < count; i++) {
+		shelf_put(&ends->older, packets[i].value);
+		pool_give(&ends->pool, packets[i].value);
+	}
+	scope_free(ends->trace->scope, packets);
+	shelf_index(&ends->older);
+}
+
+static void forget(struct rx_ends *ends, struct rx_open *packet)
+{
+	map_remove(&ends->recent, packet->address);
 	pool_give(&ends->pool, packet);
+}
+
+void rx_ends_forget_open(struct rx_ends *ends)
+{
+	map_clear(ends->trace->scope, &ends->recent);
+	pool_clear(ends->trace->scope, &ends->pool);
+	shelf_clear(&ends->older);
 }
 
 static void on_arrival(struct rx_ends *ends, struct rx_open *packet, const struct event *event)
 {
-	struct scope *scope = ends->trace->scope;
-	size_t ordinal = 0;
+	size_t ordinal = ends->by_cpu[event->cpu].arrivals++;
 
-	if (ends->by_cpu) {
-		ordinal = ends->by_cpu[event->cpu].count;
-		*vec_push(scope, &ends->by_cpu[event->cpu]) = (struct packed_end){ 0 };
-	}
 	if (ends->blind.cpus)
 		return;
-	if (!packet) {
-		packet = pool_take(scope, &ends->pool, sizeof(*packet));
-		map_put(scope, &ends->open, event->address, packet);
-	}
-	*packet = (struct rx_open){ arrival_of(event), event->time, ordinal, event->flow, false };
+	if (!packet)
+		packet = add_recent(ends, event->address);
+	*packet = (struct rx_open){ .address = event->address,
+				    .arrival = arrival_of(event),
+				    .time = event->time,
+				    .ordinal = ordinal,
+				    .flow = event->flow };
+	if (ends->recent.count >= MOST_UNSHELVED)
+		shelve_recent(ends);
 }
 
 /* Returns whether the packet is worth watching further. */
@@ -101,37 +161,28 @@ static bool on_passed_on(struct rx_ends *ends, struct rx_open *packet, const str
 	return same_poll;
 }
 
-static void on_gap(struct rx_ends *ends, const struct event *event)
-{
-	if (!blindness_update(&ends->blind, ends->trace, event))
-		return;
-	for (size_t i = 0; i < ends->open.capacity; i++)
-		if (ends->open.slots[i].value)
-			pool_give(&ends->pool, ends->open.slots[i].value);
-	map_clear(ends->trace->scope, &ends->open);
-}
-
 void rx_ends_feed(struct rx_ends *ends, const struct event *event)
 {
 	if (KIND(event->kind) & GAP_KINDS) {
-		on_gap(ends, event);
+		if (blindness_update(&ends->blind, ends->trace, event))
+			rx_ends_forget_open(ends);
 		return;
 	}
 	if (!(KIND(event->kind) & WATCHED_KINDS))
 		return;
 
-	struct rx_open *packet = map_get(&ends->open, event->address);
+	struct rx_open *packet = find_open(ends, event->address);
 
 	if (event->kind == EV_START_XMIT) {
 		if (packet && !packet->forwarded)
-			forget(ends, packet, event->address);
+			forget(ends, packet);
 	} else if (event->kind == EV_RECEIVE) {
 		if (packet)
 			on_passed_on(ends, packet, event);
 		on_arrival(ends, packet, event);
 	} else if (packet && (event->kind == EV_QUEUE || event->kind == EV_NETIF_RX)) {
 		if (!on_passed_on(ends, packet, event))
-			forget(ends, packet, event->address);
+			forget(ends, packet);
 	} else if (packet) {
 		if (!packet->forwarded)
 			set_end(ends, packet,
@@ -139,18 +190,19 @@ void rx_ends_feed(struct rx_ends *ends, const struct event *event)
 				: event->kind == EV_CONSUME ? RX_END_CONSUMED
 							    : RX_END_DROPPED,
 				event);
-		forget(ends, packet, event->address);
+		forget(ends, packet);
 	}
 }
 
 void rx_ends_expect(const struct rx_ends *ends, const struct event *event)
 {
-	map_expect(&ends->open, event->address);
+	map_expect(&ends->recent, event->address);
+	shelf_expect(&ends->older, event->address);
 }
 
-const struct rx_open *rx_ends_find(const struct rx_ends *ends, uint64_t address)
+const struct rx_open *rx_ends_find(struct rx_ends *ends, uint64_t address)
 {
-	const struct rx_open *packet = map_get(&ends->open, address);
+	const struct rx_open *packet = find_open(ends, address);
 
 	return packet && !packet->forwarded ? packet : NULL;
 }
@@ -165,6 +217,7 @@ struct rx_ends *rx_ends_collect(struct trace *trace)
 		rx_ends_feed(ends, event);
 	}
 	stream_close(stream);
+	rx_ends_forget_open(ends);
 	return ends;
 }
 

@@ -31,6 +31,7 @@ struct rx_end {
 
 /* A packet that has arrived and not ended. */
 struct rx_open {
+	uint64_t address;
 	struct arrival arrival;
 	uint64_t time;
 	size_t ordinal;
@@ -45,7 +46,10 @@ struct rx_ends *rx_ends_open(struct trace *trace, bool keep);
 void rx_ends_feed(struct rx_ends *ends, const struct event *event);
 /* Says that the event will soon be fed. */
 void rx_ends_expect(const struct rx_ends *ends, const struct event *event);
-const struct rx_open *rx_ends_find(const struct rx_ends *ends, uint64_t address);
+/* Valid until the next event is fed. */
+const struct rx_open *rx_ends_find(struct rx_ends *ends, uint64_t address);
+/* Frees the packets that have not ended, whose ends are then never seen. */
+void rx_ends_forget_open(struct rx_ends *ends);
 
 /* One whole pass over the trace. */
 struct rx_ends *rx_ends_collect(struct trace *trace);

@@ -355,6 +355,7 @@ struct stats *stats_collect(struct trace *trace, const struct devices *devices,
 			add_interrupt(stats, event);
 	}
 	stream_close(stream);
+	rx_ends_forget_open(ends);
 	tx_finish(tx);
 	if (!filter->queue.known)
 		rx_each_run_by_cpu(trace, ends, expect_run, add_run, stats);

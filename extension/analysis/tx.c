@@ -1,30 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/tx.h"
 
-#include "analysis/pairing.h"
-#include "analysis/tx_progress.h"
+#include "analysis/tx_backlog.h"
 #include "events/cursor.h"
-#include "util/pool.h"
-#include "util/sort.h"
 
 #define RC_DROPPED 1
 #define RC_FIRST_REFUSAL 15
 /* How many ended packets may wait behind one whose net_dev_xmit has not come. */
 #define MAX_HELD_BACK 4096
-/* The kernel itself stops nesting devices at 8. */
-#define MAX_STACKED 32
-#define FETCH_AHEAD 16
-
-struct life {
-	struct tx_packet packet;
-	/* The same skb on the device above. */
-	struct life *upper;
-	struct life *next_ended, *next_early;
-	struct arrival arrival;
-	uint32_t xmit_cpu;
-	uint8_t depth;
-	bool has_arrived, refused_by_rc, awaits_xmit;
-};
 
 struct tx_tracker {
 	struct trace *trace;
@@ -33,9 +16,9 @@ struct tx_tracker {
 	bool sees_starts, sees_xmits;
 	tx_sink *sink;
 	void *context;
-	struct pool pool;
-	/* By address: in flight, and freed before their own net_dev_xmit was logged. */
-	struct map live, early;
+	struct tx_backlog live;
+	/* By address: freed before their own net_dev_xmit was logged. */
+	struct map early;
 	/* Ended and not yet passed on, in the order they were freed. */
 	struct life *first_ended, *last_ended;
 	size_t ended_count;
@@ -52,6 +35,7 @@ struct tx_tracker *tx_open(struct trace *trace, const struct devices *devices, t
 	};
 	tracker->sees_starts = trace_records(trace, EV_START_XMIT);
 	tracker->sees_xmits = trace_records(trace, EV_XMIT);
+	tracker->live = backlog_of(trace->scope);
 	tracker->sink = sink;
 	tracker->context = context;
 	return tracker;
@@ -85,13 +69,13 @@ static void pass_on(struct tx_tracker *tracker, size_t most_held_back)
 		tracker->ended_count--;
 		progress_note(&tracker->progress, &life->packet);
 		tracker->sink(tracker->context, &life->packet);
-		pool_give(&tracker->pool, life);
+		pool_give(&tracker->live.pool, life);
 	}
 }
 
 static void end_life(struct tx_tracker *tracker, struct life *life, enum tx_outcome outcome)
 {
-	life->packet.outcome = life->refused_by_rc ? TX_DROPPED : outcome;
+	life_set_outcome(life, outcome);
 	life->next_ended = NULL;
 	if (tracker->first_ended)
 		tracker->last_ended->next_ended = life;
@@ -109,7 +93,7 @@ static void give_up(struct tx_tracker *tracker, struct life *life)
 
 static struct life *new_life(struct tx_tracker *tracker, const struct event *event)
 {
-	struct life *life = pool_take(tracker->trace->scope, &tracker->pool, sizeof(*life));
+	struct life *life = pool_take(tracker->trace->scope, &tracker->live.pool, sizeof(*life));
 
 	*life = (struct life){ .packet = {
 				       .address = event->address,
@@ -147,7 +131,7 @@ static void settle_unstarted(struct tx_tracker *tracker, uint64_t address)
 
 static void on_queue(struct tx_tracker *tracker, const struct event *event)
 {
-	struct life *before = map_get(&tracker->live, event->address);
+	struct life *before = backlog_find(&tracker->live, event->address);
 	struct life *life = new_life(tracker, event);
 
 	life->packet.queued = event->time;
@@ -170,13 +154,13 @@ static void on_queue(struct tx_tracker *tracker, const struct event *event)
 	} else {
 		give_up(tracker, before);
 	}
-	map_put(tracker->trace->scope, &tracker->live, event->address, life);
+	map_put(tracker->trace->scope, &tracker->live.recent, event->address, life);
 }
 
 /* The packet that a start or xmit event is about; a new one if it was never seen queued. */
 static struct life *life_being_sent(struct tx_tracker *tracker, const struct event *event)
 {
-	struct life *lowest = map_get(&tracker->live, event->address);
+	struct life *lowest = backlog_find(&tracker->live, event->address);
 
 	for (struct life *life = lowest; life; life = life->upper)
 		if (life->packet.dev == event->name && life->packet.sent == NO_TIME &&
@@ -186,7 +170,7 @@ static struct life *life_being_sent(struct tx_tracker *tracker, const struct eve
 
 	struct life *life = new_life(tracker, event);
 
-	map_put(tracker->trace->scope, &tracker->live, event->address, life);
+	map_put(tracker->trace->scope, &tracker->live.recent, event->address, life);
 	return life;
 }
 
@@ -238,10 +222,10 @@ static void on_xmit(struct tx_tracker *tracker, const struct event *event)
 			life->packet.requeues++;
 			if (life->packet.queued != NO_TIME) {
 				life->packet.started = NO_TIME;
-			} else if (life == map_get(&tracker->live, event->address)) {
+			} else if (life == backlog_find(&tracker->live, event->address)) {
 				/* A refused segment has no other time to be known by. */
-				map_remove(&tracker->live, event->address);
-				pool_give(&tracker->pool, life);
+				map_remove(&tracker->live.recent, event->address);
+				pool_give(&tracker->live.pool, life);
 			}
 			return;
 		}
@@ -269,11 +253,11 @@ static enum tx_outcome outcome_of_free(struct tx_tracker *tracker, struct life *
 
 static void on_free(struct tx_tracker *tracker, const struct event *event)
 {
-	struct life *life = map_get(&tracker->live, event->address);
+	struct life *life = backlog_find(&tracker->live, event->address);
 
 	tracker->progress.first_free = min_u64(tracker->progress.first_free, event->time);
 	if (life)
-		map_remove(&tracker->live, event->address);
+		map_remove(&tracker->live.recent, event->address);
 	for (; life; life = life->upper) {
 		struct tx_packet *packet = &life->packet;
 
@@ -314,12 +298,12 @@ static bool is_the_same_packet(struct tx_tracker *tracker, const struct life *li
 
 static void on_receive_side(struct tx_tracker *tracker, const struct event *event)
 {
-	struct life *life = map_get(&tracker->live, event->address);
+	struct life *life = backlog_find(&tracker->live, event->address);
 
 	if (!life)
 		return;
 	if (!is_the_same_packet(tracker, life, event)) {
-		map_remove(&tracker->live, event->address);
+		map_remove(&tracker->live.recent, event->address);
 		give_up(tracker, life);
 		return;
 	}
@@ -330,55 +314,10 @@ static void on_receive_side(struct tx_tracker *tracker, const struct event *even
 	}
 }
 
-static int by_address(const void *a, const void *b)
-{
-	const struct life *first = ((const struct keyed *)a)->value;
-	const struct life *second = ((const struct keyed *)b)->value;
-
-	return compare_u64(first->packet.address, second->packet.address);
-}
-
 static void end_all(struct tx_tracker *tracker, bool at_hole)
 {
-	struct scope *scope = tracker->trace->scope;
-	VEC(struct keyed) all = { 0 };
-
 	pass_on(tracker, 0);
-	for (size_t i = 0; i < tracker->live.capacity; i++) {
-		struct life *life = tracker->live.slots[i].value;
-		enum tx_outcome outcome =
-			life && !at_hole ? progress_judge(&tracker->progress, &life->packet)
-					 : TX_END_NOT_SEEN;
-
-		if (i + FETCH_AHEAD < tracker->live.capacity)
-			prefetch(tracker->live.slots[i + FETCH_AHEAD].value, sizeof(*life));
-		for (; life; life = life->upper) {
-			life->packet.outcome = life->packet.looped_back ? TX_END_NOT_SEEN : outcome;
-			life->packet.uncovered = at_hole;
-			*vec_push(scope, &all) = (struct keyed){ tx_time(&life->packet), life };
-			/* Seen from above, a lower device's qdisc is part of the driver. */
-			if (outcome == TX_IN_QDISC)
-				outcome = TX_IN_DRIVER;
-		}
-	}
-	map_clear(scope, &tracker->live);
-	sort_keyed(scope, all.items, all.count, by_address);
-	for (size_t i = all.count; i--;) {
-		struct life *life = all.items[i].value;
-
-		if (life->packet.outcome != TX_IN_DRIVER || life->packet.lower_dev ||
-		    progress_confirms_held(&tracker->progress, &life->packet))
-			continue;
-		for (; life; life = life->upper)
-			life->packet.outcome = TX_END_NOT_SEEN;
-	}
-	vec_each(dated, &all) {
-		struct life *life = dated->value;
-
-		end_life(tracker, life, life->packet.outcome);
-		pass_on(tracker, 0);
-	}
-	scope_free(scope, all.items);
+	backlog_end(&tracker->live, &tracker->progress, at_hole, tracker->sink, tracker->context);
 }
 
 void tx_feed(struct tx_tracker *tracker, const struct event *event)
@@ -417,6 +356,8 @@ void tx_feed(struct tx_tracker *tracker, const struct event *event)
 	}
 	if (tracker->first_ended)
 		pass_on(tracker, MAX_HELD_BACK);
+	if (tracker->live.recent.count >= MOST_UNSHELVED)
+		backlog_shelve(&tracker->live);
 }
 
 void tx_hold_warnings(struct tx_tracker *tracker)
@@ -426,7 +367,8 @@ void tx_hold_warnings(struct tx_tracker *tracker)
 
 void tx_expect(const struct tx_tracker *tracker, const struct event *event)
 {
-	map_expect(&tracker->live, event->address);
+	map_expect(&tracker->live.recent, event->address);
+	shelf_expect(&tracker->live.older, event->address);
 }
 
 void tx_finish(struct tx_tracker *tracker)
@@ -435,12 +377,12 @@ void tx_finish(struct tx_tracker *tracker)
 		return;
 	end_all(tracker, false);
 	/* A later pass of the same command may need as much again. */
-	pool_clear(tracker->trace->scope, &tracker->pool);
+	pool_clear(tracker->trace->scope, &tracker->live.pool);
 }
 
-const struct tx_packet *tx_find(const struct tx_tracker *tracker, uint64_t address)
+const struct tx_packet *tx_find(struct tx_tracker *tracker, uint64_t address)
 {
-	const struct life *life = map_get(&tracker->live, address);
+	const struct life *life = backlog_find(&tracker->live, address);
 
 	return life ? &life->packet : NULL;
 }

@@ -50,8 +50,8 @@ void tx_feed(struct tx_tracker *tracker, const struct event *event);
 void tx_expect(const struct tx_tracker *tracker, const struct event *event);
 void tx_finish(struct tx_tracker *tracker);
 
-/* The packet now at this address, on its lowest device. */
-const struct tx_packet *tx_find(const struct tx_tracker *tracker, uint64_t address);
+/* The packet now at this address, on its lowest device. Valid until the next event is fed. */
+const struct tx_packet *tx_find(struct tx_tracker *tracker, uint64_t address);
 
 /* One whole pass over the trace. */
 void tx_each(struct trace *trace, const struct devices *devices, tx_sink *sink, void *context);

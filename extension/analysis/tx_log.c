@@ -41,12 +41,6 @@ struct tx_log *tx_log_open(struct trace *trace, size_t most_bytes)
 	return log;
 }
 
-static inline void store_little_endian(unsigned char *bytes, uint64_t value)
-{
-	value = load_uint(&value, 8, HOST_IS_BIG_ENDIAN);
-	memcpy(bytes, &value, 8);
-}
-
 static bool add_part(struct tx_log *log)
 {
 	struct scope *scope = log->trace->scope;
@@ -149,6 +143,7 @@ struct rx_ends *tx_log_collect(struct trace *trace, const struct devices *device
 			tx_feed(tx, event);
 	}
 	stream_close(stream);
+	rx_ends_forget_open(ends);
 	tx_finish(tx);
 	return ends;
 }

@@ -307,6 +307,7 @@ static void put_events(struct perfetto *export, const struct devices *devices)
 			put_drop_mark(export, event, key);
 	}
 	stream_close(stream);
+	rx_ends_forget_open(ends);
 	drops_finish(drops);
 	vec_each(ring, &trace->buffer->cpus)
 		cut_slices(export, ring->cpu, export->cpus[ring->cpu].last_time);

@@ -152,3 +152,9 @@ static inline int64_t sign_extend(uint64_t value, size_t size)
 }
 
 #define HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+
+static inline void store_little_endian(unsigned char *bytes, uint64_t value)
+{
+	value = load_uint(&value, 8, HOST_IS_BIG_ENDIAN);
+	memcpy(bytes, &value, 8);
+}

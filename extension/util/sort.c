@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/sort.h"
 
-#include <stdlib.h>
+#include "util/vec.h"
 
 #define DIGIT_BITS 8
 #define DIGITS (1U << DIGIT_BITS)
@@ -18,8 +18,16 @@ static void sort_by_digit(const struct keyed *from, struct keyed *to, size_t cou
 		to[starts[(from[i].key >> shift) % DIGITS]++] = from[i];
 }
 
-void sort_keyed(struct scope *scope, struct keyed *items, size_t count,
-		int (*break_tie)(const void *, const void *))
+static int break_tie(const void *a, const void *b)
+{
+	const void *first = ((const struct keyed *)a)->value;
+	const void *second = ((const struct keyed *)b)->value;
+	int order = compare_u64(load_uint(first, 8, false), load_uint(second, 8, false));
+
+	return order ? order : compare_u64((uintptr_t)first, (uintptr_t)second);
+}
+
+void sort_keyed(struct scope *scope, struct keyed *items, size_t count)
 {
 	if (count < 2)
 		return;
@@ -46,4 +54,23 @@ void sort_keyed(struct scope *scope, struct keyed *items, size_t count,
 		if (end - first > 1)
 			qsort(items + first, end - first, sizeof(*items), break_tie);
 	}
+}
+
+struct keyed *sort_out_of_map(struct scope *scope, struct map *map,
+			      uint64_t (*key_of)(const void *value))
+{
+	/* One more, so that an empty slot can be copied too, with no branch to mispredict. */
+	struct keyed *items = scope_resize(scope, NULL, map->count + 1, sizeof(*items));
+	size_t count = 0;
+
+	for (size_t i = 0; i < map->capacity; i++) {
+		items[count].value = map->slots[i].value;
+		count += map->slots[i].value != NULL;
+		map->slots[i].value = NULL;
+	}
+	map->count = 0;
+	for (size_t i = 0; i < count; i++)
+		items[i].key = key_of(items[i].value);
+	sort_keyed(scope, items, count);
+	return items;
 }

@@ -65,23 +65,26 @@ static int by_key_and_value(const void *a, const void *b)
 	const struct keyed *first = a, *second = b;
 	int order = compare_u64(first->key, second->key);
 
+	if (!order)
+		order = compare_u64(*(uint64_t *)first->value, *(uint64_t *)second->value);
 	return order ? order : compare_u64((uintptr_t)first->value, (uintptr_t)second->value);
 }
 
 TEST(scale_sort_agrees_with_qsort)
 {
 	struct keyed items[200], expected[COUNT_OF(items)];
-	uint64_t seed = 1;
-	char values[50];
+	uint64_t seed = 1, values[50];
 
 	BOOT();
+	for (size_t i = 0; i < COUNT_OF(values); i++)
+		values[i] = random_below(&seed, 20);
 	for (size_t count = 0; count < COUNT_OF(items); count++) {
 		for (size_t i = 0; i < count; i++)
 			expected[i] = items[i] =
 				(struct keyed){ random_of_any_size(&seed) >> count % 64,
-						&values[random_below(&seed, sizeof(values))] };
+						&values[random_below(&seed, COUNT_OF(values))] };
 		qsort(expected, count, sizeof(*expected), by_key_and_value);
-		sort_keyed(&kernel->scope, items, count, by_key_and_value);
+		sort_keyed(&kernel->scope, items, count);
 		assert_int_equal(memcmp(items, expected, count * sizeof(*items)), 0);
 	}
 }

@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The sent packets that are in flight, by address, and what becomes of those that never end. */
+#pragma once
+
+#include "analysis/pairing.h"
+#include "analysis/tx_progress.h"
+#include "util/pool.h"
+#include "util/shelf.h"
+
+/* The kernel itself stops nesting devices at 8. */
+#define MAX_STACKED 32
+
+struct life {
+	struct tx_packet packet;
+	/* The same skb on the device above. */
+	struct life *upper;
+	struct life *next_ended, *next_early;
+	struct arrival arrival;
+	uint32_t xmit_cpu;
+	uint8_t depth; /* how many are above it */
+	bool has_arrived, refused_by_rc, awaits_xmit;
+};
+
+struct tx_backlog {
+	struct scope *scope;
+	struct pool pool;
+	/* An skb is in one of these two. The map has its life on the lowest device. */
+	struct map recent;
+	struct shelf older;
+};
+
+static inline struct tx_backlog backlog_of(struct scope *scope)
+{
+	return (struct tx_backlog){ .scope = scope, .older = shelf_of(scope, sizeof(struct life)) };
+}
+
+struct life *backlog_unshelve(struct tx_backlog *backlog, uint64_t address);
+
+/* Whatever it finds is among the recent ones afterwards. */
+static inline struct life *backlog_find(struct tx_backlog *backlog, uint64_t address)
+{
+	struct life *life = map_get(&backlog->recent, address);
+
+	return life || !backlog->older.count ? life : backlog_unshelve(backlog, address);
+}
+
+/* Moves all the recent ones to the shelf, so no pointer to one may be held. */
+void backlog_shelve(struct tx_backlog *backlog);
+
+/* Passes on every packet, oldest first, and forgets them. At a hole, no end is known. */
+void backlog_end(struct tx_backlog *backlog, struct tx_progress *progress, bool at_hole,
+		 tx_sink *sink, void *context);
+
+/* A packet that its driver refused is dropped, whatever follows. */
+static inline void life_set_outcome(struct life *life, enum tx_outcome outcome)
+{
+	life->packet.outcome = life->refused_by_rc ? TX_DROPPED : outcome;
+}
