@@ -67,11 +67,13 @@ static void start_new_index(struct shelf *shelf)
 	if (shelf->count < shelf->rows.count / 2)
 		drop_taken_rows(shelf);
 
-	size_t capacity = 2 * shelf->rows.count + INDEX_BATCH;
+	size_t capacity = 2 * (shelf->rows.count + SLOTS_FOR_A_PAGE);
 
 	/* More rows than a slot can number count as running out of memory. */
-	shelf->slots = scope_array(shelf->rows.scope, capacity > UINT32_MAX ? SIZE_MAX : capacity,
-				   uint32_t);
+	shelf->slots = scope_resize(shelf->rows.scope, NULL,
+				    capacity > UINT32_MAX ? SIZE_MAX : capacity, sizeof(uint32_t));
+	/* A fresh page that is read before it is written would fault twice. */
+	memset(shelf->slots, 0, capacity * sizeof(uint32_t));
 	shelf->capacity = capacity;
 	shelf->row_mask = (uint32_t) ~(UINT64_MAX << bit_length(capacity));
 }
@@ -84,21 +86,20 @@ static size_t slot_after(const struct shelf *shelf, size_t at)
 /* All the slots are fetched before the first is used. */
 static void index_batch(struct shelf *shelf, size_t first, size_t count)
 {
-	uint64_t hashes[INDEX_BATCH];
+	struct shelf_place places[INDEX_BATCH];
 
 	for (size_t i = 0; i < count; i++) {
-		hashes[i] = shelf_hash(key_of_row(shelf, first + i));
-		prefetch(&shelf->slots[shelf_home(shelf, hashes[i])], CACHE_LINE);
+		places[i] = shelf_place_of(shelf, key_of_row(shelf, first + i));
+		prefetch(&shelf->slots[places[i].home], CACHE_LINE);
 	}
 	for (size_t i = 0; i < count; i++) {
-		size_t at = shelf_home(shelf, hashes[i]);
+		size_t at = places[i].home;
 
 		if (!shelf_holds_row(shelf, first + i))
 			continue;
 		while (shelf->slots[at] >= FIRST_ROW)
 			at = slot_after(shelf, at);
-		shelf->slots[at] = ((uint32_t)hashes[i] & ~shelf->row_mask) |
-				   (uint32_t)(FIRST_ROW + first + i);
+		shelf->slots[at] = places[i].tag | (uint32_t)(FIRST_ROW + first + i);
 	}
 }
 
@@ -116,16 +117,16 @@ void shelf_index(struct shelf *shelf)
 
 bool shelf_take(struct shelf *shelf, uint64_t key, void *record)
 {
-	const uint64_t hash = shelf_hash(key);
-
 	if (!shelf->count)
 		return false;
-	for (size_t at = shelf_home(shelf, hash); shelf->slots[at] != UNUSED;
-	     at = slot_after(shelf, at)) {
+
+	const struct shelf_place place = shelf_place_of(shelf, key);
+
+	for (size_t at = place.home; shelf->slots[at] != UNUSED; at = slot_after(shelf, at)) {
 		const uint32_t slot = shelf->slots[at];
 		const size_t row = (slot & shelf->row_mask) - FIRST_ROW;
 
-		if ((slot ^ (uint32_t)hash) > shelf->row_mask || slot == VACATED ||
+		if ((slot & ~shelf->row_mask) != place.tag || slot == VACATED ||
 		    key_of_row(shelf, row) != key)
 			continue;
 		rows_read(&shelf->rows, row, record, shelf->rows.row_size);

@@ -25,7 +25,7 @@ $(BUILD)/bench/stopwatch.so: tests/bench/stopwatch.c $(BENCH_CORE)
 	$(CC) $(PROJECT_CFLAGS) $(CRASH_CFLAGS) $(CFLAGS) $(LTO) -fPIC -fvisibility=hidden -shared \
 		-o $@ $^ $(TEP_LIBS)
 
-$(BUILD)/bench/scale: tests/bench/scale.c $(wildcard tests/unit/fake/*.c) \
+$(BUILD)/bench/scale: tests/bench/scale.c tests/bench/load.c $(wildcard tests/unit/fake/*.c) \
 		$(CORE_SOURCES:%.c=$(BUILD)/%.o)
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_CFLAGS) -Itests/unit $(CFLAGS) $(LTO) -o $@ $^ $(TEP_LIBS)

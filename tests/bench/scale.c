@@ -6,109 +6,15 @@
 #include <malloc.h>
 #include <time.h>
 
-#include "fake/fake.h"
+#include "load.h"
 
 #define EVENTS UINT64_C(2000000)
 #define ROUNDS 15
 #define ROUNDS_WHEN_SLOW 7
 #define MOST_SLOWDOWN 2.0
-#define ADDRESSES_PER_CPU 64
-#define EVENTS_PER_PAGE 80
-#define EVENT_GAP_NS 700
+#define MOST_GROWTH 11.0
+#define MEGABYTES_ALWAYS_ALLOWED 32
 #define RESET_PEAK "5"
-
-struct traffic {
-	uint32_t cpus, devices;
-	uint64_t events, burst;
-	/* No packet is read or freed, so each has an address of its own. */
-	bool hoarded;
-};
-
-struct load {
-	struct traffic traffic;
-	struct fake *kernel;
-	struct fake_record record;
-	uint64_t *times;
-	uint64_t seed, events;
-	uint32_t cpu, device_number;
-	char device[16];
-};
-
-static uint32_t next_random(struct load *load)
-{
-	load->seed = load->seed * UINT64_C(6364136223846793005) + 1;
-	return (uint32_t)(load->seed >> 33);
-}
-
-static void log_event(struct load *load, const char *event, uint8_t flags, uint64_t skb)
-{
-	struct fake_record *record = &load->record;
-
-	fake_record_begin(load->kernel, record, event);
-	fake_record_text(record, "name", load->device);
-	fake_record_text(record, "dev_name", load->device);
-	fake_record_set(record, "common_pid", 100);
-	fake_record_set(record, "common_flags", flags);
-	fake_record_set(record, "vec", SOFTIRQ_NET_RX);
-	fake_record_set(record, "ret", 1);
-	fake_record_set(record, "napi", load->kernel->base + UINT64_C(4096) * load->device_number);
-	fake_record_set(record, "work", 1);
-	fake_record_set(record, "budget", 64);
-	fake_record_set(record, "len", 1000);
-	fake_record_set(record, "skbaddr", skb);
-	load->times[load->cpu] += 1 + next_random(load) % (2 * EVENT_GAP_NS);
-	fake_record_write(record, load->cpu, NS_PER_SEC + load->times[load->cpu]);
-	load->events++;
-}
-
-/* One interrupt brings `burst` packets, and a task reads and answers each. */
-static void log_exchange(struct load *load, uint64_t first_skb)
-{
-	const uint64_t end = first_skb + 512 * load->traffic.burst;
-
-	log_event(load, "irq_handler_entry", IN_HARDIRQ, 0);
-	log_event(load, "softirq_raise", IN_HARDIRQ, 0);
-	log_event(load, "irq_handler_exit", IN_HARDIRQ, 0);
-	log_event(load, "softirq_entry", IN_SOFTIRQ, 0);
-	for (uint64_t skb = first_skb; skb < end; skb += 512)
-		log_event(load, "netif_receive_skb", IN_SOFTIRQ, skb);
-	log_event(load, "napi_poll", IN_SOFTIRQ, 0);
-	log_event(load, "softirq_exit", IN_SOFTIRQ, 0);
-	for (uint64_t skb = first_skb; skb < end; skb += 512) {
-		if (!load->traffic.hoarded)
-			log_event(load, "skb_copy_datagram_iovec", 0, skb);
-		log_event(load, "net_dev_queue", 0, skb + 256);
-		log_event(load, "net_dev_start_xmit", 0, skb + 256);
-		log_event(load, "net_dev_xmit", 0, skb + 256);
-		if (!load->traffic.hoarded)
-			log_event(load, "consume_skb", 0, skb + 256);
-	}
-}
-
-/* Every CPU is busy all the time, and each exchange is on a device taken at random. */
-static struct fake *busy_machine(struct traffic traffic)
-{
-	const uint32_t cpus = traffic.cpus, devices = traffic.devices;
-	const uint64_t addresses =
-		traffic.hoarded ? UINT64_MAX : (uint64_t)cpus * ADDRESSES_PER_CPU;
-	struct fake_machine machine = { .cpus = cpus,
-					.ring_pages = traffic.events / cpus / EVENTS_PER_PAGE + 2 };
-	struct load load = { .traffic = traffic, .kernel = fake_boot(machine), .seed = 1 };
-
-	load.times = scope_array(&load.kernel->scope, cpus, uint64_t);
-	for (uint32_t i = 0; i < devices; i++) {
-		snprintf(load.device, sizeof(load.device), "veth%05u", i);
-		fake_device(load.kernel, load.device, 1);
-	}
-	for (uint64_t i = 0; load.events < traffic.events; i++) {
-		load.cpu = (uint32_t)(i % cpus);
-		load.device_number = next_random(&load) % devices;
-		snprintf(load.device, sizeof(load.device), "veth%05u", load.device_number);
-		log_exchange(&load, load.kernel->base + 512 * (i * traffic.burst % addresses));
-	}
-	fake_sync(load.kernel);
-	return load.kernel;
-}
 
 static bool discard(void *context, const char *bytes, size_t size)
 {
@@ -205,8 +111,8 @@ static const char *const commands[] = { "rx tx", "stats", "diagnose" };
 
 static bool compare_machines(uint64_t burst)
 {
-	struct fake *small = busy_machine((struct traffic){ 2, 2, EVENTS, burst, false });
-	struct fake *large = busy_machine((struct traffic){ 256, 5000, EVENTS, burst, false });
+	struct fake *small = busy_machine((struct traffic){ 2, 2, EVENTS, burst, ALL_FINISH });
+	struct fake *large = busy_machine((struct traffic){ 256, 5000, EVENTS, burst, ALL_FINISH });
 	bool all_met = true;
 
 	printf("\n2 CPUs and 2 devices, then 256 and 5,000; %" PRIu64 " packet%s an interrupt\n",
@@ -226,25 +132,36 @@ static bool compare_machines(uint64_t burst)
 	return all_met;
 }
 
-/* No packet in flight is ever forgotten, so this is past the bounds, and shows by how much. */
-static void show_cost_of_backlog(void)
+static uint64_t megabytes_allowed(const struct fake *kernel)
 {
-	struct fake *small = busy_machine((struct traffic){ 2, 2, EVENTS, 1, true });
-	struct fake *large = busy_machine((struct traffic){ 2, 2, 10 * EVENTS, 1, true });
+	return MEGABYTES_ALWAYS_ALLOWED + (bytes_logged(kernel) / 4 >> 20);
+}
 
-	puts("\n400,000 packets that stay in the kernel, then 4 million");
+static bool compare_backlogs(const char *title, uint64_t burst, enum fate fate)
+{
+	struct fake *small = busy_machine((struct traffic){ 2, 2, EVENTS, burst, fate });
+	struct fake *large = busy_machine((struct traffic){ 2, 2, 10 * EVENTS, burst, fate });
+	bool all_met = true;
+
+	printf("\n2 million events, then 20; %s\n", title);
 	for (size_t i = 0; i < COUNT_OF(commands); i++) {
 		struct round round = median_round(small, 10, large, commands[i]);
-		uint64_t small_megabytes = megabytes_added(small, commands[i]);
+		double growth = 10 * round.large_ns / round.small_ns;
+		uint64_t on_small = megabytes_added(small, commands[i]);
+		uint64_t on_large = megabytes_added(large, commands[i]);
+		bool met = growth <= MOST_GROWTH && on_small <= megabytes_allowed(small) &&
+			   on_large <= megabytes_allowed(large);
 
-		printf("limit  %s: %.0f ns an event, then %.0f: %.1f times as long; %" PRIu64
-		       " MB, then %" PRIu64 "\n",
-		       commands[i], round.small_ns, round.large_ns,
-		       10 * round.large_ns / round.small_ns, small_megabytes,
-		       megabytes_added(large, commands[i]));
+		printf("%-6s %s: %.0f ns an event, then %.0f: %.1f times as long (at most %.0f); "
+		       "%" PRIu64 " MB, then %" PRIu64 " (at most %" PRIu64 " and %" PRIu64 ")\n",
+		       met ? "met" : "MISSED", commands[i], round.small_ns, round.large_ns, growth,
+		       MOST_GROWTH, on_small, on_large, megabytes_allowed(small),
+		       megabytes_allowed(large));
+		all_met &= met;
 	}
 	fake_free(small);
 	fake_free(large);
+	return all_met;
 }
 
 int main(void)
@@ -252,6 +169,8 @@ int main(void)
 	bool all_met = compare_machines(16);
 
 	all_met &= compare_machines(1);
-	show_cost_of_backlog();
+	all_met &= compare_backlogs("no packet is read or freed", 1, NONE_FINISH);
+	all_met &= compare_backlogs("packets only come in, and none is read", 16, NONE_READ);
+	all_met &= compare_backlogs("packets only join a qdisc", 16, NONE_SENT);
 	return !all_met;
 }
