@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/tx_backlog.h"
 
+#include "util/shelf_order.h"
 #include "util/sort.h"
 
 #define PACKETS_BETWEEN_CANCEL_CHECKS 4096
@@ -30,11 +31,19 @@ static uint64_t time_of_life(const void *life)
 	return tx_time(life);
 }
 
+/* One CPU's packets have the most in common. Any other order would only take more room. */
+static uint64_t packing_order(const void *life)
+{
+	const struct tx_packet *packet = life;
+
+	return (uint64_t)packet->cpu << 48 | tx_time(packet) << 16 >> 16;
+}
+
 /* The rows of one skb follow each other, from its lowest device up. */
 static void put_recent_on_shelf(struct tx_backlog *backlog)
 {
 	const size_t count = backlog->recent.count;
-	struct keyed *lowest = sort_out_of_map(backlog->scope, &backlog->recent, time_of_life);
+	struct keyed *lowest = sort_out_of_map(backlog->scope, &backlog->recent, packing_order);
 
 	for (size_t i = 0; i < count; i++) {
 		for (struct life *life = lowest[i].value, *upper; life; life = upper) {
@@ -74,16 +83,19 @@ static void judge_rows(const struct shelf *shelf, struct tx_progress *progress, 
 }
 
 static void confirm_held(const struct shelf *shelf, struct tx_progress *progress,
-			 const uint32_t *order, uint8_t *outcomes)
+			 struct shelf_order *order, uint8_t *outcomes)
 {
 	struct life life;
 
-	for (size_t i = shelf->count; i--;) {
-		if (outcomes[order[i]] != TX_IN_DRIVER)
+	if (!memchr(outcomes, TX_IN_DRIVER, shelf->rows.count))
+		return;
+	order_start(order, true);
+	for (size_t row; order_next(order, &row);) {
+		if (outcomes[row] != TX_IN_DRIVER)
 			continue;
-		rows_read(&shelf->rows, order[i], &life, sizeof(life));
+		rows_read(&shelf->rows, row, &life, sizeof(life));
 		if (!life.packet.lower_dev && !progress_confirms_held(progress, &life.packet))
-			memset(&outcomes[order[i]], TX_END_NOT_SEEN, life.depth + 1);
+			memset(&outcomes[row], TX_END_NOT_SEEN, life.depth + 1);
 	}
 }
 
@@ -96,24 +108,26 @@ void backlog_end(struct tx_backlog *backlog, struct tx_progress *progress, bool 
 	put_recent_on_shelf(backlog);
 	map_clear(backlog->scope, &backlog->recent);
 
-	uint32_t *order = shelf_sort(shelf, time_of_life, offsetof(struct tx_packet, ended));
+	struct shelf_order *order =
+		order_open(shelf, time_of_life, offsetof(struct tx_packet, ended));
 	uint8_t *outcomes = scope_array(backlog->scope, shelf->rows.count, uint8_t);
 
 	if (!at_hole) {
 		judge_rows(shelf, progress, outcomes);
 		confirm_held(shelf, progress, order, outcomes);
 	}
-	for (size_t i = 0; i < shelf->count; i++) {
-		if ((i + 1) % PACKETS_BETWEEN_CANCEL_CHECKS == 0 &&
+	order_start(order, false);
+	for (size_t row, passed = 1; order_next(order, &row); passed++) {
+		if (passed % PACKETS_BETWEEN_CANCEL_CHECKS == 0 &&
 		    target_cancelled(progress->trace->target))
 			break;
-		rows_read(&shelf->rows, order[i], &life, sizeof(life));
-		life_set_outcome(&life, at_hole ? TX_END_NOT_SEEN : outcomes[order[i]]);
+		rows_read(&shelf->rows, row, &life, sizeof(life));
+		life_set_outcome(&life, at_hole ? TX_END_NOT_SEEN : outcomes[row]);
 		life.packet.uncovered = at_hole;
 		progress_note(progress, &life.packet);
 		sink(context, &life.packet);
 	}
 	scope_free(backlog->scope, outcomes);
-	scope_free(backlog->scope, order);
+	order_close(order);
 	shelf_clear(shelf);
 }

@@ -1,25 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/shelf.h"
 
-#include "util/merge.h"
-#include "util/sort.h"
-
 /* Slots below FIRST_ROW hold no row. A search goes on past a vacated one. */
 #define UNUSED 0
 #define VACATED 1
 #define FIRST_ROW 2
 
 #define INDEX_BATCH 32
-#define ROWS_PER_RUN ((size_t)1 << 15)
-
-struct any_record {
-	uint64_t words[LARGEST_ROW / 8];
-};
 
 void shelf_put(struct shelf *shelf, const void *record)
 {
+	const size_t row = shelf->rows.count;
+	struct row_marks *marks = vec_reach(shelf->rows.scope, &shelf->marks, row / 64);
+	uint64_t key;
+
+	memcpy(&key, record, sizeof(key));
+	/* A cluster lies within one word of marks, and does not grow once it is in the index. */
+	if (shelf_page(key) != shelf->last_page || row % 64 == 0 || row == shelf->indexed) {
+		marks->starts_cluster |= UINT64_C(1) << row % 64;
+		shelf->clusters++;
+		shelf->last_page = shelf_page(key);
+	}
 	rows_add(&shelf->rows, record);
 	shelf->count++;
+}
+
+/* A bit for each row still held in the cluster that starts at `first`, counted from there. */
+static uint64_t held_in_cluster(const struct shelf *shelf, size_t first)
+{
+	const struct row_marks *marks = &shelf->marks.items[first / 64];
+	const size_t most = min_u64(64 - first % 64, shelf->rows.count - first);
+	const uint64_t later_starts = marks->starts_cluster >> first % 64 & ~UINT64_C(1);
+
+	return ~marks->taken >> first % 64 & (later_starts - 1) & ~later_starts &
+	       UINT64_MAX >> (64 - most);
 }
 
 static uint64_t key_of_row(const struct shelf *shelf, size_t row)
@@ -30,7 +44,7 @@ static uint64_t key_of_row(const struct shelf *shelf, size_t row)
 	return key;
 }
 
-static void drop_index(struct shelf *shelf)
+void shelf_drop_index(struct shelf *shelf)
 {
 	scope_free(shelf->rows.scope, shelf->slots);
 	shelf->slots = NULL;
@@ -39,9 +53,9 @@ static void drop_index(struct shelf *shelf)
 
 void shelf_clear(struct shelf *shelf)
 {
-	drop_index(shelf);
+	shelf_drop_index(shelf);
 	rows_clear(&shelf->rows);
-	scope_free(shelf->rows.scope, shelf->taken.items);
+	scope_free(shelf->rows.scope, shelf->marks.items);
 	*shelf = shelf_of(shelf->rows.scope, shelf->rows.row_size);
 }
 
@@ -61,21 +75,27 @@ static void drop_taken_rows(struct shelf *shelf)
 	*shelf = kept;
 }
 
+static bool is_mostly_taken(const struct shelf *shelf)
+{
+	return shelf->count < shelf->rows.count / 2;
+}
+
 static void start_new_index(struct shelf *shelf)
 {
-	drop_index(shelf);
-	if (shelf->count < shelf->rows.count / 2)
+	shelf_drop_index(shelf);
+	if (is_mostly_taken(shelf))
 		drop_taken_rows(shelf);
 
-	size_t capacity = 2 * (shelf->rows.count + SLOTS_FOR_A_PAGE);
+	const size_t capacity = 2 * shelf->clusters + INDEX_BATCH;
+	const size_t most_rows = 2 * shelf->rows.count + INDEX_BATCH;
 
 	/* More rows than a slot can number count as running out of memory. */
 	shelf->slots = scope_resize(shelf->rows.scope, NULL,
-				    capacity > UINT32_MAX ? SIZE_MAX : capacity, sizeof(uint32_t));
+				    most_rows > UINT32_MAX ? SIZE_MAX : capacity, sizeof(uint32_t));
 	/* A fresh page that is read before it is written would fault twice. */
 	memset(shelf->slots, 0, capacity * sizeof(uint32_t));
 	shelf->capacity = capacity;
-	shelf->row_mask = (uint32_t) ~(UINT64_MAX << bit_length(capacity));
+	shelf->row_mask = (uint32_t) ~(UINT64_MAX << bit_length(most_rows));
 }
 
 static size_t slot_after(const struct shelf *shelf, size_t at)
@@ -83,140 +103,81 @@ static size_t slot_after(const struct shelf *shelf, size_t at)
 	return at + 1 < shelf->capacity ? at + 1 : 0;
 }
 
-/* All the slots are fetched before the first is used. */
-static void index_batch(struct shelf *shelf, size_t first, size_t count)
+/* Moves on to the next row that starts a cluster, or to the end. */
+static void pass_cluster(struct shelf *shelf)
 {
-	struct shelf_place places[INDEX_BATCH];
+	const size_t row = shelf->indexed;
+	const uint64_t later_starts = shelf->marks.items[row / 64].starts_cluster >> row % 64 >> 1;
 
-	for (size_t i = 0; i < count; i++) {
-		places[i] = shelf_place_of(shelf, key_of_row(shelf, first + i));
-		prefetch(&shelf->slots[places[i].home], CACHE_LINE);
+	shelf->indexed = later_starts ? row + 1 + (size_t)__builtin_ctzll(later_starts)
+				      : min_u64(row - row % 64 + 64, shelf->rows.count);
+}
+
+/* All the slots are fetched before the first is used. */
+static void index_batch(struct shelf *shelf)
+{
+	uint64_t hashes[INDEX_BATCH];
+	size_t rows[INDEX_BATCH], count = 0;
+
+	for (; count < INDEX_BATCH && shelf->indexed < shelf->rows.count; pass_cluster(shelf)) {
+		if (!held_in_cluster(shelf, shelf->indexed))
+			continue;
+		rows[count] = shelf->indexed;
+		hashes[count] = shelf_hash(key_of_row(shelf, shelf->indexed));
+		prefetch(&shelf->slots[shelf_home(shelf, hashes[count++])], CACHE_LINE);
 	}
 	for (size_t i = 0; i < count; i++) {
-		size_t at = places[i].home;
+		size_t at = shelf_home(shelf, hashes[i]);
 
-		if (!shelf_holds_row(shelf, first + i))
-			continue;
 		while (shelf->slots[at] >= FIRST_ROW)
 			at = slot_after(shelf, at);
-		shelf->slots[at] = places[i].tag | (uint32_t)(FIRST_ROW + first + i);
+		shelf->slots[at] =
+			((uint32_t)hashes[i] & ~shelf->row_mask) | (uint32_t)(FIRST_ROW + rows[i]);
 	}
 }
 
 void shelf_index(struct shelf *shelf)
 {
-	if (shelf->rows.count >= shelf->capacity / 4 * 3)
+	if (shelf->clusters >= shelf->capacity / 4 * 3 ||
+	    FIRST_ROW + shelf->rows.count > shelf->row_mask || is_mostly_taken(shelf))
 		start_new_index(shelf);
-	while (shelf->indexed < shelf->rows.count) {
-		size_t count = min_u64(INDEX_BATCH, shelf->rows.count - shelf->indexed);
-
-		index_batch(shelf, shelf->indexed, count);
-		shelf->indexed += count;
-	}
+	while (shelf->indexed < shelf->rows.count)
+		index_batch(shelf);
 }
 
-bool shelf_take(struct shelf *shelf, uint64_t key, void *record)
+static bool take_from_cluster(struct shelf *shelf, uint32_t *slot, uint64_t key, void *record)
 {
-	if (!shelf->count)
-		return false;
+	const size_t first = (*slot & shelf->row_mask) - FIRST_ROW;
 
-	const struct shelf_place place = shelf_place_of(shelf, key);
+	for (uint64_t held = held_in_cluster(shelf, first); held; held &= held - 1) {
+		const size_t row = first + (size_t)__builtin_ctzll(held);
+		const uint64_t found = key_of_row(shelf, row);
 
-	for (size_t at = place.home; shelf->slots[at] != UNUSED; at = slot_after(shelf, at)) {
-		const uint32_t slot = shelf->slots[at];
-		const size_t row = (slot & shelf->row_mask) - FIRST_ROW;
-
-		if ((slot & ~shelf->row_mask) != place.tag || slot == VACATED ||
-		    key_of_row(shelf, row) != key)
+		if (shelf_page(found) != shelf_page(key))
+			return false;
+		if (found != key)
 			continue;
 		rows_read(&shelf->rows, row, record, shelf->rows.row_size);
-		*vec_reach(shelf->rows.scope, &shelf->taken, row / 64) |= UINT64_C(1) << row % 64;
-		shelf->slots[at] = VACATED;
+		shelf->marks.items[row / 64].taken |= UINT64_C(1) << row % 64;
 		shelf->count--;
+		if (!held_in_cluster(shelf, first))
+			*slot = VACATED;
 		return true;
 	}
 	return false;
 }
 
-/* Sorting all rows at once would take more memory than they do, so it goes by runs. */
-struct sorting {
-	const struct shelf *shelf;
-	uint64_t (*time_of)(const void *record);
-	size_t size;
-	/* Room to sort one run in. */
-	struct keyed *items;
-	uint64_t *keys;
-};
-
-struct run {
-	uint16_t *next, *end; /* rows, counted from `first_row` */
-	size_t first_row;
-};
-
-static uint64_t time_of_row(const struct sorting *sorting, size_t row, uint64_t *key)
+bool shelf_take(struct shelf *shelf, uint64_t key, void *record)
 {
-	struct any_record record;
+	const uint64_t hash = shelf_hash(key);
 
-	rows_read(&sorting->shelf->rows, row, &record, sorting->size);
-	*key = record.words[0];
-	/* To the merge, NO_TIME is the end of a run. */
-	return min_u64(sorting->time_of(&record), NO_TIME - 1);
-}
-
-static struct run sort_run(const struct sorting *sorting, size_t first_row, uint16_t *places)
-{
-	const struct shelf *shelf = sorting->shelf;
-	size_t count = 0;
-
-	for (size_t i = 0; i < min_u64(ROWS_PER_RUN, shelf->rows.count - first_row); i++)
-		if (shelf_holds_row(shelf, first_row + i))
-			sorting->items[count++] =
-				(struct keyed){ time_of_row(sorting, first_row + i,
-							    &sorting->keys[i]),
-						&sorting->keys[i] };
-	sort_keyed(shelf->rows.scope, sorting->items, count);
-	for (size_t i = 0; i < count; i++)
-		places[i] = (uint16_t)((uint64_t *)sorting->items[i].value - sorting->keys);
-	return (struct run){ places, places + count, first_row };
-}
-
-static uint64_t next_time(const struct sorting *sorting, const struct run *run)
-{
-	uint64_t key;
-
-	return run->next < run->end ? time_of_row(sorting, run->first_row + *run->next, &key)
-				    : NO_TIME;
-}
-
-uint32_t *shelf_sort(struct shelf *shelf, uint64_t (*time_of)(const void *record), size_t size)
-{
-	drop_index(shelf);
-
-	struct scope *scope = shelf->rows.scope;
-	const size_t run_count = (shelf->rows.count + ROWS_PER_RUN - 1) / ROWS_PER_RUN;
-	const size_t longest = min_u64(shelf->rows.count, ROWS_PER_RUN);
-	struct sorting sorting = { shelf, time_of, size, scope_array(scope, longest, struct keyed),
-				   scope_array(scope, longest, uint64_t) };
-	struct run *runs = scope_array(scope, run_count, struct run);
-	uint16_t *places = scope_array(scope, shelf->count, uint16_t);
-	uint32_t *order = scope_array(scope, shelf->count, uint32_t), *next = order;
-	struct merge merge;
-
-	merge_open(scope, &merge, run_count);
-	for (size_t i = 0; i < run_count; i++) {
-		runs[i] = sort_run(&sorting, i * ROWS_PER_RUN, i ? runs[i - 1].end : places);
-		merge.times[i] = next_time(&sorting, &runs[i]);
-	}
-	for (merge_start(&merge); !merge.done;) {
-		struct run *run = &runs[merge.first];
-
-		*next++ = (uint32_t)(run->first_row + *run->next++);
-		merge_advance(&merge, next_time(&sorting, run));
-	}
-	merge_close(scope, &merge);
-	scope_free(scope, places);
-	scope_free(scope, runs);
-	scope_free(scope, sorting.keys);
-	scope_free(scope, sorting.items);
-	return order;
+	if (!shelf->count)
+		return false;
+	for (size_t at = shelf_home(shelf, hash); shelf->slots[at] != UNUSED;
+	     at = slot_after(shelf, at))
+		if ((shelf->slots[at] ^ (uint32_t)hash) <= shelf->row_mask &&
+		    shelf->slots[at] != VACATED &&
+		    take_from_cluster(shelf, &shelf->slots[at], key, record))
+			return true;
+	return false;
 }

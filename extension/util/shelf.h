@@ -12,14 +12,27 @@
 #define MOST_UNSHELVED 32768
 #endif
 
-/* The keys of one page have their homes within this many slots. */
-#define SLOTS_FOR_A_PAGE 512
+struct any_record {
+	uint64_t words[LARGEST_ROW / 8];
+};
 
+/* Of 64 rows, a bit for each. */
+struct row_marks {
+	uint64_t taken, starts_cluster;
+};
+
+/*
+ * The skbs of one page are mostly put one after another. Such a cluster of rows takes one slot of
+ * the index, which so stays small enough for the processor's cache.
+ */
 struct shelf {
 	struct packed_rows rows;
-	size_t count;	     /* of the rows that were not taken */
-	VEC(uint64_t) taken; /* a bit for each row */
-	/* A hash table of the first `indexed` rows. A slot has a row and part of its hash. */
+	size_t count; /* of the rows that were not taken */
+	VEC(struct row_marks) marks;
+	size_t clusters;
+	uint64_t last_page;
+	/* A hash table for the first `indexed` rows. A slot has a row and part of its page's hash.
+	 */
 	uint32_t *slots;
 	size_t capacity, indexed;
 	uint32_t row_mask;
@@ -37,45 +50,36 @@ void shelf_index(struct shelf *shelf);
 /* Removes one record that has the key; false if there is none. */
 bool shelf_take(struct shelf *shelf, uint64_t key, void *record);
 void shelf_clear(struct shelf *shelf);
-
-/*
- * The `count` rows that were not taken, earliest first. `time_of` gets a record's first `size`
- * bytes. The index is freed to make room, so nothing can be taken afterwards.
- */
-uint32_t *shelf_sort(struct shelf *shelf, uint64_t (*time_of)(const void *record), size_t size);
+/* Makes room. Nothing can be taken until it is indexed again. */
+void shelf_drop_index(struct shelf *shelf);
 
 static inline bool shelf_holds_row(const struct shelf *shelf, size_t row)
 {
-	return !(vec_get(&shelf->taken, row / 64) >> row % 64 & 1);
+	return !(shelf->marks.items[row / 64].taken >> row % 64 & 1);
 }
 
-/* Where a key's search begins, and the bits that its slots have above the row. */
-struct shelf_place {
-	size_t home;
-	uint32_t tag;
-};
-
-/*
- * The skbs of one page come at about the same time. Their homes are within a page too, because in
- * a large table a miss in the TLB costs more than all the rest.
- */
-static inline struct shelf_place shelf_place_of(const struct shelf *shelf, uint64_t key)
+/* The lowest bits stay, so that no more than 16 keys share a page, whatever the dump holds. */
+static inline uint64_t shelf_page(uint64_t key)
 {
-	const uint64_t place_in_page = key & 0xf00;
-	uint64_t hash = (key - place_in_page) * UINT64_C(0x9e3779b97f4a7c15);
+	return key & ~UINT64_C(0xf00);
+}
 
-	/* Both halves are used, so both must depend on all of the key. */
-	hash = (hash ^ hash >> 32) * UINT64_C(0x9e3779b97f4a7c15);
+/* Both halves are used, so both must depend on all of the page. */
+static inline uint64_t shelf_hash(uint64_t key)
+{
+	uint64_t hash = shelf_page(key) * UINT64_C(0x9e3779b97f4a7c15);
 
-	size_t home = (size_t)((hash >> 32) * (shelf->capacity - SLOTS_FOR_A_PAGE) >> 32);
+	return (hash ^ hash >> 32) * UINT64_C(0x9e3779b97f4a7c15);
+}
 
-	return (struct shelf_place){ home + place_in_page * SLOTS_FOR_A_PAGE / 4096,
-				     (uint32_t)hash & ~shelf->row_mask };
+static inline size_t shelf_home(const struct shelf *shelf, uint64_t hash)
+{
+	return (size_t)((hash >> 32) * shelf->capacity >> 32);
 }
 
 /* Says that the key will soon be asked for. */
 static inline void shelf_expect(const struct shelf *shelf, uint64_t key)
 {
 	if (shelf->count)
-		prefetch(&shelf->slots[shelf_place_of(shelf, key).home], 2 * CACHE_LINE);
+		prefetch(&shelf->slots[shelf_home(shelf, shelf_hash(key))], CACHE_LINE);
 }

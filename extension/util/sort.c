@@ -41,6 +41,8 @@ void sort_keyed(struct scope *scope, struct keyed *items, size_t count)
 	for (unsigned shift = 0; shift < bit_length(differing); shift += DIGIT_BITS) {
 		struct keyed *sorted = to;
 
+		if ((differing >> shift) % DIGITS == 0)
+			continue;
 		sort_by_digit(from, to, count, shift);
 		to = from;
 		from = sorted;

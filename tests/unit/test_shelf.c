@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The packed storage for large backlogs, against plain arrays. */
 #include "check.h"
-#include "util/shelf.h"
+#include "util/shelf_order.h"
 
 #define MOST_WORDS (LARGEST_ROW / 4)
 
@@ -86,6 +86,36 @@ TEST(shelf_gives_each_record_back_once_and_does_not_grow_with_turnover)
 	}
 }
 
+TEST(shelf_finds_the_keys_of_a_page_in_any_order_with_one_slot_for_them)
+{
+	const uint32_t count = 40000, per_page = 16, stride = 7919;
+	struct entry record;
+
+	BOOT();
+
+	struct shelf shelf = shelf_of(&kernel->scope, sizeof(record));
+
+	for (uint32_t i = 0; i < count; i++) {
+		shelf_put(&shelf, &(struct entry){ key_number(i), i });
+		/* In the middle of a page. */
+		if (i % 1001 == 0)
+			shelf_index(&shelf);
+	}
+	shelf_index(&shelf);
+	assert_in_range(shelf.clusters, count / per_page, count / per_page + count / 1000);
+	for (uint32_t i = 0; i < count; i++) {
+		const uint32_t number = i * stride % count;
+
+		assert_false(shelf_take(&shelf, key_number(number) + 64, &record));
+		assert_true(shelf_take(&shelf, key_number(number), &record));
+		assert_int_equal(record.time, number);
+		assert_false(shelf_take(&shelf, key_number(number), &record));
+		if (i % 1000 == 0)
+			shelf_index(&shelf);
+	}
+	assert_int_equal(shelf.count, 0);
+}
+
 static uint64_t time_of(const void *record)
 {
 	return ((const struct entry *)record)->time;
@@ -113,13 +143,20 @@ TEST(shelf_sorts_all_that_was_not_taken)
 		seen[i] = shelf_take(&shelf, key_number(i), &record);
 	assert_int_equal(shelf.count, count - count / 4);
 
-	const uint32_t *order = shelf_sort(&shelf, time_of, sizeof(record));
+	struct shelf_order *order = order_open(&shelf, time_of, sizeof(record));
+	size_t *rows = scope_array(&kernel->scope, count, size_t), walked = 0;
 
-	for (size_t i = 0; i < shelf.count; i++) {
-		rows_read(&shelf.rows, order[i], &record, sizeof(record));
-		assert_true(record.key == key_number(order[i]) && record.time >= previous);
-		assert_false(seen[order[i]]);
-		seen[order[i]] = true;
+	order_start(order, false);
+	for (size_t row; order_next(order, &row); rows[walked++] = row) {
+		rows_read(&shelf.rows, row, &record, sizeof(record));
+		assert_true(record.key == key_number(row) && record.time >= previous);
+		assert_false(seen[row]);
+		seen[row] = true;
 		previous = record.time;
 	}
+	assert_int_equal(walked, shelf.count);
+	order_start(order, true);
+	for (size_t row; order_next(order, &row);)
+		assert_int_equal(row, rows[--walked]);
+	assert_int_equal(walked, 0);
 }
