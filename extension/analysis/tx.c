@@ -371,13 +371,23 @@ void tx_expect(const struct tx_tracker *tracker, const struct event *event)
 	shelf_expect(&tracker->live.older, event->address);
 }
 
+size_t tx_in_flight(const struct tx_tracker *tracker)
+{
+	return tracker->live.recent.count + tracker->live.older.count;
+}
+
+void tx_abandon(struct tx_tracker *tracker)
+{
+	backlog_clear(&tracker->live);
+}
+
 void tx_finish(struct tx_tracker *tracker)
 {
 	if (tracker->trace->target->cancelled)
 		return;
 	end_all(tracker, false);
 	/* A later pass of the same command may need as much again. */
-	pool_clear(tracker->trace->scope, &tracker->live.pool);
+	backlog_clear(&tracker->live);
 }
 
 const struct tx_packet *tx_find(struct tx_tracker *tracker, uint64_t address)

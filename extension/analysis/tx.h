@@ -48,7 +48,11 @@ void tx_hold_warnings(struct tx_tracker *tracker);
 void tx_feed(struct tx_tracker *tracker, const struct event *event);
 /* Says that the event will soon be fed. */
 void tx_expect(const struct tx_tracker *tracker, const struct event *event);
+/* Either of these ends its use. The second passes on no more packets. */
 void tx_finish(struct tx_tracker *tracker);
+void tx_abandon(struct tx_tracker *tracker);
+
+size_t tx_in_flight(const struct tx_tracker *tracker);
 
 /* The packet now at this address, on its lowest device. Valid until the next event is fed. */
 const struct tx_packet *tx_find(struct tx_tracker *tracker, uint64_t address);

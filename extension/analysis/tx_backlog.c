@@ -62,6 +62,13 @@ void backlog_shelve(struct tx_backlog *backlog)
 	shelf_index(&backlog->older);
 }
 
+void backlog_clear(struct tx_backlog *backlog)
+{
+	map_clear(backlog->scope, &backlog->recent);
+	pool_clear(backlog->scope, &backlog->pool);
+	shelf_clear(&backlog->older);
+}
+
 static void judge_rows(const struct shelf *shelf, struct tx_progress *progress, uint8_t *outcomes)
 {
 	enum tx_outcome outcome = TX_END_NOT_SEEN;

@@ -51,6 +51,9 @@ void backlog_shelve(struct tx_backlog *backlog);
 void backlog_end(struct tx_backlog *backlog, struct tx_progress *progress, bool at_hole,
 		 tx_sink *sink, void *context);
 
+/* Frees every life, also those that have ended. */
+void backlog_clear(struct tx_backlog *backlog);
+
 /* A packet that its driver refused is dropped, whatever follows. */
 static inline void life_set_outcome(struct life *life, enum tx_outcome outcome)
 {

@@ -11,6 +11,8 @@
 #define WORDS (sizeof(struct tx_packet) / 8)
 #define SIZES_BYTES ((WORDS + 1) / 2)
 #define MOST_PACKED (8 + sizeof(struct tx_packet))
+/* Even an unfinished packet differs from the one before in its address and a time. */
+#define LEAST_PACKED (SIZES_BYTES + 2)
 #define PART_BYTES ((size_t)64 << 10)
 
 /* A fixed amount and a share of the buffer, which leaves `rx` its own within the memory bound. */
@@ -41,19 +43,26 @@ struct tx_log *tx_log_open(struct trace *trace, size_t most_bytes)
 	return log;
 }
 
+/* Gives up unless this much more fits. */
+static bool has_room(struct tx_log *log, size_t bytes)
+{
+	if (!log->given_up && log->parts.count * PART_BYTES + bytes <= log->most_bytes)
+		return true;
+	vec_each(part, &log->parts)
+		scope_free(log->trace->scope, part->bytes);
+	log->parts.count = 0;
+	log->given_up = true;
+	return false;
+}
+
 static bool add_part(struct tx_log *log)
 {
 	struct scope *scope = log->trace->scope;
 
-	if (!log->given_up && (log->parts.count + 1) * PART_BYTES <= log->most_bytes) {
-		vec_push(scope, &log->parts)->bytes = scope_alloc(scope, PART_BYTES, 1);
-		return true;
-	}
-	vec_each(part, &log->parts)
-		scope_free(scope, part->bytes);
-	log->parts.count = 0;
-	log->given_up = true;
-	return false;
+	if (!has_room(log, PART_BYTES))
+		return false;
+	vec_push(scope, &log->parts)->bytes = scope_alloc(scope, PART_BYTES, 1);
+	return true;
 }
 
 void tx_log_add(void *context, const struct tx_packet *packet)
@@ -144,6 +153,9 @@ struct rx_ends *tx_log_collect(struct trace *trace, const struct devices *device
 	}
 	stream_close(stream);
 	rx_ends_forget_open(ends);
-	tx_finish(tx);
+	if (has_room(*log, tx_in_flight(tx) * LEAST_PACKED))
+		tx_finish(tx);
+	else
+		tx_abandon(tx);
 	return ends;
 }

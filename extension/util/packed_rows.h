@@ -7,7 +7,7 @@
 
 #include "util/vec.h"
 
-#define ROWS_PER_BLOCK 128
+#define ROWS_PER_BLOCK 256
 #define LARGEST_ROW 256
 
 /* Empty when all but the first two members are zero. */
