@@ -52,7 +52,7 @@ static uint64_t address_of(const struct load *load, uint64_t packet, bool is_ans
 
 	if (traffic->fate == ALL_FINISH)
 		return load->kernel->base + 512 * (packet % (traffic->cpus * ADDRESSES_PER_CPU)) +
-		       256 * is_answer;
+		       (is_answer ? 256 : 0);
 
 	uint64_t skb = 2 * packet + is_answer;
 
@@ -109,7 +109,7 @@ struct fake *busy_machine(struct traffic traffic)
 	}
 	for (uint64_t i = 0; load.events < traffic.events; i++) {
 		load.cpu = (uint32_t)(i % cpus);
-		load.device_number = next_random(&load) % devices;
+		load.device_number = (uint32_t)((uint64_t)next_random(&load) * devices >> 31);
 		snprintf(load.device, sizeof(load.device), "veth%05u", load.device_number);
 		log_exchange(&load, i * traffic.burst);
 	}

@@ -166,6 +166,8 @@ static bool compare_backlogs(const char *title, uint64_t burst, enum fate fate)
 
 int main(void)
 {
+	setlinebuf(stdout);
+
 	bool all_met = compare_machines(16);
 
 	all_met &= compare_machines(1);
