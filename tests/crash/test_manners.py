@@ -7,6 +7,7 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 import threading
 import time
 from pathlib import Path
@@ -144,7 +145,10 @@ def test_ctrl_c_while_printing(huge):
 
 def test_ctrl_c_while_a_pipe_is_full(huge, tmp_path):
     reader = tmp_path / "stalls"
-    reader.write_text("#!/bin/sh\nhead -c 9000\nsleep 600\n")
+    # Not a shell script, which can miss a Ctrl-C that comes between two of its commands.
+    reader.write_text(f"#!{sys.executable}\nimport signal, sys, time\n"
+                      "signal.signal(signal.SIGINT, signal.SIG_DFL)\n"
+                      "print(sys.stdin.read(9000), flush=True)\ntime.sleep(600)\n")
     reader.chmod(0o755)
     huge.start(f"{TALKATIVE} | {reader}")
     huge.child.expect_exact('"fields"')
