@@ -5,8 +5,6 @@
 #include "netdev/snapshot.h"
 
 void clock_read(struct snapshot *snapshot);
-/* How long ago a jiffies stamp was; 0 if it lies ahead. */
-uint64_t clock_age(const struct snapshot *snapshot, struct maybe stamp);
 uint64_t clock_jiffies_to_ns(const struct snapshot *snapshot, struct maybe jiffies);
 uint64_t clock_run_queue(const struct snapshot *snapshot, uint32_t cpu);
 

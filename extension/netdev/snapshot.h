@@ -2,6 +2,7 @@
 /* The network's state at the dump, as plain data. Any value may be unknown. */
 #pragma once
 
+#include "netdev/hardware.h"
 #include "target/list.h"
 
 #define MAX_NAMESPACES 1000000
@@ -9,9 +10,6 @@
 #define MAX_PER_DEVICE 65536 /* NAPIs, lower devices, virtqueues */
 #define MAX_IRQS 1000000
 #define MAX_WAITERS 1000000
-
-/* For a CPU, queue or interrupt number that is not known or does not apply. */
-#define NO_INDEX (-1)
 
 struct task {
 	uint64_t address; /* 0 if there is no such task */
@@ -91,6 +89,7 @@ struct net_device {
 	VEC(struct napi) napis;
 	VEC(struct irq_line) irqs;
 	VEC(struct virtio_ring) rings;
+	struct hardware hardware;
 };
 
 struct devices {
@@ -132,18 +131,6 @@ struct full_socket {
 	VEC(struct task) readers;
 };
 
-/* Those that name a device come first. */
-enum log_kind {
-	LOG_WATCHDOG,
-	LOG_HANG,
-	LOG_RESET,
-	LOG_LINK_UP,
-	LOG_LINK_DOWN,
-	LOG_NO_MEMORY,
-	LOG_NOBODY_CARED,
-	LOG_LOCKUP,
-};
-
 struct log_line {
 	uint64_t time;
 	enum log_kind kind;
@@ -173,6 +160,9 @@ struct snapshot {
 struct devices *devices_list(struct target *target);
 /* The first of the devices with that name, or NULL. */
 struct net_device *devices_named(const struct devices *devices, const char *name);
+
+/* How long ago a jiffies stamp was: 0 if it lies ahead, and NO_TIME if it was never set. */
+uint64_t clock_age(const struct snapshot *snapshot, struct maybe stamp);
 
 struct snapshot *snapshot_take(struct target *target, struct devices *devices);
 

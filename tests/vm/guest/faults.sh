@@ -65,10 +65,25 @@ e1000_write() {
 	rx-control) e1000_offset=0x100 ;;
 	tx-control) e1000_offset=0x400 ;;
 	esac
-	e1000_target="file=/sys/bus/pci/devices/0000:00:$1.0/resource0 value=$3"
+	e1000_target="file=$(pci_in_slot "$1")/resource0 value=$3"
 	shift 3
 	# shellcheck disable=SC2086 # two options
 	traffic poke $e1000_target offset="$e1000_offset" "$@"
+}
+
+# poke BAR OFFSET VALUE: write one of eth0's registers.
+poke() {
+	traffic poke file="$(pci_in_slot 03)/resource$1" offset="$2" value="$3"
+}
+
+# igb_stop_queue NUMBER: that transmit queue alone hangs.
+igb_stop_queue() {
+	poke 0 $((0xe028 + 0x40 * $1)) 0
+}
+
+# The device stops, and its driver is not told.
+vmxnet3_quiesce() {
+	poke 1 0x20 0xcafe0001
 }
 
 # The host watches for this fact and takes eth0's link down.

@@ -31,8 +31,12 @@ add_namespace() {
 link_up() {
 	sysctl -qw net.ipv6.conf.default.disable_ipv6=1
 	add_namespace peer
-	case "$NIC $PEER_NIC" in *e1000*) modprobe -q e1000 || true ;; esac
-	case "$NIC $PEER_NIC" in *virtio*) modprobe -q virtio_net "$@" || true ;; esac
+	for link_model in $NIC $PEER_NIC; do
+		case $link_model in
+		virtio) modprobe -q virtio_net "$@" ;;
+		*) modprobe -q "$link_model" ;;
+		esac || true
+	done
 	ip link set "$(nic_in_slot 05)" netns peer name peer0
 	ip link set "$(nic_in_slot 03)" name eth0
 	# A built-in driver made its device before the default was set.
@@ -57,19 +61,50 @@ link_up() {
 	fact irqs "$(irqs_in_slot 03 | xargs)"
 }
 
+# pci_in_slot SLOT: the NIC's folder in sysfs. An igb is behind the port in that slot.
+pci_in_slot() {
+	set -- "/sys/bus/pci/devices/0000:00:$1.0"/0000:*:00.0 "/sys/bus/pci/devices/0000:00:$1.0"
+	[ -e "$1" ] || shift
+	echo "$1"
+}
+
 nic_in_slot() {
-	basename "$(find "/sys/bus/pci/devices/0000:00:$1.0/" -maxdepth 3 -path '*/net/*' -prune)"
+	basename "$(find "$(pci_in_slot "$1")/" -maxdepth 3 -path '*/net/*' -prune)"
 }
 
 irqs_in_slot() {
-	ls "/sys/bus/pci/devices/0000:00:$1.0/msi_irqs" 2>/dev/null ||
-		cat "/sys/bus/pci/devices/0000:00:$1.0/irq"
+	ls "$(pci_in_slot "$1")/msi_irqs" 2>/dev/null || cat "$(pci_in_slot "$1")/irq"
+}
+
+# spread_queues: CPU N sends on eth0's queue N, whose interrupt it takes. For "#: nic=igb".
+spread_queues() {
+	for spread_cpu in $(seq 0 $((CPUS - 1))); do
+		printf '%x\n' $((1 << spread_cpu)) >"/sys/class/net/eth0/queues/tx-$spread_cpu/xps_cpus"
+		spread_irq=$(awk -v name="eth0-TxRx-$spread_cpu" '$NF == name { print $1 + 0 }' \
+			/proc/interrupts)
+		echo "$spread_cpu" >"/proc/irq/$spread_irq/smp_affinity_list"
+	done
+}
+
+# add_container NUMBER: a namespace boxNUMBER whose eth0 is a veth that sends to this one.
+add_container() {
+	add_namespace "box$1"
+	ip -batch - <<-END
+		link add veth$1 type veth peer name eth0 netns box$1
+		address add 10.1.$1.1/24 dev veth$1
+		link set veth$1 up
+	END
+	ip -n "box$1" -batch - <<-END
+		address add 10.1.$1.2/24 dev eth0
+		link set eth0 up
+	END
+	ip netns exec "box$1" traffic udp-send to="10.1.$1.1" port=9 count=0 gap=50000 name=pod &
 }
 
 # pin_irqs SLOT CPU
 pin_irqs() {
 	for pin_irq in $(irqs_in_slot "$1"); do
-		echo "$2" >"/proc/irq/$pin_irq/smp_affinity_list"
+		[ ! -e "/proc/irq/$pin_irq" ] || echo "$2" >"/proc/irq/$pin_irq/smp_affinity_list"
 	done
 }
 

@@ -16,7 +16,7 @@ DEFAULTS = {
     "cpus": "2", "memory": "640", "cmdline": "", "timeout": "400",
     "fault_module": "0", "reboots": "0",
     "tracing": "1", "buffer_kb": "4096", "text": "1", "stop": "1", "qdisc": "", "compress": "-l",
-    "level": "31",
+    "level": "31", "modules": "", "programs": "",
 }
 
 # forky's makedumpfile takes some of its kernel's slab pages for cache, and leaves them out.
@@ -67,7 +67,7 @@ def dump(scenario, kernel="bookworm", files=None, **params):
 
     def fill(folder):
         initramfs.build(kernel, {"/rig/scenario": script, "/rig/settings": variables, **files},
-                        settings["fault_module"] == "1", folder / "initramfs")
+                        settings, folder / "initramfs")
         machine.run(kernel, settings, folder)
 
     changed = sorted(item for item in settings.items() if item not in DEFAULTS.items())

@@ -13,18 +13,23 @@ PROGRAMS = ("ip", "tc", "ss", "ethtool", "kexec", "dash")
 DISK_MODULES = ("virtio_pci", "virtio_blk")
 MODULES = DISK_MODULES + (
     "qemu_fw_cfg", "e1000", "virtio_net", "veth", "dummy", "tun", "bonding", "bridge", "8021q",
-    "sch_tbf", "sch_netem", "sch_fq_codel", "sch_fq", "sch_htb")
+    "sch_tbf", "sch_netem", "sch_fq_codel", "sch_fq", "sch_htb", "macvlan")
 
 
-def build(kernel, files, with_fault_module, output):
+def build(kernel, files, settings, output):
     """Write the initramfs. files maps a guest path to a host Path or to text."""
     files = {"/init": GUEST / "init", "/bin/traffic": _traffic_tool(),
              **{f"/rig/{path.name}": path for path in GUEST.glob("*.sh")}, **files}
-    if with_fault_module:
+    if settings["fault_module"] == "1":
         files["/rig/netdev_faults.ko"] = _fault_module(kernel)
     tree = output.with_suffix(".tree")
     for name, source in files.items():
         _put(tree, name, source)
+    for program in settings["programs"].split():
+        _add_program(tree, program)
+    extra = {*settings["modules"].split(), settings["nic"], settings["peer_nic"]}
+    if extra := sorted(extra - {"", "virtio", *MODULES}):
+        _add_modules(tree, kernel, [*MODULES, *extra])
     _pack(tree, output)
     output.write_bytes(_base(kernel).read_bytes() + output.read_bytes())
 
@@ -59,7 +64,10 @@ def _busybox_system(tree, kernel, modules):
     for applet in set(call("busybox", "--list").split()) - {"busybox", *PROGRAMS}:
         (tree / "bin" / applet).symlink_to("busybox")
     (tree / "sbin/modprobe").symlink_to("../bin/busybox")
+    _add_modules(tree, kernel, modules)
 
+
+def _add_modules(tree, kernel, modules):
     folder = tree / "lib/modules" / kernel.release
     folder.mkdir(parents=True)
     for path in kernel.module_files(modules):

@@ -6,9 +6,11 @@ import socket
 import subprocess
 import time
 
+from . import qemu
 from .cache import call
 
-NIC_MODELS = {"e1000": "e1000", "virtio": "virtio-net-pci"}
+NIC_MODELS = {"e1000": "e1000", "e1000e": "e1000e", "igb": "igb", "vmxnet3": "vmxnet3",
+              "virtio": "virtio-net-pci"}
 DISK_BYTES = 8 << 30
 
 
@@ -39,11 +41,11 @@ def run(kernel, settings, folder):
             file.truncate(DISK_BYTES)
 
     ours, theirs = socket.socketpair()
-    with ours, open(folder / "qemu.log", "w") as log:
+    argv = _argv(kernel, settings, theirs.fileno())
+    with qemu.turn(), ours, open(folder / "qemu.log", "w") as log:
         with theirs:
-            qemu = subprocess.Popen(_argv(kernel, settings, theirs.fileno()), cwd=folder,
-                                    stdin=subprocess.DEVNULL, stdout=log, stderr=log,
-                                    pass_fds=[theirs.fileno()])
+            guest = subprocess.Popen(argv, cwd=folder, stdin=subprocess.DEVNULL, stdout=log,
+                                     stderr=log, pass_fds=[theirs.fileno()])
         try:
             monitor = Monitor(ours)
             _wait_for_end(monitor, settings, results)
@@ -54,8 +56,8 @@ def run(kernel, settings, folder):
             logs = call("tail", "-n", "25", log.name, *results.glob("console"))
             raise RuntimeError(f"{error}\n{logs}") from None
         finally:
-            qemu.terminate()
-            qemu.wait()
+            guest.terminate()
+            guest.wait()
     _collect(settings, folder)
 
 
@@ -63,8 +65,11 @@ def _argv(kernel, settings, monitor_fd):
     cmdline = "console=ttyS0 quiet panic=-1 no_hash_pointers iomem=relaxed no_timer_check"
     if settings["format"] == "kdump":
         cmdline += " crashkernel=192M"
+    nics = [(settings["nic"], 3), (settings["peer_nic"] or settings["nic"], 5)]
+    has_igb = "igb" in dict(nics)
     argv = [
-        "qemu-system-x86_64", "-nodefaults", "-display", "none", "-no-shutdown",
+        *(qemu.backported() + ["-M", "q35"] if has_igb else ["qemu-system-x86_64"]),
+        "-nodefaults", "-display", "none", "-no-shutdown",
         "-accel", os.environ.get("NETDEV_TIMES_ACCEL", "tcg"),
         "-smp", settings["cpus"], "-m", settings["memory"],
         "-kernel", str(kernel.image), "-initrd", "initramfs",
@@ -73,11 +78,15 @@ def _argv(kernel, settings, monitor_fd):
         "-serial", "file:results/console", "-serial", "file:results/facts",
         "-device", "vmcoreinfo", "-no-reboot"]
     # The hub joins the two NICs and nothing else. These slots have separate interrupt lines.
-    for number, (model, slot) in enumerate([(settings["nic"], 3),
-                                            (settings["peer_nic"] or settings["nic"], 5)]):
+    for number, (model, slot) in enumerate(nics):
+        place = f"addr={slot}"
+        if model == "igb":
+            # Its virtual functions need a bus of their own.
+            argv += ["-device", f"pcie-root-port,id=bus{slot},chassis={slot},addr={slot}"]
+            place = f"bus=bus{slot}"
         options = f",{settings['nic_options']}" if settings["nic_options"] and not number else ""
         argv += ["-netdev", f"hubport,id=port{number},hubid=0", "-device",
-                 f"{NIC_MODELS[model]},id=nic{number},netdev=port{number},addr={slot},"
+                 f"{NIC_MODELS[model]},id=nic{number},netdev=port{number},{place},"
                  f"mac=52:54:00:00:00:0{number + 1},romfile={options}"]
     for name, slot in (("results", 8), ("dump", 9)):
         argv += ["-drive", f"if=none,id={name},file={name}.disk,format=raw,cache=unsafe",

@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What a device's driver knows, in the same terms for every driver. drivers/ fills it in. */
+#pragma once
+
+#include "util/vec.h"
+
+/* For a CPU, queue or interrupt number that is not known or does not apply. */
+#define NO_INDEX (-1)
+
+struct ring {
+	uint64_t address;
+	/* The driver's name for it, the name of its struct, and a crash command that shows it. */
+	const char *name, *type, *check;
+	bool tx;
+	/* NO_INDEX for one that carries no packets, or is not in use. */
+	int32_t queue;
+	uint32_t size;
+	struct maybe producer, consumer;
+	/*
+	 * What the device was given and the driver has not cleaned, and the part of that which the
+	 * device has finished. On a receive ring these are posted buffers and unread frames.
+	 */
+	struct maybe outstanding, done;
+	/* How many finished descriptors a healthy device may leave unreported for any time. */
+	uint32_t unreported;
+	/* Of the oldest outstanding packet, if the driver stamps it; else NO_TIME. */
+	uint64_t oldest_age;
+	uint64_t napi; /* its napi_struct, or 0 */
+	int32_t irq;
+	/* The driver's own, for reading the slots. */
+	const void *source;
+};
+
+enum driver_trait {
+	/* Sent packets are cleaned only by the next send, so an idle queue keeps some for ever. */
+	LAZY_TX_CLEAN = 1 << 0,
+	/* Each send also cleans, with or without an interrupt. */
+	CLEANS_ON_SEND = 1 << 1,
+	/* It has no BQL, yet cleans each packet soon after the device is done. */
+	PROMPT_TX_CLEAN = 1 << 2,
+	/* The device is a hypervisor's, and no pause frame reaches it. */
+	HAS_BACKEND = 1 << 3,
+	/* The kdump kernel's reset makes the device hand back all that it held. */
+	RESET_COMPLETES = 1 << 4,
+	/* A task or a NAPI takes from its rings, and no device does. */
+	SOFTWARE_RINGS = 1 << 5,
+};
+
+struct hardware {
+	const struct driver *driver; /* NULL for one that drivers/ does not know */
+	unsigned traits;
+	VEC(struct ring) rings;
+	/* If it should have rings and none was read: why, or the `mod -s` that would help. */
+	const char *rings_problem;
+	/* A ring's indexes were impossible, or its memory is not in the dump. */
+	bool rings_damaged;
+
+	/* The reset and error flags that are set, by the driver's names, and what they mean. */
+	struct lines flags;
+	bool resetting, failed;
+	/* Totals since the driver was loaded. */
+	struct maybe pause_frames, rx_missed;
+	const char *firmware;
+};
+
+enum log_kind {
+	LOG_OTHER,
+	/* These are about one device, or one bus function. */
+	LOG_WATCHDOG,
+	LOG_HANG,
+	LOG_HANG_AND_RESET,
+	LOG_RESET,
+	LOG_RESET_DONE,
+	LOG_RESET_FAILED,
+	LOG_LINK_UP,
+	LOG_LINK_DOWN,
+	LOG_DEVICE_ERROR, /* the device or its firmware is dead, or off the bus */
+	LOG_IRQ_LOST,
+	LOG_PAUSED, /* a timeout that the driver puts down to pause frames */
+	LOG_RX_FAULT,
+	LOG_COMPLAINT, /* any other error, which need not have stopped the device */
+	/* These are about the machine. */
+	LOG_NO_MEMORY,
+	LOG_NOBODY_CARED,
+	LOG_LOCKUP,
+	LOG_KIND_COUNT
+};
