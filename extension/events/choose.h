@@ -2,9 +2,8 @@
 /* Picks the buffer to analyse, and says what a reader must know about it. */
 #pragma once
 
-#include "events/trace.h"
+#include "events/marks.h"
 
-#define RECORDER_INSTANCE "netdev_times"
 #define HOW_TO_RECORD "`netdev_times arm` prints a script that records the next hang"
 
 struct choice {
