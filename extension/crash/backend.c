@@ -9,6 +9,7 @@
 #define UTS_NAME_SIZE 65
 #define BLOCK_BYTES 4096
 #define CACHED_BLOCKS 128
+#define MAX_GDB_TEXT 4096
 
 /*
  * Even when asked to return on errors, crash gives up the whole command if, say, a page table is
@@ -145,6 +146,43 @@ static bool find_enumerator(void *context, const char *name, int64_t *value)
 	return exists;
 }
 
+struct gdb_call {
+	char *command;
+	FILE *output;
+};
+
+static bool call_gdb(void *arguments)
+{
+	const struct gdb_call *call = arguments;
+
+	return gdb_pass_through(call->command, call->output, GNU_RETURN_ON_ERROR);
+}
+
+/* What gdb prints for a command, or NULL if it fails. */
+static char *gdb_text(struct scope *scope, char *command)
+{
+	char *text = scope_alloc(scope, MAX_GDB_TEXT + 1, 1);
+	FILE *output = fmemopen(text, MAX_GDB_TEXT, "w");
+	bool answered = output && survive(call_gdb, &(struct gdb_call){ command, output });
+
+	/* gdb holds on to the stream until its next command. */
+	survive(call_gdb, &(struct gdb_call){ "echo", pc->nullfp });
+	if (output)
+		fclose(output);
+	return answered ? text : NULL;
+}
+
+static const char *find_prototype(void *context, struct scope *scope, const char *function)
+{
+	const char *text = gdb_text(scope, scope_printf(scope, "whatis %s", function));
+
+	(void)context;
+	if (!text || !starts_with(text, "type = ") || strstr(text, "no debug info"))
+		return NULL;
+	text += strlen("type = ");
+	return text_escape(scope, text, strcspn(text, "\n"));
+}
+
 static bool get_task(void *context, size_t index, struct task_entry *task)
 {
 	(void)context;
@@ -165,8 +203,8 @@ static bool is_cancelled(void *context, uint64_t done, uint64_t total)
 }
 
 static const struct target_ops crash_ops = {
-	read_memory,	find_symbol,	 symbolize, find_member,
-	find_type_size, find_enumerator, get_task,  is_cancelled,
+	read_memory,	 find_symbol,	 symbolize, find_member,  find_type_size,
+	find_enumerator, find_prototype, get_task,  is_cancelled,
 };
 
 const char *backend_open(struct target *target, struct scope *scope)
@@ -186,6 +224,7 @@ const char *backend_open(struct target *target, struct scope *scope)
 		.page_size = page_size,
 		.stack_size = STACKSIZE(),
 		.release = text_escape(scope, kt->utsname.release, UTS_NAME_SIZE),
+		.machine = text_escape(scope, kt->utsname.machine, UTS_NAME_SIZE),
 		.live = ACTIVE() != 0,
 	};
 	return NULL;

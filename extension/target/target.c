@@ -141,6 +141,11 @@ size_t target_type_size(struct target *target, const char *type)
 	return target->ops->type_size(target->context, type, &size) ? size : 0;
 }
 
+const char *target_prototype(struct target *target, const char *function)
+{
+	return target->ops->prototype(target->context, target->scope, function);
+}
+
 #define NO_OFFSET UINT64_MAX
 
 static void load_percpu_offsets(struct target *target)

@@ -26,6 +26,8 @@ struct target_ops {
 	bool (*member)(void *context, const char *type, const char *name, struct member *member);
 	bool (*type_size)(void *context, const char *type, size_t *size);
 	bool (*enumerator)(void *context, const char *name, int64_t *value);
+	/* The text belongs to `scope`. */
+	const char *(*prototype)(void *context, struct scope *scope, const char *function);
 	/* False past the last task. */
 	bool (*task)(void *context, size_t index, struct task_entry *task);
 	/* Called often during long work. `done` of `total` pages is for a progress display. */
@@ -43,7 +45,7 @@ struct target {
 	const struct target_ops *ops;
 	void *context;
 	size_t word_size, page_size, stack_size;
-	const char *release;
+	const char *release, *machine; /* as uname has them */
 	bool live;
 
 	/* Set by target_init(). */
@@ -82,6 +84,8 @@ const struct symbol *target_symbolize(struct target *target, uint64_t address);
 struct maybe target_enumerator(struct target *target, const char *name);
 /* 0 if the type is unknown. */
 size_t target_type_size(struct target *target, const char *type);
+/* A function's type as gdb words it, such as "int (struct sk_buff **, bool)"; NULL if unknown. */
+const char *target_prototype(struct target *target, const char *function);
 
 /* Where one CPU's copy of a per-CPU variable or allocation lies; 0 if that is not known. */
 uint64_t target_percpu(struct target *target, struct maybe base, uint32_t cpu);

@@ -18,6 +18,7 @@ struct fake *fake_boot(struct fake_machine machine)
 	if (!kernel)
 		fake_misuse("out of", "memory");
 	machine.generation = machine.generation ? machine.generation : "6.1";
+	machine.name = machine.name ? machine.name : "x86_64";
 	machine.word_size = machine.word_size ? machine.word_size : 8;
 	machine.page_size = machine.page_size ? machine.page_size : 4096;
 	machine.cpus = machine.cpus ? machine.cpus : 2;
@@ -57,6 +58,23 @@ static bool find_enumerator(void *context, const char *name, int64_t *value)
 
 	*value = symbol ? (int64_t)symbol->value : 0;
 	return symbol && !symbol->size;
+}
+
+void fake_prototype(struct fake *kernel, const char *function, const char *prototype)
+{
+	if (!memory_symbol(kernel, function))
+		fake_define(kernel, function, 64);
+	vec_each(symbol, &kernel->symbols)
+		if (same_text(symbol->name, function))
+			symbol->prototype = prototype;
+}
+
+static const char *find_prototype(void *context, struct scope *scope, const char *function)
+{
+	const struct fake_symbol *symbol = memory_symbol(context, function);
+
+	(void)scope;
+	return symbol ? symbol->prototype : NULL;
 }
 
 static bool symbolize(void *context, uint64_t address, char *name, uint64_t *offset)
@@ -100,6 +118,7 @@ struct target fake_target(struct fake *kernel)
 		.member = types_member,
 		.type_size = types_size,
 		.enumerator = find_enumerator,
+		.prototype = find_prototype,
 		.task = get_task,
 		.cancelled = is_cancelled,
 	};
@@ -112,6 +131,7 @@ struct target fake_target(struct fake *kernel)
 				.page_size = kernel->machine.page_size,
 				.stack_size = 4 * kernel->machine.page_size,
 				.release = kernel->machine.generation,
+				.machine = kernel->machine.name,
 				.live = kernel->live };
 }
 

@@ -46,6 +46,7 @@ extern const struct fake_generation fake_generations[];
 /* A zero means the default: "6.1", 8-byte words, 4 KiB pages, 2 CPUs, 16 pages a CPU. */
 struct fake_machine {
 	const char *generation;
+	const char *name; /* as `uname -m` has it; "x86_64" by default */
 	size_t word_size, page_size;
 	bool big_endian;
 	uint32_t cpus;
@@ -56,6 +57,7 @@ struct fake_symbol {
 	const char *name;
 	uint64_t value;
 	size_t size; /* 0 for an enumerator */
+	const char *prototype;
 };
 
 struct fake_page {
@@ -141,6 +143,8 @@ void fake_free(struct fake *kernel);
 /* Runs a command, split at spaces. The text lasts until the next one. */
 const char *fake_run(struct fake *kernel, const char *command);
 enum status fake_run_to(struct fake *kernel, const char *command, out_sink *sink, void *context);
+/* Gives a function its type, in gdb's words, and defines it if need be. */
+void fake_prototype(struct fake *kernel, const char *function, const char *prototype);
 /* The backend's part of a target. */
 struct target fake_target(struct fake *kernel);
 
