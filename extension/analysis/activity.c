@@ -12,7 +12,7 @@
 struct device_activity *activity_add_device(struct activity *activity, uint32_t name)
 {
 	struct scope *scope = activity->trace->scope;
-	struct device_activity *added = scope_keep(scope, sizeof(*added));
+	struct device_activity *added = scope_alloc(scope, 1, sizeof(*added));
 
 	added->name = name;
 	added->interrupts = &activity->no_interrupts;
@@ -39,7 +39,7 @@ static void *record_at(struct activity *activity, struct map *map, uint64_t key,
 	void *record = map_get(map, key);
 
 	if (!record) {
-		record = scope_keep(activity->trace->scope, size);
+		record = scope_alloc(activity->trace->scope, 1, size);
 		map_put(activity->trace->scope, map, key, record);
 	}
 	return record;
@@ -186,7 +186,6 @@ static void on_receive(struct activity *activity, const struct event *event)
 {
 	struct device_activity *device = activity_of_device(activity, event->name);
 
-	prefetch(device->latest_napi, 2 * CACHE_LINE);
 	if (elapsed(device->rx_flow.until, event->time) >= activity->stall)
 		device->rx_flow.count = 0;
 	episode_add(&device->rx_flow, event->time);
@@ -214,7 +213,6 @@ static void on_transmit(struct activity *activity, const struct event *event)
 	struct device_activity *device = activity_of_device(activity, event->name);
 
 	if (event->kind == EV_QUEUE) {
-		prefetch(device->latest_queue, CACHE_LINE);
 		device->queued++;
 		episode_add(&device->unsent, event->time);
 	} else if (event->kind == EV_TIMEOUT) {
@@ -310,7 +308,8 @@ static void add_interrupts(struct activity *activity, const struct net_device *d
 
 		irq->device = activity_of_device(activity, trace_name_id(trace, device->name));
 		if (irq->device->interrupts == &activity->no_interrupts)
-			irq->device->interrupts = scope_keep(trace->scope, sizeof(struct recent));
+			irq->device->interrupts =
+				scope_alloc(trace->scope, 1, sizeof(struct recent));
 		irq->line = line;
 		irq->first = NO_TIME;
 	}
@@ -348,11 +347,7 @@ struct activity *activity_collect(struct trace *trace, const struct snapshot *sn
 
 	while ((activity->event = stream_next(stream))) {
 		uint64_t time = activity->event->time;
-		const struct event *upcoming = stream_upcoming(stream);
 
-		prefetch(vec_get(&activity->devices, upcoming->name), 2 * CACHE_LINE);
-		rx_ends_expect(drops->rx, upcoming);
-		tx_expect(drops->tx, upcoming);
 		if (time > previous && time - previous >= stall)
 			*vec_push(scope, &activity->silences) =
 				(struct episode){ previous, time, 1 };

@@ -119,19 +119,18 @@ static void ignore_packet(void *context, const struct tx_packet *packet)
 	(void)packet;
 }
 
+static void feed(void *drops, const struct event *event)
+{
+	drops_feed(drops, event);
+}
+
 struct drops *drops_collect(struct trace *trace, const struct devices *devices,
 			    struct filter *filter)
 {
 	struct drops *drops =
 		drops_open(trace, filter, tx_open(trace, devices, ignore_packet, NULL));
-	struct stream *stream = stream_open(trace, TX_KINDS | RX_END_KINDS);
 
-	for (const struct event *event; (event = stream_next(stream));) {
-		rx_ends_expect(drops->rx, stream_upcoming(stream));
-		tx_expect(drops->tx, stream_upcoming(stream));
-		drops_feed(drops, event);
-	}
-	stream_close(stream);
+	pass_run(trace, TX_KINDS | RX_END_KINDS, feed, drops);
 	drops_finish(drops);
 	return drops;
 }

@@ -4,7 +4,7 @@
 
 struct queue_activity *activity_new_queue(struct activity *activity)
 {
-	struct queue_activity *queue = scope_keep(activity->trace->scope, sizeof(*queue));
+	struct queue_activity *queue = scope_alloc(activity->trace->scope, 1, sizeof(*queue));
 
 	queue->last_completion = queue->last_send = queue->last_completed_send = NO_TIME;
 	queue->held = queue->longest_ended = &activity->no_hold;

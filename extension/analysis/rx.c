@@ -9,7 +9,6 @@
 #define MAX_RUNS_HELD_BACK 256
 /* With no poll or softirq around them, packets this far apart are separate runs. */
 #define LONGEST_PAUSE NS_PER_MS
-#define RUNS_EXPECTED 4
 #define RUNS_BETWEEN_CANCEL_CHECKS 256
 
 /* Shared by all CPUs, so that the next run is built in memory that was just used. */
@@ -42,7 +41,7 @@ static struct rx_run *new_run(struct builder *builder, uint64_t time)
 {
 	struct rx_run *run = builder->spare->count
 				     ? builder->spare->items[--builder->spare->count]
-				     : scope_keep(builder->trace->scope, sizeof(*run));
+				     : scope_new(builder->trace->scope, struct rx_run);
 
 	run->time = time;
 	run->raise = run->entry = run->exit = NO_TIME;
@@ -316,13 +315,12 @@ static bool next_is_ready(const struct builder *builder)
 static struct rx_run *next_run(struct builder *builder)
 {
 	while (builder->cursor && !next_is_ready(builder)) {
-		struct event events[CURSOR_BATCH];
-		size_t count = cursor_read(builder->cursor, events, CURSOR_BATCH);
+		const struct event *event = cursor_next(builder->cursor);
 
-		for (size_t i = 0; i < count; i++)
-			feed(builder, &events[i]);
-		if (count == CURSOR_BATCH)
+		if (event) {
+			feed(builder, event);
 			continue;
+		}
 		cut_all(builder, RX_CUT_BY_END);
 		cursor_close(builder->cursor);
 		builder->cursor = NULL;
@@ -386,33 +384,4 @@ void rx_each_run_by_exit(struct trace *trace, const struct rx_ends *ends, rx_sin
 			 void *context)
 {
 	merge_runs(trace, ends, true, sink, context);
-}
-
-void rx_each_run_by_cpu(struct trace *trace, const struct rx_ends *ends, rx_sink *expect,
-			rx_sink *sink, void *context)
-{
-	struct spare_runs spare = { 0 };
-	struct rx_run *expected[RUNS_EXPECTED];
-	size_t taken = 0, given = 0;
-
-	vec_each(ring, &trace->buffer->cpus) {
-		struct builder builder = builder_for(trace, ends, ring, &spare);
-
-		for (struct rx_run *run; (run = next_run(&builder)); builder.ready.count--) {
-			struct rx_run **slot = &expected[taken++ % RUNS_EXPECTED];
-
-			expect(context, run);
-			if (taken > RUNS_EXPECTED) {
-				sink(context, *slot);
-				*vec_push(trace->scope, &spare) = *slot;
-				given++;
-			}
-			*slot = run;
-		}
-	}
-	for (; given < taken; given++) {
-		sink(context, expected[given % RUNS_EXPECTED]);
-		*vec_push(trace->scope, &spare) = expected[given % RUNS_EXPECTED];
-	}
-	free_spare_runs(trace->scope, &spare);
 }

@@ -82,13 +82,6 @@ void rx_each_run(struct trace *trace, const struct rx_ends *ends, rx_sink *sink,
 void rx_each_run_by_exit(struct trace *trace, const struct rx_ends *ends, rx_sink *sink,
 			 void *context);
 
-/*
- * One CPU's runs after another's, which is faster when there are many. `expect` sees each run a
- * little before `sink`, to fetch what that will need.
- */
-void rx_each_run_by_cpu(struct trace *trace, const struct rx_ends *ends, rx_sink *expect,
-			rx_sink *sink, void *context);
-
 /* From the first interrupt that raised the run to the start of its softirq. */
 static inline uint64_t rx_irq_delay(const struct rx_run *run)
 {

@@ -3,8 +3,6 @@
 
 #include "events/cursor.h"
 #include "util/pool.h"
-#include "util/shelf.h"
-#include "util/sort.h"
 
 /* A GSO segment is never queued, so only its start shows that an address changed hands. */
 #define WATCHED_KINDS (RX_END_KINDS | KIND(EV_START_XMIT))
@@ -24,9 +22,7 @@ struct cpu_ends {
 struct rx_ends {
 	struct trace *trace;
 	struct blindness blind;
-	/* An open packet is in one of these two. */
-	struct map recent;
-	struct shelf older;
+	struct map open;
 	struct pool pool;
 	bool keeps_ends;
 	struct cpu_ends *by_cpu;
@@ -38,7 +34,6 @@ struct rx_ends *rx_ends_open(struct trace *trace, bool keep)
 	struct rx_ends *ends = scope_new(trace->scope, struct rx_ends);
 
 	ends->trace = trace;
-	ends->older = shelf_of(trace->scope, sizeof(struct rx_open));
 	ends->keeps_ends = keep;
 	ends->by_cpu = scope_array(trace->scope, trace->target->cpu_count, struct cpu_ends);
 	return ends;
@@ -68,62 +63,24 @@ static void set_end(struct rx_ends *ends, const struct rx_open *packet, enum rx_
 	};
 }
 
-static struct rx_open *add_recent(struct rx_ends *ends, uint64_t address)
+static struct rx_open *add_open(struct rx_ends *ends, uint64_t address)
 {
 	struct rx_open *packet = pool_take(ends->trace->scope, &ends->pool, sizeof(*packet));
 
-	map_put(ends->trace->scope, &ends->recent, address, packet);
+	map_put(ends->trace->scope, &ends->open, address, packet);
 	return packet;
-}
-
-static struct rx_open *unshelve(struct rx_ends *ends, uint64_t address)
-{
-	struct rx_open record;
-
-	if (!shelf_take(&ends->older, address, &record))
-		return NULL;
-	return memcpy(add_recent(ends, address), &record, sizeof(record));
-}
-
-static inline struct rx_open *find_open(struct rx_ends *ends, uint64_t address)
-{
-	struct rx_open *packet = map_get(&ends->recent, address);
-
-	return packet || !ends->older.count ? packet : unshelve(ends, address);
-}
-
-/* One CPU's packets have the most in common. Any other order would only take more room. */
-static uint64_t packing_order(const void *value)
-{
-	const struct rx_open *packet = value;
-
-	return (uint64_t)packet->arrival.cpu << 32 | (uint32_t)packet->ordinal;
-}
-
-static void shelve_recent(struct rx_ends *ends)
-{
-	const size_t count = ends->recent.count;
-	struct keyed *packets = sort_out_of_map(ends->trace->scope, &ends->recent, packing_order);
-
-	for (size_t i = 0; i < count; i++) {
-		shelf_put(&ends->older, packets[i].value);
-		pool_give(&ends->pool, packets[i].value);
-	}
-	scope_free(ends->trace->scope, packets);
-	shelf_index(&ends->older);
 }
 
 static void forget(struct rx_ends *ends, struct rx_open *packet)
 {
-	map_remove(&ends->recent, packet->address);
+	map_remove(&ends->open, packet->address);
 	pool_give(&ends->pool, packet);
 }
 
 void rx_ends_forget_open(struct rx_ends *ends)
 {
-	map_clear(ends->trace->scope, &ends->recent);
+	map_clear(ends->trace->scope, &ends->open);
 	pool_clear(ends->trace->scope, &ends->pool);
-	shelf_clear(&ends->older);
 }
 
 static void on_arrival(struct rx_ends *ends, struct rx_open *packet, const struct event *event)
@@ -133,14 +90,12 @@ static void on_arrival(struct rx_ends *ends, struct rx_open *packet, const struc
 	if (ends->blind.cpus)
 		return;
 	if (!packet)
-		packet = add_recent(ends, event->address);
+		packet = add_open(ends, event->address);
 	*packet = (struct rx_open){ .address = event->address,
 				    .arrival = arrival_of(event),
 				    .time = event->time,
 				    .ordinal = ordinal,
 				    .flow = event->flow };
-	if (ends->recent.count >= MOST_UNSHELVED)
-		shelve_recent(ends);
 }
 
 /* Returns whether the packet is worth watching further. */
@@ -171,7 +126,7 @@ void rx_ends_feed(struct rx_ends *ends, const struct event *event)
 	if (!(KIND(event->kind) & WATCHED_KINDS))
 		return;
 
-	struct rx_open *packet = find_open(ends, event->address);
+	struct rx_open *packet = map_get(&ends->open, event->address);
 
 	if (event->kind == EV_START_XMIT) {
 		if (packet && !packet->forwarded)
@@ -194,29 +149,23 @@ void rx_ends_feed(struct rx_ends *ends, const struct event *event)
 	}
 }
 
-void rx_ends_expect(const struct rx_ends *ends, const struct event *event)
-{
-	map_expect(&ends->recent, event->address);
-	shelf_expect(&ends->older, event->address);
-}
-
 const struct rx_open *rx_ends_find(struct rx_ends *ends, uint64_t address)
 {
-	const struct rx_open *packet = find_open(ends, address);
+	const struct rx_open *packet = map_get(&ends->open, address);
 
 	return packet && !packet->forwarded ? packet : NULL;
+}
+
+static void feed(void *ends, const struct event *event)
+{
+	rx_ends_feed(ends, event);
 }
 
 struct rx_ends *rx_ends_collect(struct trace *trace)
 {
 	struct rx_ends *ends = rx_ends_open(trace, true);
-	struct stream *stream = stream_open(trace, WATCHED_KINDS);
 
-	for (const struct event *event; (event = stream_next(stream));) {
-		rx_ends_expect(ends, stream_upcoming(stream));
-		rx_ends_feed(ends, event);
-	}
-	stream_close(stream);
+	pass_run(trace, WATCHED_KINDS, feed, ends);
 	rx_ends_forget_open(ends);
 	return ends;
 }

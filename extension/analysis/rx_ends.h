@@ -44,8 +44,6 @@ struct rx_ends;
 /* With `keep` false it only tracks what is open, for rx_ends_find(). */
 struct rx_ends *rx_ends_open(struct trace *trace, bool keep);
 void rx_ends_feed(struct rx_ends *ends, const struct event *event);
-/* Says that the event will soon be fed. */
-void rx_ends_expect(const struct rx_ends *ends, const struct event *event);
 /* Valid until the next event is fed. */
 const struct rx_open *rx_ends_find(struct rx_ends *ends, uint64_t address);
 /* Frees the packets that have not ended, whose ends are then never seen. */

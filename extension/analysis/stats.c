@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/stats.h"
 
-#include "analysis/empty_runs.h"
 #include "analysis/tx_summary.h"
 #include "events/cursor.h"
 
@@ -41,7 +40,7 @@ static struct stats_group *add_group(struct stats *stats, uint32_t dev, int32_t 
 	if (stats->plan.detailed && !map_get(stats->plan.detailed, dev))
 		return NULL;
 
-	struct stats_group *group = scope_keep(scope, sizeof(*group));
+	struct stats_group *group = scope_new(scope, struct stats_group);
 
 	group->dev = dev;
 	group->part = part;
@@ -75,35 +74,6 @@ static inline struct stats_group *group_of(struct stats *stats, uint32_t dev, in
 	struct stats_group *group = latest_group(stats, dev);
 
 	return group && group->part == part ? group : look_up_group(stats, dev, part);
-}
-
-static inline void expect_stages(const struct stats_group *group, enum stage first, enum stage last)
-{
-	prefetch(group, CACHE_LINE);
-	prefetch(&group->stages[first], (last - first + 1) * sizeof(struct stage_stats));
-}
-
-static void expect_sent(const struct stats *stats, const struct event *event)
-{
-	const struct stats_group *group = latest_group(stats, event->name);
-
-	if (group && event->kind == EV_QUEUE) {
-		expect_stages(group, STAGE_QDISC, STAGE_DRIVER);
-	} else if (group) {
-		size_t slice = timeline_slice(&stats->timeline, event->time);
-
-		level_expect(&group->in_qdisc, slice);
-		level_expect(&group->in_driver, slice);
-	}
-}
-
-static void expect_run(void *context, const struct rx_run *run)
-{
-	const struct stats_group *group =
-		run->items.count ? latest_group(context, run->items.items[0].dev) : NULL;
-
-	if (group)
-		expect_stages(group, STAGE_IRQ_TO_SOFTIRQ, STAGE_RECEIVE_TO_APPLICATION);
 }
 
 /* Of equally slow packets, the earliest is shown, whatever order they come in. */
@@ -251,15 +221,22 @@ static void add_received(struct stats *stats, struct stats_group *group, const s
 		      packet->time - run->time + (rx_was_read(packet) ? packet->end_delay : 0));
 }
 
-static void add_empty_run(void *context, const struct rx_run *run, uint32_t dev)
+/* A run that never polled names no device, so it goes to the one that its IRQ last led to. */
+static void add_if_empty(struct stats *stats, const struct rx_run *run)
 {
-	struct stats *stats = context;
-	struct rx_item stand_in = { .dev = dev, .is_poll = true };
+	if (!run->irqs.count)
+		return;
+
+	uint32_t irq_name = run->irqs.items[0].name;
+	uint32_t *latest = vec_reach(stats->trace->scope, &stats->device_by_irq, irq_name);
+	struct rx_item stand_in = { .dev = *latest ? *latest : irq_name, .is_poll = true };
 	struct stats_group *group;
 
-	stats->runs++;
-	if (rx_packet_is_wanted(stats->filter, stats->trace, run, &stand_in) &&
-	    (group = group_of(stats, dev, NO_INDEX, run->cpu)))
+	if (run->irqs.count == 1 && run->raise == NO_TIME && run->items.count)
+		*latest = run->items.items[0].dev;
+	if (!run->items.count && run->exit == NO_TIME &&
+	    rx_packet_is_wanted(stats->filter, stats->trace, run, &stand_in) &&
+	    (group = group_of(stats, stand_in.dev, NO_INDEX, run->cpu)))
 		add_run_once(stats, group, run);
 }
 
@@ -269,7 +246,7 @@ static void add_run(void *context, const struct rx_run *run)
 	struct stats_group *group;
 
 	stats->runs++;
-	empty_runs_note(stats->empty_runs, run);
+	add_if_empty(stats, run);
 	vec_each(item, &run->items) {
 		if (!rx_packet_is_wanted(stats->filter, stats->trace, run, item) ||
 		    !(group = group_of(stats, item->dev, NO_INDEX, run->cpu)))
@@ -295,6 +272,16 @@ static void add_interrupt(struct stats *stats, const struct event *event)
 
 	if (group)
 		add_to_series(stats, group, SERIES_INTERRUPTS, event->time, 1);
+}
+
+static void feed(void *context, const struct event *event)
+{
+	struct stats *stats = context;
+
+	tx_feed(stats->tx, event);
+	rx_ends_feed(stats->ends, event);
+	if (event->kind == EV_IRQ_ENTRY)
+		add_interrupt(stats, event);
 }
 
 struct named_group {
@@ -329,10 +316,6 @@ struct stats *stats_collect(struct trace *trace, const struct devices *devices,
 			    struct filter *filter, struct stats_plan plan)
 {
 	struct stats *stats = scope_new(trace->scope, struct stats);
-	struct tx_tracker *tx = tx_open(trace, devices, add_sent, stats);
-	struct rx_ends *ends = rx_ends_open(trace, true);
-	struct stream *stream =
-		stream_open(trace, TX_KINDS | (plan.detailed ? KIND(EV_IRQ_ENTRY) : 0));
 	uint64_t until = filter->until.known ? filter->until.value : NO_TIME;
 	/* Nothing is paired earlier, and a reader page can be hours older than the rest. */
 	uint64_t from = trace->loose || trace->covered_from == NO_TIME ? trace->first_time
@@ -341,25 +324,15 @@ struct stats *stats_collect(struct trace *trace, const struct devices *devices,
 	stats->trace = trace;
 	stats->filter = filter;
 	stats->plan = plan;
-	stats->empty_runs = empty_runs_open(trace);
 	stats->timeline = timeline_of(max_u64(from, filter->since.value),
 				      min_u64(until, trace->last_time), plan.slices);
-	for (const struct event *event; (event = stream_next(stream));) {
-		tx_expect(tx, stream_upcoming(stream));
-		rx_ends_expect(ends, stream_upcoming(stream));
-		tx_feed(tx, event);
-		rx_ends_feed(ends, event);
-		if (event->kind == EV_QUEUE || event->kind == EV_XMIT)
-			expect_sent(stats, event);
-		else if (event->kind == EV_IRQ_ENTRY)
-			add_interrupt(stats, event);
-	}
-	stream_close(stream);
-	rx_ends_forget_open(ends);
-	tx_finish(tx);
+	stats->tx = tx_open(trace, devices, add_sent, stats);
+	stats->ends = rx_ends_open(trace, true);
+	pass_run(trace, TX_KINDS | (plan.detailed ? KIND(EV_IRQ_ENTRY) : 0), feed, stats);
+	rx_ends_forget_open(stats->ends);
+	tx_finish(stats->tx);
 	if (!filter->queue.known)
-		rx_each_run_by_cpu(trace, ends, expect_run, add_run, stats);
-	empty_runs_deliver(stats->empty_runs, ends, add_empty_run, stats);
+		rx_each_run(trace, stats->ends, add_run, stats);
 	finish_groups(stats);
 	return stats;
 }

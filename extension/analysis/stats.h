@@ -36,7 +36,7 @@ struct slow_packet {
 
 struct stage_stats {
 	/* What a span must reach to be among the slowest, which then need no look. */
-	_Alignas(CACHE_LINE) uint64_t slow_from;
+	uint64_t slow_from;
 	struct histogram spans;
 	uint64_t untimed[UNTIMED_COUNT];
 	uint64_t oldest_unfinished;
@@ -82,7 +82,9 @@ struct stats {
 
 	struct map by_key;
 	VEC(struct stats_group *) latest_by_name; /* each device's group that was last used */
-	struct empty_runs *empty_runs;
+	VEC(uint32_t) device_by_irq;		  /* by the name id of an interrupt */
+	struct tx_tracker *tx;
+	struct rx_ends *ends;
 	uint64_t runs;
 };
 
@@ -91,7 +93,7 @@ static inline uint64_t stats_irq_key(uint32_t name, int32_t number)
 	return (uint64_t)name << 32 | (uint32_t)number;
 }
 
-/* Takes two passes over the trace, and rarely a third: see empty_runs_deliver(). */
+/* Takes two passes over the trace. */
 struct stats *stats_collect(struct trace *trace, const struct devices *devices,
 			    struct filter *filter, struct stats_plan plan);
 

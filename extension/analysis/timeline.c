@@ -20,7 +20,7 @@ void level_add(struct scope *scope, struct level *level, const struct timeline *
 	if (from == NO_TIME || until == NO_TIME || !timeline->slices)
 		return;
 	if (!level->means)
-		level->means = scope_keep(scope, (timeline->slices + 2) * sizeof(double));
+		level->means = scope_array(scope, timeline->slices + 2, double);
 	add_step(level->means, timeline_position(timeline, from), 1);
 	add_step(level->means, timeline_position(timeline, max_u64(from, until)), -1);
 }

@@ -39,12 +39,6 @@ struct level {
 void level_add(struct scope *scope, struct level *level, const struct timeline *timeline,
 	       uint64_t from, uint64_t until);
 
-static inline void level_expect(const struct level *level, size_t slice)
-{
-	if (level->means)
-		prefetch(&level->means[slice], sizeof(double));
-}
-
 void level_finish(struct level *level, const struct timeline *timeline);
 
 /* The index of the first of the largest values. */

@@ -13,7 +13,9 @@ struct tx_tracker {
 	struct trace *trace;
 	struct tx_progress progress;
 	struct blindness blind;
-	bool sees_starts, sees_xmits;
+	bool sees_starts, sees_xmits, keeps_while_blind;
+	/* When some CPU's events were last missing; NO_TIME while they are. */
+	uint64_t blind_until;
 	tx_sink *sink;
 	void *context;
 	struct tx_backlog live;
@@ -35,10 +37,24 @@ struct tx_tracker *tx_open(struct trace *trace, const struct devices *devices, t
 	};
 	tracker->sees_starts = trace_records(trace, EV_START_XMIT);
 	tracker->sees_xmits = trace_records(trace, EV_XMIT);
-	tracker->live = backlog_of(trace->scope);
+	tracker->live.scope = trace->scope;
 	tracker->sink = sink;
 	tracker->context = context;
 	return tracker;
+}
+
+static bool is_blind(const struct tx_tracker *tracker)
+{
+	return tracker->blind.cpus && !tracker->keeps_while_blind;
+}
+
+static void deliver(void *context, const struct tx_packet *packet)
+{
+	struct tx_tracker *tracker = context;
+	struct tx_packet marked = *packet;
+
+	marked.uncovered |= tracker->keeps_while_blind && tx_time(packet) < tracker->blind_until;
+	tracker->sink(tracker->context, &marked);
 }
 
 static void stop_awaiting(struct tx_tracker *tracker, struct life *life)
@@ -68,7 +84,7 @@ static void pass_on(struct tx_tracker *tracker, size_t most_held_back)
 		tracker->first_ended = life->next_ended;
 		tracker->ended_count--;
 		progress_note(&tracker->progress, &life->packet);
-		tracker->sink(tracker->context, &life->packet);
+		deliver(tracker, &life->packet);
 		pool_give(&tracker->live.pool, life);
 	}
 }
@@ -135,12 +151,11 @@ static void on_queue(struct tx_tracker *tracker, const struct event *event)
 	struct life *life = new_life(tracker, event);
 
 	life->packet.queued = event->time;
-	if (tracker->blind.cpus) {
+	if (is_blind(tracker)) {
 		life->packet.uncovered = true;
 		give_up(tracker, life);
 		return;
 	}
-	progress_expect(&tracker->progress, event->name);
 	settle_unstarted(tracker, event->address);
 	if (before && before->depth < MAX_STACKED &&
 	    (before->packet.looped_back
@@ -154,7 +169,7 @@ static void on_queue(struct tx_tracker *tracker, const struct event *event)
 	} else {
 		give_up(tracker, before);
 	}
-	map_put(tracker->trace->scope, &tracker->live.recent, event->address, life);
+	map_put(tracker->trace->scope, &tracker->live.by_address, event->address, life);
 }
 
 /* The packet that a start or xmit event is about; a new one if it was never seen queued. */
@@ -170,7 +185,7 @@ static struct life *life_being_sent(struct tx_tracker *tracker, const struct eve
 
 	struct life *life = new_life(tracker, event);
 
-	map_put(tracker->trace->scope, &tracker->live.recent, event->address, life);
+	map_put(tracker->trace->scope, &tracker->live.by_address, event->address, life);
 	return life;
 }
 
@@ -224,7 +239,7 @@ static void on_xmit(struct tx_tracker *tracker, const struct event *event)
 				life->packet.started = NO_TIME;
 			} else if (life == backlog_find(&tracker->live, event->address)) {
 				/* A refused segment has no other time to be known by. */
-				map_remove(&tracker->live.recent, event->address);
+				map_remove(&tracker->live.by_address, event->address);
 				pool_give(&tracker->live.pool, life);
 			}
 			return;
@@ -257,7 +272,7 @@ static void on_free(struct tx_tracker *tracker, const struct event *event)
 
 	tracker->progress.first_free = min_u64(tracker->progress.first_free, event->time);
 	if (life)
-		map_remove(&tracker->live.recent, event->address);
+		map_remove(&tracker->live.by_address, event->address);
 	for (; life; life = life->upper) {
 		struct tx_packet *packet = &life->packet;
 
@@ -303,7 +318,7 @@ static void on_receive_side(struct tx_tracker *tracker, const struct event *even
 	if (!life)
 		return;
 	if (!is_the_same_packet(tracker, life, event)) {
-		map_remove(&tracker->live.recent, event->address);
+		map_remove(&tracker->live.by_address, event->address);
 		give_up(tracker, life);
 		return;
 	}
@@ -317,7 +332,7 @@ static void on_receive_side(struct tx_tracker *tracker, const struct event *even
 static void end_all(struct tx_tracker *tracker, bool at_hole)
 {
 	pass_on(tracker, 0);
-	backlog_end(&tracker->live, &tracker->progress, at_hole, tracker->sink, tracker->context);
+	backlog_end(&tracker->live, &tracker->progress, at_hole, deliver, tracker);
 }
 
 void tx_feed(struct tx_tracker *tracker, const struct event *event)
@@ -327,11 +342,11 @@ void tx_feed(struct tx_tracker *tracker, const struct event *event)
 		on_queue(tracker, event);
 		break;
 	case EV_START_XMIT:
-		if (!tracker->blind.cpus)
+		if (!is_blind(tracker))
 			on_start(tracker, event);
 		break;
 	case EV_XMIT:
-		if (!tracker->blind.cpus)
+		if (!is_blind(tracker))
 			on_xmit(tracker, event);
 		break;
 	case EV_CONSUME:
@@ -348,37 +363,21 @@ void tx_feed(struct tx_tracker *tracker, const struct event *event)
 		return;
 	case EV_GAP_BEGIN:
 	case EV_GAP_END:
-		if (blindness_update(&tracker->blind, tracker->trace, event))
+		if (blindness_update(&tracker->blind, tracker->trace, event) && is_blind(tracker))
 			end_all(tracker, true);
+		if (!tracker->trace->loose)
+			tracker->blind_until = tracker->blind.cpus ? NO_TIME : event->time;
 		return;
 	default:
 		return;
 	}
 	if (tracker->first_ended)
 		pass_on(tracker, MAX_HELD_BACK);
-	if (tracker->live.recent.count >= MOST_UNSHELVED)
-		backlog_shelve(&tracker->live);
 }
 
-void tx_hold_warnings(struct tx_tracker *tracker)
+void tx_keep_while_blind(struct tx_tracker *tracker)
 {
-	tracker->progress.warned_of_deferral = true;
-}
-
-void tx_expect(const struct tx_tracker *tracker, const struct event *event)
-{
-	map_expect(&tracker->live.recent, event->address);
-	shelf_expect(&tracker->live.older, event->address);
-}
-
-size_t tx_in_flight(const struct tx_tracker *tracker)
-{
-	return tracker->live.recent.count + tracker->live.older.count;
-}
-
-void tx_abandon(struct tx_tracker *tracker)
-{
-	backlog_clear(&tracker->live);
+	tracker->keeps_while_blind = true;
 }
 
 void tx_finish(struct tx_tracker *tracker)
@@ -397,16 +396,16 @@ const struct tx_packet *tx_find(struct tx_tracker *tracker, uint64_t address)
 	return life ? &life->packet : NULL;
 }
 
+static void feed(void *tracker, const struct event *event)
+{
+	tx_feed(tracker, event);
+}
+
 void tx_each(struct trace *trace, const struct devices *devices, tx_sink *sink, void *context)
 {
 	struct tx_tracker *tracker = tx_open(trace, devices, sink, context);
-	struct stream *stream = stream_open(trace, TX_KINDS);
 
-	for (const struct event *event; (event = stream_next(stream));) {
-		tx_expect(tracker, stream_upcoming(stream));
-		tx_feed(tracker, event);
-	}
-	stream_close(stream);
+	pass_run(trace, TX_KINDS, feed, tracker);
 	tx_finish(tracker);
 }
 

@@ -3,56 +3,25 @@
 #pragma once
 
 #include "analysis/filter.h"
+#include "analysis/tx_packet.h"
 #include "netdev/snapshot.h"
 
 #define TX_KINDS                                                                                   \
 	(SEND_KINDS | FREE_KINDS | GAP_KINDS | KIND(EV_TIMEOUT) | KIND(EV_RECEIVE) |               \
 	 KIND(EV_NETIF_RX) | KIND(EV_COPY))
 
-enum tx_outcome {
-	TX_FREED,
-	TX_DROPPED,
-	TX_SEGMENTED,
-	TX_IN_QDISC,
-	TX_IN_DRIVER,
-	TX_END_NOT_SEEN,
-	TX_OUTCOME_COUNT
-};
-
-/* One skb on one device. Any of its times may be NO_TIME. */
-struct tx_packet {
-	uint64_t address;
-	/* No `queued` for a GSO segment, or a packet queued before the trace began. */
-	uint64_t queued, started, sent, ended;
-	uint64_t drop_location;
-	uint32_t dev, len, flow, cpu, requeues;
-	uint32_t lower_dev; /* the device that this one passed it down to */
-	int32_t pid, queue, drop_reason;
-	struct offload offload;
-	enum tx_outcome outcome;
-	bool looped_back;	/* as on lo and veth: the receiver frees it */
-	bool outlived_timeout;	/* so its free may be a reset's doing */
-	bool free_was_deferred; /* so the driver was done with it before `ended` */
-	bool uncovered;		/* given up because some CPU's events are missing */
-};
-
-/* Ended packets come in the order they were freed; those that never did come last, oldest first. */
-typedef void tx_sink(void *context, const struct tx_packet *packet);
-
 struct tx_tracker;
 
 struct tx_tracker *tx_open(struct trace *trace, const struct devices *devices, tx_sink *sink,
 			   void *context);
-/* Leaves progress_warn_if_deferred() to whoever shows the packets later. */
-void tx_hold_warnings(struct tx_tracker *tracker);
+/*
+ * Goes on following packets while some CPU's events are missing. Those come out `uncovered`, and
+ * as unfinished if no end was seen, although the end may be among what is missing.
+ */
+void tx_keep_while_blind(struct tx_tracker *tracker);
 void tx_feed(struct tx_tracker *tracker, const struct event *event);
-/* Says that the event will soon be fed. */
-void tx_expect(const struct tx_tracker *tracker, const struct event *event);
-/* Either of these ends its use. The second passes on no more packets. */
+/* Passes on the packets that are left, and ends its use. */
 void tx_finish(struct tx_tracker *tracker);
-void tx_abandon(struct tx_tracker *tracker);
-
-size_t tx_in_flight(const struct tx_tracker *tracker);
 
 /* The packet now at this address, on its lowest device. Valid until the next event is fed. */
 const struct tx_packet *tx_find(struct tx_tracker *tracker, uint64_t address);
@@ -62,45 +31,3 @@ void tx_each(struct trace *trace, const struct devices *devices, tx_sink *sink, 
 
 const char *tx_outcome_name(enum tx_outcome outcome);
 bool tx_is_wanted(struct filter *filter, const struct trace *trace, const struct tx_packet *packet);
-
-/* Without either event, time in the qdisc cannot be told from time in the driver. */
-static inline bool tx_sees_handing(const struct trace *trace)
-{
-	return trace_records(trace, EV_XMIT) || trace_records(trace, EV_START_XMIT);
-}
-
-/* When the driver got it: net_dev_xmit, or failing that net_dev_start_xmit. */
-static inline uint64_t tx_handed_at(const struct tx_packet *packet)
-{
-	return packet->sent != NO_TIME ? packet->sent : packet->started;
-}
-
-/* When it was first seen. */
-static inline uint64_t tx_time(const struct tx_packet *packet)
-{
-	return packet->queued != NO_TIME ? packet->queued : tx_handed_at(packet);
-}
-
-static inline uint64_t tx_qdisc_time(const struct tx_packet *packet)
-{
-	return elapsed(packet->queued, tx_handed_at(packet));
-}
-
-static inline uint64_t tx_driver_time(const struct tx_packet *packet)
-{
-	return elapsed(tx_handed_at(packet), packet->ended);
-}
-
-static inline bool tx_is_unfinished(const struct tx_packet *packet)
-{
-	return packet->outcome == TX_IN_QDISC || packet->outcome == TX_IN_DRIVER;
-}
-
-/* How long an unfinished packet had been where it was, at the end of the trace. */
-static inline uint64_t tx_age(const struct trace *trace, const struct tx_packet *packet)
-{
-	if (!tx_is_unfinished(packet))
-		return NO_TIME;
-	return elapsed(packet->outcome == TX_IN_QDISC ? packet->queued : tx_handed_at(packet),
-		       trace->last_time);
-}

@@ -5,7 +5,6 @@
 #include "analysis/pairing.h"
 #include "analysis/tx_progress.h"
 #include "util/pool.h"
-#include "util/shelf.h"
 
 /* The kernel itself stops nesting devices at 8. */
 #define MAX_STACKED 32
@@ -24,28 +23,14 @@ struct life {
 struct tx_backlog {
 	struct scope *scope;
 	struct pool pool;
-	/* An skb is in one of these two. The map has its life on the lowest device. */
-	struct map recent;
-	struct shelf older;
+	/* Each skb's record on its lowest device. */
+	struct map by_address;
 };
 
-static inline struct tx_backlog backlog_of(struct scope *scope)
+static inline struct life *backlog_find(const struct tx_backlog *backlog, uint64_t address)
 {
-	return (struct tx_backlog){ .scope = scope, .older = shelf_of(scope, sizeof(struct life)) };
+	return map_get(&backlog->by_address, address);
 }
-
-struct life *backlog_unshelve(struct tx_backlog *backlog, uint64_t address);
-
-/* Whatever it finds is among the recent ones afterwards. */
-static inline struct life *backlog_find(struct tx_backlog *backlog, uint64_t address)
-{
-	struct life *life = map_get(&backlog->recent, address);
-
-	return life || !backlog->older.count ? life : backlog_unshelve(backlog, address);
-}
-
-/* Moves all the recent ones to the shelf, so no pointer to one may be held. */
-void backlog_shelve(struct tx_backlog *backlog);
 
 /* Passes on every packet, oldest first, and forgets them. At a hole, no end is known. */
 void backlog_end(struct tx_backlog *backlog, struct tx_progress *progress, bool at_hole,

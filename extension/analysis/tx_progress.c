@@ -23,18 +23,6 @@ static uint64_t *newest_freed(struct tx_progress *progress, struct device_progre
 	return vec_reach(progress->trace->scope, &device->newest_freed, (size_t)queue);
 }
 
-void progress_warn_if_deferred(const struct trace *trace, const struct tx_packet *packet,
-			       bool *warned)
-{
-	if (*warned || !packet->free_was_deferred || packet->outcome != TX_FREED ||
-	    tx_handed_at(packet) == NO_TIME)
-		return;
-	*warned = true;
-	warn(trace->target->warnings,
-	     "the kernel deferred some frees to another CPU; those packets' time in the "
-	     "driver is an upper bound");
-}
-
 void progress_note(struct tx_progress *progress, struct tx_packet *packet)
 {
 	struct device_progress *device = progress_of(progress, packet->dev);
@@ -44,7 +32,12 @@ void progress_note(struct tx_progress *progress, struct tx_packet *packet)
 		packet->queue = 0;
 	if (packet->outcome != TX_FREED || handed == NO_TIME)
 		return;
-	progress_warn_if_deferred(progress->trace, packet, &progress->warned_of_deferral);
+	if (packet->free_was_deferred && !progress->warned_of_deferral) {
+		progress->warned_of_deferral = true;
+		warn(progress->trace->target->warnings,
+		     "the kernel deferred some frees to another CPU; those packets' time in the "
+		     "driver is an upper bound");
+	}
 
 	uint64_t *newest = newest_freed(progress, device, packet->queue);
 

@@ -2,7 +2,8 @@
 /* How far each device got, which tells a stuck packet from one whose end was merely not seen. */
 #pragma once
 
-#include "analysis/tx.h"
+#include "analysis/tx_packet.h"
+#include "netdev/snapshot.h"
 
 struct device_progress {
 	bool was_looked_up, single_queue, name_is_shared;
@@ -39,18 +40,8 @@ static inline struct device_progress *progress_of(struct tx_progress *progress, 
 	return progress_add_device(progress, name);
 }
 
-static inline void progress_expect(const struct tx_progress *progress, uint32_t name)
-{
-	if (name < progress->by_name.count)
-		prefetch(&progress->by_name.items[name], sizeof(struct device_progress));
-}
-
 /* Takes note of a packet that ended, and fills in what its device tells about it. */
 void progress_note(struct tx_progress *progress, struct tx_packet *packet);
-
-/* Warns of the first packet whose time in the driver is only an upper bound, and sets `warned`. */
-void progress_warn_if_deferred(const struct trace *trace, const struct tx_packet *packet,
-			       bool *warned);
 
 /* The outcome of a packet that was still in flight at the end of the trace. */
 enum tx_outcome progress_judge(struct tx_progress *progress, const struct tx_packet *packet);

@@ -42,14 +42,6 @@ static void end_document(struct request *request)
 	json_end_object(request->json);
 }
 
-static bool comes_after(const struct options *options, size_t index, void (*show)(struct request *))
-{
-	while (++index < options->view_count)
-		if (options->views[index]->show == show)
-			return true;
-	return false;
-}
-
 static void show_views(struct request *request, const struct options *options)
 {
 	if (request->settings.json)
@@ -59,7 +51,6 @@ static void show_views(struct request *request, const struct options *options)
 		if (i && !request->json && !request->problem && !request->settings.perf_style &&
 		    options->views[i - 1] != &all_views[0])
 			out_char(request->out, '\n');
-		request->tx_is_to_come = comes_after(options, i, view_tx);
 		options->views[i]->show(request);
 		if (*request->settings.filter.met_unread_header)
 			warn(request->target->warnings,

@@ -54,21 +54,14 @@ static void bind(struct trace *trace, const struct format *format, struct decode
 		decoder->header = header_layout_of(trace->formats, format);
 }
 
-static inline void take_name(struct trace *trace, const unsigned char *bytes, size_t size,
-			     struct pending_names *pending, uint32_t *id)
+static inline uint32_t name_id(struct trace *trace, const unsigned char *bytes, size_t size)
 {
 	if (!names_fit_words(size))
-		*id = names_intern(trace->scope, &trace->names, bytes, size);
-	else if (pending)
-		names_postpone(&trace->raw_names, pending, names_pack(bytes, size), id);
-	else
-		*id = names_id(trace->scope, &trace->raw_names, &trace->names,
-			       names_pack(bytes, size));
+		return names_intern(trace->scope, &trace->names, bytes, size);
+	return names_id(trace->scope, &trace->raw_names, &trace->names, names_pack(bytes, size));
 }
 
-/* With `pending`, the event's name may be left for the caller to fill in. */
-static inline bool decode_next(struct cursor *cursor, uint32_t kinds, struct event *event,
-			       struct pending_names *pending)
+static inline bool decode_next(struct cursor *cursor, uint32_t kinds, struct event *event)
 {
 	struct trace *trace = cursor->trace;
 	struct record *record = &cursor->record;
@@ -107,8 +100,8 @@ static inline bool decode_next(struct cursor *cursor, uint32_t kinds, struct eve
 		event->cpu = cursor->cpu;
 		event->epoch = cursor->epoch;
 		if (decoder->binding->has_name)
-			take_name(trace, record->data + (name.size ? name.offset : 0), name.size,
-				  pending, &event->name);
+			event->name = name_id(trace, record->data + (name.size ? name.offset : 0),
+					      name.size);
 		if (decoder->header &&
 		    header_parse(decoder->header, record, event->kind == EV_TX_HEADER, &flow))
 			event->flow = intern(trace->scope, &trace->flows, &flow, sizeof(flow));
@@ -128,8 +121,7 @@ static struct event *peek(struct cursor *cursor, size_t index)
 	struct header_matcher *matcher = cursor->matcher;
 	struct event *event = &matcher->ahead[(matcher->first + index) % LOOKAHEAD];
 
-	if (index == matcher->count && index < LOOKAHEAD &&
-	    decode_next(cursor, ALL_KINDS, event, NULL))
+	if (index == matcher->count && index < LOOKAHEAD && decode_next(cursor, ALL_KINDS, event))
 		matcher->count++;
 	return index < matcher->count ? event : NULL;
 }
@@ -196,26 +188,7 @@ const struct event *cursor_next(struct cursor *cursor)
 {
 	if (cursor->matcher)
 		return next_with_flow(cursor);
-	return decode_next(cursor, cursor->kinds, &cursor->event, NULL) ? &cursor->event : NULL;
-}
-
-size_t cursor_read(struct cursor *cursor, struct event *events, size_t most)
-{
-	struct trace *trace = cursor->trace;
-	struct pending_names pending;
-	struct pending_names *later = names_are_many(&trace->raw_names) ? &pending : NULL;
-	size_t count = 0;
-
-	for (const struct event *event; cursor->matcher && count < most; events[count++] = *event)
-		if (!(event = next_with_flow(cursor)))
-			return count;
-	pending.count = 0;
-	while (count < most && decode_next(cursor, cursor->kinds, &events[count], later))
-		count++;
-	for (size_t i = 0; i < pending.count; i++)
-		*pending.ids[i] =
-			names_id(trace->scope, &trace->raw_names, &trace->names, pending.names[i]);
-	return count;
+	return decode_next(cursor, cursor->kinds, &cursor->event) ? &cursor->event : NULL;
 }
 
 const struct record *cursor_record(const struct cursor *cursor)

@@ -21,7 +21,7 @@ static void remember(struct scope *scope, struct raw_names *names, struct raw_na
 		struct raw_names old = *names;
 
 		names->capacity = max_u64(FIRST_CAPACITY, old.capacity * 2);
-		names->slots = scope_keep(scope, names->capacity * sizeof(name));
+		names->slots = scope_array(scope, names->capacity, struct raw_name);
 		for (size_t i = 0; i < old.capacity; i++)
 			if (old.slots[i].id)
 				*names_probe(names, &old.slots[i]) = old.slots[i];

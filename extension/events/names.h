@@ -7,8 +7,6 @@
 
 #include "util/intern.h"
 
-#define MOST_PENDING_NAMES 32
-
 struct raw_name {
 	uint64_t words[3];
 	uint32_t size, id; /* id 0 marks a free slot */
@@ -20,23 +18,10 @@ struct raw_names {
 	size_t count, capacity;
 };
 
-/* Names whose slots are on their way to the cache, and where each one's id is to go. */
-struct pending_names {
-	size_t count;
-	struct raw_name names[MOST_PENDING_NAMES];
-	uint32_t *ids[MOST_PENDING_NAMES];
-};
-
 uint32_t names_intern(struct scope *scope, struct intern_table *escaped, const unsigned char *bytes,
 		      size_t size);
 uint32_t names_add(struct scope *scope, struct raw_names *names, struct intern_table *escaped,
 		   struct raw_name name);
-
-/* Whether the table is too large to stay in the cache, so that lookups are best left pending. */
-static inline bool names_are_many(const struct raw_names *names)
-{
-	return names->count > 256;
-}
 
 static inline size_t names_home(const struct raw_names *names, const struct raw_name *name)
 {
@@ -85,12 +70,4 @@ static inline uint32_t names_id(struct scope *scope, struct raw_names *names,
 	uint32_t id = names->count ? names_probe(names, &name)->id : 0;
 
 	return id ? id : names_add(scope, names, escaped, name);
-}
-
-static inline void names_postpone(const struct raw_names *names, struct pending_names *pending,
-				  struct raw_name name, uint32_t *id)
-{
-	prefetch(&names->slots[names_home(names, &name)], sizeof(name));
-	pending->names[pending->count] = name;
-	pending->ids[pending->count++] = id;
 }

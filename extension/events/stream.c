@@ -2,41 +2,25 @@
 #include "events/cursor.h"
 #include "util/merge.h"
 
-/* Merging ahead lets the next match run while the caller is busy with an event. */
-#define AHEAD 16
 #define EVENTS_BETWEEN_CANCEL_CHECKS 1024
 
-_Static_assert(sizeof(struct event) >= CACHE_LINE, "one event is room enough to align the batches");
-
 struct lane {
-	const struct event *next, *end;
 	struct cursor *cursor;
-	struct event *batch;
+	const struct event *next;
 };
 
 struct stream {
 	struct target *target;
-	void *batches;
 	struct merge merge;
 	struct lane *lanes;
-	size_t lane_count, batch_size;
-	/* Events that are merged and not yet given out; the counts are of all there have been. */
-	struct event ahead[AHEAD];
-	uint64_t merged, given;
+	size_t lane_count;
+	uint64_t given;
 };
 
-static inline uint64_t time_of_next(const struct stream *stream, struct lane *lane)
+static inline uint64_t advance(struct lane *lane)
 {
-	if (lane->next == lane->end) {
-		if (lane->end != lane->batch + stream->batch_size)
-			return NO_TIME;
-		lane->next = lane->batch;
-		lane->end =
-			lane->batch + cursor_read(lane->cursor, lane->batch, stream->batch_size);
-		if (lane->next == lane->end)
-			return NO_TIME;
-	}
-	return lane->next->time;
+	lane->next = cursor_next(lane->cursor);
+	return lane->next ? lane->next->time : NO_TIME;
 }
 
 struct stream *stream_open(struct trace *trace, uint32_t kinds)
@@ -46,34 +30,14 @@ struct stream *stream_open(struct trace *trace, uint32_t kinds)
 
 	stream->target = trace->target;
 	stream->lane_count = count;
-	/* A record lasts only until its cursor moves on. */
-	stream->batch_size = kinds & KIND(EV_OTHER) ? 1 : CURSOR_BATCH;
 	stream->lanes = scope_array(trace->scope, count, struct lane);
-	stream->batches =
-		scope_alloc(trace->scope, count * stream->batch_size + 1, sizeof(struct event));
 	merge_open(trace->scope, &stream->merge, count);
 	for (size_t i = 0; i < count; i++) {
-		struct lane *lane = &stream->lanes[i];
-
-		lane->cursor = cursor_open(trace, &trace->buffer->cpus.items[i], kinds);
-		lane->batch =
-			(struct event *)line_start_in(stream->batches) + i * stream->batch_size;
-		lane->next = lane->end = lane->batch + stream->batch_size;
-		stream->merge.times[i] = time_of_next(stream, lane);
+		stream->lanes[i].cursor = cursor_open(trace, &trace->buffer->cpus.items[i], kinds);
+		stream->merge.times[i] = advance(&stream->lanes[i]);
 	}
 	merge_start(&stream->merge);
 	return stream;
-}
-
-static inline void step(struct stream *stream)
-{
-	struct lane *lane = &stream->lanes[stream->merge.first];
-
-	lane->next++;
-	__builtin_prefetch(lane->next + 2);
-	merge_advance(&stream->merge, time_of_next(stream, lane));
-	if (!stream->merge.done)
-		prefetch(stream->lanes[stream->merge.first].next, 2 * sizeof(struct event));
 }
 
 const struct event *stream_next(struct stream *stream)
@@ -84,22 +48,9 @@ const struct event *stream_next(struct stream *stream)
 	if ((stream->given + 1) % EVENTS_BETWEEN_CANCEL_CHECKS == 0 &&
 	    target_cancelled(stream->target))
 		return NULL;
-	/* Nothing can be merged ahead of a record that must last. */
-	if (stream->batch_size == 1) {
-		if (stream->given++ && !merge->done)
-			step(stream);
-		return merge->done ? NULL : stream->lanes[merge->first].next;
-	}
-	while (stream->merged < stream->given + AHEAD && !merge->done) {
-		stream->ahead[stream->merged++ % AHEAD] = *stream->lanes[merge->first].next;
-		step(stream);
-	}
-	return stream->given < stream->merged ? &stream->ahead[stream->given++ % AHEAD] : NULL;
-}
-
-const struct event *stream_upcoming(const struct stream *stream)
-{
-	return &stream->ahead[(stream->given + AHEAD / 2) % AHEAD];
+	if (stream->given++ && !merge->done)
+		merge_advance(merge, advance(&stream->lanes[merge->first]));
+	return merge->done ? NULL : stream->lanes[merge->first].next;
 }
 
 const struct record *stream_record(const struct stream *stream)
@@ -111,9 +62,15 @@ void stream_close(struct stream *stream)
 {
 	for (size_t i = 0; i < stream->lane_count; i++)
 		cursor_close(stream->lanes[i].cursor);
-	scope_free(stream->target->scope, stream->batches);
-	stream->batches = NULL;
 	stream->lane_count = 0;
-	stream->merged = stream->given;
 	stream->merge.done = true;
+}
+
+void pass_run(struct trace *trace, uint32_t kinds, event_sink *sink, void *context)
+{
+	struct stream *stream = stream_open(trace, kinds);
+
+	for (const struct event *event; (event = stream_next(stream));)
+		sink(context, event);
+	stream_close(stream);
 }

@@ -288,31 +288,40 @@ static void put_received(void *context, const struct rx_run *run)
 	}
 }
 
+struct pass {
+	struct perfetto *export;
+	/* Only the whole trace tells a drop from a driver's way of freeing what it sent. */
+	const struct drops *judged;
+	struct drops *drops;
+	struct rx_ends *ends;
+};
+
+static void feed(void *context, const struct event *event)
+{
+	struct pass *pass = context;
+	const struct drop_key *key = drops_feed(pass->drops, event);
+
+	rx_ends_feed(pass->ends, event);
+	feed_cpu_track(pass->export, event);
+	if (key && drops_is_real(pass->judged, key))
+		put_drop_mark(pass->export, event, key);
+}
+
 static void put_events(struct perfetto *export, const struct devices *devices)
 {
 	struct trace *trace = export->trace;
-	/* Only the whole trace tells a drop from a driver's way of freeing what it sent. */
-	const struct drops *judged = drops_collect(trace, devices, export->filter);
-	struct drops *drops =
-		drops_open(trace, export->filter, tx_open(trace, devices, put_sent, export));
-	struct rx_ends *ends = rx_ends_open(trace, true);
-	struct stream *stream = stream_open(trace, SHOWN_KINDS);
+	struct pass pass = { .export = export,
+			     .judged = drops_collect(trace, devices, export->filter) };
 
-	for (const struct event *event; (event = stream_next(stream));) {
-		const struct drop_key *key = drops_feed(drops, event);
-
-		rx_ends_feed(ends, event);
-		feed_cpu_track(export, event);
-		if (key && drops_is_real(judged, key))
-			put_drop_mark(export, event, key);
-	}
-	stream_close(stream);
-	rx_ends_forget_open(ends);
-	drops_finish(drops);
+	pass.drops = drops_open(trace, export->filter, tx_open(trace, devices, put_sent, export));
+	pass.ends = rx_ends_open(trace, true);
+	pass_run(trace, SHOWN_KINDS, feed, &pass);
+	rx_ends_forget_open(pass.ends);
+	drops_finish(pass.drops);
 	vec_each(ring, &trace->buffer->cpus)
 		cut_slices(export, ring->cpu, export->cpus[ring->cpu].last_time);
 	if (!export->filter->queue.known)
-		rx_each_run(trace, ends, put_received, export);
+		rx_each_run(trace, pass.ends, put_received, export);
 }
 
 const char *export_perfetto(struct request *request, struct outfile *file)

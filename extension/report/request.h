@@ -35,10 +35,6 @@ struct request {
 	const char *host_version;
 	enum status status;
 
-	/* When `tx` comes after `rx`, that leaves the sent packets here. */
-	bool tx_is_to_come;
-	struct tx_log *tx_log;
-
 	/* Made on first use, by the functions below. */
 	struct tracing *tracing;
 	struct choice choice;

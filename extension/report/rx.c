@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/tx_log.h"
 #include "report/perf_style.h"
 #include "report/rx_chart.h"
 #include "report/units.h"
@@ -127,11 +126,7 @@ void view_rx(struct request *request)
 	if (view.trace) {
 		trace_plan_passes(view.trace, 2);
 
-		const struct rx_ends *ends =
-			request->tx_is_to_come
-				? tx_log_collect(view.trace, request_devices(request),
-						 &request->tx_log)
-				: rx_ends_collect(view.trace);
+		const struct rx_ends *ends = rx_ends_collect(view.trace);
 
 		if (request->settings.filter.queue.known)
 			warn(request->target->warnings, "receive events carry no queue number, so "

@@ -212,8 +212,6 @@ void stats_text(struct out *out, const struct stats *stats)
 	struct frame frame = frame_of(stats->trace, &stats->timeline);
 
 	vec_each(group, &stats->groups) {
-		if (group != vec_last(&stats->groups))
-			prefetch(group[1], sizeof(struct stats_group));
 		if (group != stats->groups.items)
 			out_char(out, '\n');
 		put_group(out, stats, *group, &frame);

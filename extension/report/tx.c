@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/tx_log.h"
 #include "report/perf_style.h"
 #include "report/tx_chart.h"
 #include "report/units.h"
@@ -96,8 +95,6 @@ static void each_packet(struct tx_view *view, tx_sink *sink)
 {
 	struct request *request = view->request;
 
-	if (request->tx_log && tx_log_replay(request->tx_log, sink, view))
-		return;
 	trace_plan_passes(view->trace, 1);
 	tx_each(view->trace, request_devices(request), sink, view);
 }

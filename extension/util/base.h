@@ -13,23 +13,6 @@
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
-#define CACHE_LINE ((size_t)64)
-
-/* The first cache line that starts within the memory. */
-static inline void *line_start_in(void *memory)
-{
-	return (char *)memory + -(uintptr_t)memory % CACHE_LINE;
-}
-
-/* Starts to fetch memory that will soon be used. NULL fetches nothing. */
-static ALWAYS_INLINE void prefetch(const void *memory, size_t size)
-{
-	for (size_t at = 0; memory && at < size; at += CACHE_LINE)
-		__builtin_prefetch((const char *)memory + at);
-	/* Otherwise gcc finds that a function which only prefetches has no effect, and drops it. */
-	__asm__ volatile("");
-}
-
 #define NS_PER_MS UINT64_C(1000000)
 #define NS_PER_SEC UINT64_C(1000000000)
 
@@ -152,9 +135,3 @@ static inline int64_t sign_extend(uint64_t value, size_t size)
 }
 
 #define HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
-
-static inline void store_little_endian(unsigned char *bytes, uint64_t value)
-{
-	value = load_uint(&value, 8, HOST_IS_BIG_ENDIAN);
-	memcpy(bytes, &value, 8);
-}

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/map.h"
 
+#define MAP_LARGE ((size_t)1 << 15)
+
 static void grow(struct scope *scope, struct map *map)
 {
 	struct map old = *map;

@@ -4,8 +4,6 @@
 
 #include "util/scope.h"
 
-#define MAP_LARGE ((size_t)1 << 15)
-
 struct map_slot {
 	uint64_t key;
 	void *value;
@@ -34,13 +32,6 @@ static inline struct map_slot *map_probe(const struct map *map, uint64_t key)
 static inline void *map_get(const struct map *map, uint64_t key)
 {
 	return map->count ? map_probe(map, key)->value : NULL;
-}
-
-/* Says that the key will soon be asked for. Only a map too large for the cache acts on it. */
-static inline void map_expect(const struct map *map, uint64_t key)
-{
-	if (map->capacity >= MAP_LARGE)
-		prefetch(&map->slots[map_home(map, key)], 2 * CACHE_LINE);
 }
 
 void map_put(struct scope *scope, struct map *map, uint64_t key, void *value);

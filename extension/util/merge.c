@@ -13,13 +13,6 @@ void merge_open(struct scope *scope, struct merge *merge, size_t count)
 		merge->times[i] = NO_TIME;
 }
 
-void merge_close(struct scope *scope, struct merge *merge)
-{
-	scope_free(scope, merge->times);
-	scope_free(scope, merge->losers);
-	scope_free(scope, merge->winners);
-}
-
 void merge_start(struct merge *merge)
 {
 	uint64_t *winners = merge->winners;

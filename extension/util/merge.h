@@ -26,7 +26,6 @@ struct merge {
 /* The caller then fills in the first of `times`, and calls merge_start(). */
 void merge_open(struct scope *scope, struct merge *merge, size_t count);
 void merge_start(struct merge *merge);
-void merge_close(struct scope *scope, struct merge *merge);
 
 static inline uint64_t merge_key(const struct merge *merge, size_t index, uint64_t time)
 {

@@ -20,9 +20,6 @@ static inline void *pool_take(struct scope *scope, struct pool *pool, size_t siz
 
 	if (object) {
 		memcpy(&pool->spare, object, sizeof(pool->spare));
-		/* After a backlog, the spare ones are many and in no order. */
-		if (pool->spare)
-			prefetch(pool->spare, size);
 		return object;
 	}
 	if (pool->fresh == pool->fresh_end) {

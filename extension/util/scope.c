@@ -4,9 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define FIRST_CHUNK ((size_t)16 << 10)
-#define LARGEST_CHUNK ((size_t)1 << 20)
-
 struct scope_block {
 	_Alignas(max_align_t) struct scope_block *next;
 	struct scope_block **link_to_this;
@@ -61,30 +58,6 @@ void *scope_alloc(struct scope *scope, size_t count, size_t size)
 	if (!block)
 		out_of_memory(scope);
 	return link_block(scope, block);
-}
-
-static void add_chunk(struct scope *scope, size_t least)
-{
-	scope->chunk_size =
-		scope->chunk_size ? min_u64(4 * scope->chunk_size, LARGEST_CHUNK) : FIRST_CHUNK;
-
-	size_t size = max_u64(scope->chunk_size, least);
-
-	scope->chunk_next = line_start_in(scope_resize(scope, NULL, size + CACHE_LINE, 1));
-	scope->chunk_left = size;
-}
-
-void *scope_keep(struct scope *scope, size_t size)
-{
-	size = (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
-	if (size > scope->chunk_left)
-		add_chunk(scope, size);
-
-	char *memory = scope->chunk_next;
-
-	scope->chunk_next += size;
-	scope->chunk_left -= size;
-	return memset(memory, 0, size);
 }
 
 void *scope_resize(struct scope *scope, void *memory, size_t count, size_t size)
@@ -149,7 +122,6 @@ void scope_defer(struct scope *scope, void (*release)(void *), void *handle)
 
 void scope_release(struct scope *scope)
 {
-	scope->chunk_left = scope->chunk_size = 0;
 	while (scope->deferred) {
 		struct scope_deferred *deferred = scope->deferred;
 

@@ -13,9 +13,6 @@
 struct scope {
 	struct scope_block *blocks;
 	struct scope_deferred *deferred;
-	/* What is left of the chunk that scope_keep() cuts from, and that chunk's size. */
-	char *chunk_next;
-	size_t chunk_left, chunk_size;
 	/* Where to jump when memory runs out. Allocations therefore never return NULL. */
 	jmp_buf *out_of_memory;
 };
@@ -24,12 +21,6 @@ struct scope {
 void *scope_alloc(struct scope *scope, size_t count, size_t size);
 #define scope_new(scope, type) ((type *)scope_alloc(scope, 1, sizeof(type)))
 #define scope_array(scope, count, type) ((type *)scope_alloc(scope, count, sizeof(type)))
-
-/*
- * Zeroed memory that cannot be freed or resized, for the records of each device or queue. They
- * start on a cache line and lie close together, which matters when there are thousands.
- */
-void *scope_keep(struct scope *scope, size_t size);
 
 /* As realloc: the added part is not zeroed. */
 void *scope_resize(struct scope *scope, void *memory, size_t count, size_t size);

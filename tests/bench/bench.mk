@@ -14,18 +14,12 @@ bench: build-packages vm-packages
 run-bench: bench-programs
 	@status=0; \
 	$(BENCH_PYTHON) tests/bench/speed.py $(abspath $(BUILD))/bench || status=1; \
-	$(BUILD)/bench/scale || status=1; \
 	$(BENCH_PYTHON) tests/bench/recorder.py || status=1; \
 	exit $$status
 
-bench-programs: $(SO) $(BUILD)/bench/stopwatch.so $(BUILD)/bench/scale
+bench-programs: $(SO) $(BUILD)/bench/stopwatch.so
 
 $(BUILD)/bench/stopwatch.so: tests/bench/stopwatch.c $(BENCH_CORE)
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_CFLAGS) $(CRASH_CFLAGS) $(CFLAGS) $(LTO) -fPIC -fvisibility=hidden -shared \
 		-o $@ $^ $(TEP_LIBS)
-
-$(BUILD)/bench/scale: tests/bench/scale.c tests/bench/load.c $(wildcard tests/unit/fake/*.c) \
-		$(CORE_SOURCES:%.c=$(BUILD)/%.o)
-	@mkdir -p $(@D)
-	$(CC) $(PROJECT_CFLAGS) -Itests/unit $(CFLAGS) $(LTO) -o $@ $^ $(TEP_LIBS)

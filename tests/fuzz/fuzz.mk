@@ -5,7 +5,7 @@ FUZZ_TARGETS ?= page ring records options
 FUZZ_SECONDS ?= 600
 FUZZ_CC ?= clang
 FUZZ := $(BUILD)/fuzz
-FUZZ_CFLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all $(EARLY_SHELVING)
+FUZZ_CFLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZ_SHARED := $(patsubst %.c,$(FUZZ)/%.o,$(CORE_SOURCES) $(wildcard tests/unit/fake/*.c) \
 	tests/fuzz/harness.c)
 FUZZ_PROGRAMS := $(FUZZ_TARGETS:%=$(FUZZ)/fuzz-%)

@@ -6,8 +6,6 @@ UNIT_SOURCES := $(CORE_SOURCES) $(FAKE_SOURCES) $(wildcard tests/unit/*.c)
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/unit/%.o)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 UNIT_CFLAGS ?= -Og -g $(SANITIZERS)
-# So that a few packets in flight take the path of a large backlog.
-EARLY_SHELVING := -DMOST_UNSHELVED=3
 # A glob for the names of the tests to run.
 TESTS ?= *
 
@@ -37,7 +35,6 @@ $(EMBEDDING:%.c=$(BUILD)/unit/%.o): $(EMBEDDED)
 
 $(BUILD)/unit/%.o: %.c
 	@mkdir -p $(@D)
-	@$(CC) $(PROJECT_CFLAGS) -Itests/unit $(CPPFLAGS) $(UNIT_CFLAGS) $(EARLY_SHELVING) \
-		-MMD -MP -c -o $@ $<
+	@$(CC) $(PROJECT_CFLAGS) -Itests/unit $(CPPFLAGS) $(UNIT_CFLAGS) -MMD -MP -c -o $@ $<
 
 -include $(UNIT_OBJECTS:.o=.d)

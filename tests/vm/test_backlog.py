@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""More packets in flight than the trackers keep unpacked."""
+"""Tens of thousands of packets in flight."""
 import collections
 
 import pytest
@@ -9,7 +9,7 @@ from support import crash
 
 IP_AND_UDP = 28
 ETHERNET = 14
-MOST_UNSHELVED = 32768
+LEAST_IN_FLIGHT = 32768
 # A read that also checks the checksum logs only the free.
 READS = ("skb_copy_datagram_iovec", "consume_skb")
 
@@ -30,7 +30,7 @@ def test_each_received_packet_has_its_own_end(charts):
     ends = collections.Counter((packet["len"] - IP_AND_UDP, packet["end"] in READS, packet["pid"])
                                for packet in packets)
     read, unread = int(facts["received.100"]), int(facts["received.200"])
-    assert min(read, unread) > MOST_UNSHELVED
+    assert min(read, unread) > LEAST_IN_FLIGHT
     assert ends == {(100, True, int(facts["reader"])): read, (200, False, None): unread}
     # A socket is read in the order it was filled.
     read_at = [nanoseconds(packet) + packet["end_ns"] for packet in packets if packet["end"]]
