@@ -65,16 +65,23 @@ sets that up. *state* and *diagnose* also work without them.
 # OPTIONS
 
 Filters select what is shown, never how events are paired. A duration _D_ is
-written 500us, 2ms or 1.5s.
+written 500us, 2ms, 1.5s, 10min, 2h or 3d.
 
 *dev*=_NAME_[,_NAME_]
-	A device name or a glob; if no device has that name, a part of one.
+	A device name or a glob; if no device has that name, a part of one. It covers
+	the devices below, such as the ports of a bond.
+
+*netns*=_INODE_|host
+	The devices of one network namespace, and those below them.
 
 *cpu*=_LIST_
 	CPUs, such as 0,2-5.
 
 *pid*=_N_
 	The task that sent or read the packet.
+
+*skb*=_ADDR_
+	Only the packets that had this sk_buff address.
 
 *queue*=_N_
 	The transmit queue.
@@ -128,6 +135,15 @@ written 500us, 2ms or 1.5s.
 *loss*=_PERCENT_
 	What share of a device's packets lost to overload is a fault. The default
 	is 5.
+
+*recent*=_D_
+	How long before the dump a stall that is over still counts. The default is 1h.
+
+*explain*
+	With *diagnose*, each rule's answer and the values it rests on.
+
+*all*
+	Show everything that the text would fold.
 
 *out*=_FILE_
 	Where *export* writes.

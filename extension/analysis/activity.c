@@ -306,7 +306,7 @@ static void add_interrupts(struct activity *activity, const struct net_device *d
 		struct irq_activity *irq = record_at(activity, &activity->irqs,
 						     irq_key(line->number, name), sizeof(*irq));
 
-		irq->device = activity_of_device(activity, trace_name_id(trace, device->name));
+		irq->device = activity_of_device(activity, trace_device_id(trace, device));
 		if (irq->device->interrupts == &activity->no_interrupts)
 			irq->device->interrupts =
 				scope_alloc(trace->scope, 1, sizeof(struct recent));

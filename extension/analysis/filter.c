@@ -20,28 +20,83 @@ bool filter_device_name(const struct filter *filter, const char *name)
 	return !filter->devices.count;
 }
 
+void filter_select_devices(struct scope *scope, struct filter *filter,
+			   const struct devices *devices)
+{
+	VEC(const struct net_device *) to_do = { 0 };
+
+	vec_each(device, &devices->all)
+		if (filter_device_name(filter, device->name) &&
+		    (!filter->netns.known || device->namespace.value == filter->netns.value))
+			*vec_push(scope, &to_do) = device;
+	while (to_do.count) {
+		const struct net_device *device = to_do.items[--to_do.count];
+
+		if (map_mark(scope, &filter->selected, device->address))
+			vec_each(lower, &device->lowers)
+				*vec_push(scope, &to_do) = *lower;
+	}
+}
+
+bool filter_wants(const struct filter *filter, const struct net_device *device)
+{
+	return !filter_has_devices(filter) || map_get(&filter->selected, device->address);
+}
+
+static bool wants_name(const struct filter *filter, const struct trace *trace, uint32_t id)
+{
+	const struct net_device *device = trace_device(trace, id);
+	const char *name = trace_name(trace, id);
+	bool some = false, all = true;
+
+	if (device)
+		return filter_wants(filter, device);
+	if (!trace_is_ambiguous(trace, id))
+		return !filter->netns.known && filter_device_name(filter, name);
+	for (device = devices_named(trace->devices, name); device; device = device->namesake) {
+		some |= filter_wants(filter, device);
+		all &= filter_wants(filter, device);
+	}
+	if (some && !all)
+		warn(trace->target->warnings,
+		     "events of %s whose namespace cannot be told were left out; dev=%s alone "
+		     "shows "
+		     "them",
+		     name, name);
+	return all;
+}
+
 bool filter_device(struct filter *filter, const struct trace *trace, uint32_t name)
 {
-	if (!filter->devices.count)
+	if (!filter_has_devices(filter))
 		return true;
 
 	uint8_t *answer = vec_reach(trace->scope, &filter->device_answers, name);
 
 	if (!*answer)
-		*answer = 1 + filter_device_name(filter, trace_name(trace, name));
+		*answer = 1 + wants_name(filter, trace, name);
 	return *answer == 2;
 }
 
-bool filter_irq_name(const struct filter *filter, const char *name)
+static bool wants_irq_of(const struct filter *filter, const struct trace *trace, const char *name)
+{
+	for (const struct net_device *device = devices_named(trace->devices, name); device;
+	     device = device->namesake)
+		if (!device->passes_through && filter_wants(filter, device))
+			return true;
+	return !filter->netns.known && filter_device_name(filter, name);
+}
+
+bool filter_irq_name(const struct filter *filter, const struct trace *trace, const char *name)
 {
 	char start[64];
 
 	for (const char *dash = strchr(name, '-'); dash; dash = strchr(dash + 1, '-')) {
 		snprintf(start, sizeof(start), "%.*s", (int)(dash - name), name);
-		if (filter_device_name(filter, start))
+		if (wants_irq_of(filter, trace, start))
 			return true;
 	}
-	return filter_device_name(filter, name);
+	return wants_irq_of(filter, trace, name);
 }
 
 bool filter_cpu(const struct filter *filter, uint32_t cpu)
@@ -83,7 +138,7 @@ bool filter_flow(const struct filter *filter, const struct flow *flow)
 
 bool filter_is_set(const struct filter *filter)
 {
-	return filter->devices.count || filter->cpus.count || filter->pid.known ||
-	       filter->queue.known || filter->since.known || filter->until.known ||
-	       filter->slower.known || filter_has_addresses(filter);
+	return filter_has_devices(filter) || filter->skb.known || filter->cpus.count ||
+	       filter->pid.known || filter->queue.known || filter->since.known ||
+	       filter->until.known || filter->slower.known || filter_has_addresses(filter);
 }

@@ -28,8 +28,11 @@ enum grouping {
 
 struct filter {
 	VEC(struct device_pattern) devices;
+	struct maybe netns; /* an inode number */
+	/* Set by filter_select_devices(): the addresses of those that the two above cover. */
+	struct map selected;
 	VEC(struct cpu_range) cpus;
-	struct maybe pid, queue, port, since, until, slower;
+	struct maybe skb, pid, queue, port, since, until, slower;
 	struct prefix source, destination;
 	/* Set when an address or port could not be tried on some packet. */
 	bool *met_unread_header;
@@ -38,13 +41,29 @@ struct filter {
 };
 
 bool pattern_matches(struct device_pattern pattern, const char *name);
+/* By dev= alone, and without the devices below. */
 bool filter_device_name(const struct filter *filter, const char *name);
+void filter_select_devices(struct scope *scope, struct filter *filter,
+			   const struct devices *devices);
+/* Whether dev= and netns= fit the device, or one that is stacked on it. */
+bool filter_wants(const struct filter *filter, const struct net_device *device);
+/* The same for an event's name. An ambiguous one passes only if each device of that name does. */
 bool filter_device(struct filter *filter, const struct trace *trace, uint32_t name);
 /* An interrupt named NAME or NAME-something belongs to device NAME. */
-bool filter_irq_name(const struct filter *filter, const char *name);
+bool filter_irq_name(const struct filter *filter, const struct trace *trace, const char *name);
 bool filter_cpu(const struct filter *filter, uint32_t cpu);
 /* A packet whose flow is not known matches no address or port. */
 bool filter_flow(const struct filter *filter, const struct flow *flow);
+
+static inline bool filter_has_devices(const struct filter *filter)
+{
+	return filter->devices.count || filter->netns.known;
+}
+
+static inline bool filter_skb(const struct filter *filter, uint64_t address)
+{
+	return !filter->skb.known || filter->skb.value == address;
+}
 
 static inline bool filter_has_addresses(const struct filter *filter)
 {

@@ -30,17 +30,19 @@ static inline bool differs_by_tags(uint32_t a, uint32_t b)
  * TCP frees a bare segment with no event, and at once allocates its answer at the same address
  * and of the same size. That looks just like forwarding, but for going back the way it came.
  */
-static inline bool may_be_an_answer(struct arrival arrival, const struct event *event)
+static inline bool may_be_an_answer(const struct trace *trace, struct arrival arrival,
+				    const struct event *event)
 {
-	return event->name == arrival.dev &&
+	return trace_may_be_same(trace, event->name, arrival.dev) &&
 	       (event->kind != EV_QUEUE || arrival.len <= LONGEST_BARE_SEGMENT);
 }
 
 /* Whether a queue, receive or netif_rx at the same address is the same packet, passed on. */
-static inline bool arrival_continues(struct arrival arrival, const struct event *event)
+static inline bool arrival_continues(const struct trace *trace, struct arrival arrival,
+				     const struct event *event)
 {
 	if (event->cpu != arrival.cpu || event->epoch != arrival.epoch ||
-	    may_be_an_answer(arrival, event))
+	    may_be_an_answer(trace, arrival, event))
 		return false;
 	return differs_by_tags(event->len, arrival.len) ||
 	       (event->kind == EV_QUEUE &&

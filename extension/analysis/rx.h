@@ -92,14 +92,15 @@ static inline uint64_t rx_irq_delay(const struct rx_run *run)
 bool rx_packet_is_wanted(struct filter *filter, const struct trace *trace, const struct rx_run *run,
 			 const struct rx_item *item);
 
-/* A run is shown whole if anything in it matches; only address filters hide single packets. */
+/* A run is shown whole if anything in it matches; only address filters and skb= hide single
+ * packets. */
 bool rx_is_wanted(struct filter *filter, const struct trace *trace, const struct rx_run *run);
 
 static inline bool rx_item_is_wanted(const struct filter *filter, const struct trace *trace,
 				     const struct rx_item *item)
 {
-	return item->is_poll || !filter_has_addresses(filter) ||
-	       filter_flow(filter, trace_flow(trace, item->flow));
+	return item->is_poll || (filter_skb(filter, item->address) &&
+				 filter_flow(filter, trace_flow(trace, item->flow)));
 }
 
 /* Whether an application took the packet. */

@@ -102,7 +102,7 @@ static void on_arrival(struct rx_ends *ends, struct rx_open *packet, const struc
 static bool on_passed_on(struct rx_ends *ends, struct rx_open *packet, const struct event *event)
 {
 	if (!packet->forwarded) {
-		packet->forwarded = arrival_continues(packet->arrival, event);
+		packet->forwarded = arrival_continues(ends->trace, packet->arrival, event);
 		if (packet->forwarded)
 			set_end(ends, packet, RX_END_FORWARDED, event);
 		return packet->forwarded;
@@ -111,7 +111,8 @@ static bool on_passed_on(struct rx_ends *ends, struct rx_open *packet, const str
 	bool same_poll = event->cpu == packet->arrival.cpu && event->epoch == packet->arrival.epoch;
 
 	/* An answer sent through a bond or VLAN shows what it is only on the way down. */
-	if (same_poll && event->kind == EV_QUEUE && may_be_an_answer(packet->arrival, event))
+	if (same_poll && event->kind == EV_QUEUE &&
+	    may_be_an_answer(ends->trace, packet->arrival, event))
 		set_end(ends, packet, RX_END_NOT_SEEN, event);
 	return same_poll;
 }

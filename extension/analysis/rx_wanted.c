@@ -9,7 +9,7 @@ static bool concerns_device(struct filter *filter, const struct trace *trace,
 		if (filter_device(filter, trace, item->dev))
 			return true;
 	vec_each(irq, &run->irqs)
-		if (filter_irq_name(filter, trace_name(trace, irq->name)))
+		if (filter_irq_name(filter, trace, trace_name(trace, irq->name)))
 			return true;
 	return false;
 }
@@ -40,15 +40,15 @@ static bool has_wanted_packet(const struct filter *filter, const struct trace *t
 		if (!item->is_poll && rx_item_is_wanted(filter, trace, item) &&
 		    (own || filter_number(filter->pid, item->end->pid)))
 			return true;
-	return own && !filter_has_addresses(filter);
+	return own && !filter_has_addresses(filter) && !filter->skb.known;
 }
 
 bool rx_is_wanted(struct filter *filter, const struct trace *trace, const struct rx_run *run)
 {
 	return filter_time(filter, run->time) && filter_cpu(filter, run->cpu) &&
-	       (!filter->devices.count || concerns_device(filter, trace, run)) &&
+	       (!filter_has_devices(filter) || concerns_device(filter, trace, run)) &&
 	       (!filter->slower.known || has_slow_stage(filter, trace, run)) &&
-	       (!(filter->pid.known || filter_has_addresses(filter)) ||
+	       (!(filter->pid.known || filter->skb.known || filter_has_addresses(filter)) ||
 		has_wanted_packet(filter, trace, run));
 }
 

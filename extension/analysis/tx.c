@@ -137,6 +137,33 @@ static bool is_inside_xmit(const struct tx_tracker *tracker, const struct life *
 	       (!tracker->sees_starts || life->packet.started != NO_TIME);
 }
 
+static bool is_passed_down(const struct tx_tracker *tracker, const struct life *life,
+			   const struct event *event)
+{
+	const struct trace *trace = tracker->trace;
+
+	if (!is_inside_xmit(tracker, life, event))
+		return false;
+	if (!trace_may_be_same(trace, life->packet.dev, event->name))
+		return true;
+	/* A macvlan may have its lower device's name, in another namespace. */
+	return (trace_is_ambiguous(trace, life->packet.dev) ||
+		trace_is_ambiguous(trace, event->name)) &&
+	       tracker->sees_starts && tracker->sees_xmits;
+}
+
+/* One event that tells which device of a name it is settles that for the whole packet. */
+static struct life *with_device_of(const struct tx_tracker *tracker, struct life *life,
+				   const struct event *event)
+{
+	if (trace_is_ambiguous(tracker->trace, life->packet.dev)) {
+		if (life->upper && life->upper->packet.lower_dev == life->packet.dev)
+			life->upper->packet.lower_dev = event->name;
+		life->packet.dev = event->name;
+	}
+	return life;
+}
+
 /* Without net_dev_start_xmit, only the reuse of its address shows that no xmit will come. */
 static void settle_unstarted(struct tx_tracker *tracker, uint64_t address)
 {
@@ -159,9 +186,9 @@ static void on_queue(struct tx_tracker *tracker, const struct event *event)
 	settle_unstarted(tracker, event->address);
 	if (before && before->depth < MAX_STACKED &&
 	    (before->packet.looped_back
-		     ? before->has_arrived && arrival_continues(before->arrival, event)
-		     : before->packet.dev != event->name &&
-			       is_inside_xmit(tracker, before, event))) {
+		     ? before->has_arrived &&
+			       arrival_continues(tracker->trace, before->arrival, event)
+		     : is_passed_down(tracker, before, event))) {
 		life->upper = before;
 		life->depth = before->depth + 1;
 		if (!before->packet.looped_back)
@@ -178,9 +205,10 @@ static struct life *life_being_sent(struct tx_tracker *tracker, const struct eve
 	struct life *lowest = backlog_find(&tracker->live, event->address);
 
 	for (struct life *life = lowest; life; life = life->upper)
-		if (life->packet.dev == event->name && life->packet.sent == NO_TIME &&
+		if (trace_may_be_same(tracker->trace, life->packet.dev, event->name) &&
+		    life->packet.sent == NO_TIME &&
 		    (event->kind == EV_XMIT || life->packet.started == NO_TIME))
-			return life;
+			return with_device_of(tracker, life, event);
 	give_up(tracker, lowest);
 
 	struct life *life = new_life(tracker, event);
@@ -214,7 +242,7 @@ static struct life *freed_early(struct tx_tracker *tracker, const struct event *
 	struct life *life = map_get(&tracker->early, event->address);
 
 	for (; life; life = life->next_early)
-		if (life->packet.dev == event->name &&
+		if (trace_may_be_same(tracker->trace, life->packet.dev, event->name) &&
 		    (life->packet.started != NO_TIME
 			     ? life->xmit_cpu == event->cpu
 			     : differs_by_tags(life->packet.len, event->len)))
@@ -298,7 +326,8 @@ static bool is_the_same_packet(struct tx_tracker *tracker, const struct life *li
 			       const struct event *event)
 {
 	if (life->has_arrived)
-		return event->kind == EV_COPY || arrival_continues(life->arrival, event);
+		return event->kind == EV_COPY ||
+		       arrival_continues(tracker->trace, life->arrival, event);
 	if (event->kind == EV_COPY)
 		return life->packet.looped_back || !trace_records(tracker->trace, EV_RECEIVE);
 	if (life->packet.looped_back)
@@ -426,6 +455,6 @@ bool tx_is_wanted(struct filter *filter, const struct trace *trace, const struct
 		return false;
 	return filter_time(filter, tx_time(packet)) && filter_device(filter, trace, packet->dev) &&
 	       filter_cpu(filter, packet->cpu) && filter_number(filter->pid, packet->pid) &&
-	       filter_number(filter->queue, packet->queue) &&
+	       filter_number(filter->queue, packet->queue) && filter_skb(filter, packet->address) &&
 	       filter_flow(filter, trace_flow(trace, packet->flow));
 }

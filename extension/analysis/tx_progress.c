@@ -1,16 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/tx_progress.h"
 
+static const struct net_device *first_candidate(const struct tx_progress *progress, uint32_t name)
+{
+	const struct net_device *device = trace_device(progress->trace, name);
+
+	return device ? device
+		      : devices_named(progress->devices, trace_name(progress->trace, name));
+}
+
 struct device_progress *progress_add_device(struct tx_progress *progress, uint32_t name)
 {
 	struct device_progress *added = vec_reach(progress->trace->scope, &progress->by_name, name);
-	const struct net_device *device =
-		devices_named(progress->devices, trace_name(progress->trace, name));
 
 	added->was_looked_up = true;
-	added->name_is_shared = device && device->name_is_shared;
-	added->single_queue = device != NULL;
-	for (; device; device = device->namesake)
+	added->name_is_shared = trace_is_ambiguous(progress->trace, name);
+	added->single_queue = first_candidate(progress, name) != NULL;
+	for (const struct net_device *device = first_candidate(progress, name); device;
+	     device = added->name_is_shared ? device->namesake : NULL)
 		added->single_queue &= device->queue_count.value == 1;
 	return added;
 }
@@ -67,10 +74,9 @@ bool progress_confirms_held(struct tx_progress *progress, const struct tx_packet
 
 	if (!kernel_defers_frees(trace->target) || device->last_timeout > tx_handed_at(packet))
 		return true;
-	for (const struct net_device *named =
-		     left->known ? NULL
-				 : devices_named(progress->devices, trace_name(trace, packet->dev));
-	     named; named = named->namesake)
+	for (const struct net_device *named = left->known ? NULL
+							  : first_candidate(progress, packet->dev);
+	     named; named = device->name_is_shared ? named->namesake : NULL)
 		*left = known(max_u64(left->value, device_most_bytes_held(trace->target, named)));
 	if (left->value < packet->len) {
 		*left = known(0);

@@ -74,7 +74,7 @@ static const char *take_value(struct parser *parser, const char *rest)
 static const char *parse_option(struct parser *parser, const struct option *option,
 				const char *rest)
 {
-	bool adds_up = option->group & (TAKES_DEV | TAKES_CPU);
+	bool adds_up = text_in_list(option->name, "dev cpu");
 	const char *value = option->value ? take_value(parser, rest) : NULL;
 
 	if (!option->value && *rest)

@@ -47,6 +47,54 @@ static const char *resolve_devices(struct request *request, struct trace *trace)
 	return NULL;
 }
 
+static const char *resolve_namespace(struct request *request, const struct options *options)
+{
+	const struct devices *devices = request_devices(request);
+	struct maybe *wanted = &request->settings.filter.netns;
+	struct lines inodes = { 0 };
+	uint64_t net = 0;
+
+	if (options->wants_host)
+		*wanted = devices->host_netns;
+	if (!wanted->known)
+		return "netns=host cannot be used: init_net cannot be read from this dump";
+	vec_each(device, &devices->all) {
+		if (device->namespace.known && device->namespace.value == wanted->value)
+			return NULL;
+		if (device->net != net)
+			lines_add(request->scope, &inodes, "%s",
+				  say_number(device->namespace).text);
+		net = device->net;
+	}
+	return scope_printf(request->scope,
+			    "netns=%" PRIu64 " matches no namespace; this dump has: %s",
+			    wanted->value, lines_join(request->scope, &inodes, MOST_DEVICES_NAMED));
+}
+
+static const char *select_devices(struct request *request, const struct options *options,
+				  struct trace *trace)
+{
+	struct filter *filter = &request->settings.filter;
+	const char *mistake = filter->devices.count ? resolve_devices(request, trace) : NULL;
+
+	if (!mistake && (filter->netns.known || options->wants_host))
+		mistake = resolve_namespace(request, options);
+	if (mistake || !filter_has_devices(filter))
+		return mistake;
+	filter_select_devices(request->scope, filter, request_devices(request));
+	if (!filter->netns.known)
+		return NULL;
+	if (!filter->selected.count)
+		return "dev= matches no device in that namespace; `state` with netns= alone lists "
+		       "them";
+	/* The recorder knows devices by name only. */
+	for (size_t i = 0; i < options->view_count; i++)
+		if (same_text(options->views[i]->name, "arm"))
+			return "netns= does not apply to arm: events carry no namespace, so give "
+			       "dev=";
+	return NULL;
+}
+
 static const char *resolve_point(struct request *request, const struct trace *trace,
 				 const char *option, const char *text, struct maybe *time)
 {
@@ -99,8 +147,7 @@ const char *resolve_options(struct request *request, const struct options *optio
 		return scope_printf(request->scope,
 				    "cpu= names no CPU of this dump, which has 0-%u",
 				    request->target->cpu_count - 1);
-	if (filter->devices.count)
-		mistake = resolve_devices(request, choice->trace);
+	mistake = select_devices(request, options, choice->trace);
 	if (!mistake && choice->trace)
 		mistake = resolve_window(request, options, choice->trace);
 	if (!mistake && !choice->problem && choice->trace && filter_has_addresses(filter) &&

@@ -71,9 +71,13 @@ const char *parse_duration(const char *text, struct maybe *ns)
 		const char *names;
 		uint64_t ns;
 	} units[] = {
-		{ "ns nsec", 1 },	    { "us usec \xc2\xb5s \xce\xbcs", 1000 },
-		{ "ms msec", NS_PER_MS },   { "s sec secs second seconds", NS_PER_SEC },
-		{ "min", 60 * NS_PER_SEC },
+		{ "ns nsec", 1 },
+		{ "us usec \xc2\xb5s \xce\xbcs", 1000 },
+		{ "ms msec", NS_PER_MS },
+		{ "s sec secs second seconds", NS_PER_SEC },
+		{ "min mins minute minutes", 60 * NS_PER_SEC },
+		{ "h hr hour hours", 3600 * NS_PER_SEC },
+		{ "d day days", 86400 * NS_PER_SEC },
 	};
 	const char *end = end_of_number(text);
 	const char *unit = end + strspn(end, " ");
@@ -91,10 +95,12 @@ const char *parse_duration(const char *text, struct maybe *ns)
 
 const char *parse_point(const char *text, bool in_ns, uint64_t *time)
 {
-	const char *end = end_of_number(text);
+	/* The log's brackets and the colon of the kernel's trace text get pasted along. */
+	text += strspn(text, "[ ");
 
-	/* The kernel's trace text puts a colon behind the time, and it gets pasted along. */
-	if (in_ns && (!*end || is_one_of(end, "s sec :")) &&
+	const char *end = end_of_number(text), *unit = end + strspn(end, " ");
+
+	if (in_ns && (!*unit || is_one_of(unit, "s sec : ]")) &&
 	    scale_decimal(text, end, NS_PER_SEC, time))
 		return NULL;
 	if (!in_ns && take_digits(&text, time) && (!*text || is_one_of(text, "ticks :")))
@@ -162,4 +168,26 @@ const char *parse_cpus(struct scope *scope, const char *text, struct filter *fil
 			(struct cpu_range){ (uint32_t)first, (uint32_t)last };
 	}
 	return filter->cpus.count > before ? NULL : expected;
+}
+
+const char *parse_netns(const char *text, struct maybe *inode, bool *is_host)
+{
+	*is_host = is_one_of(text, "host init_net");
+	if (*is_host)
+		return NULL;
+	/* As readlink shows /proc/PID/ns/net. */
+	text += starts_with(text, "net:") ? strlen("net:") : 0;
+	text += *text == '[';
+	inode->known = take_digits(&text, &inode->value) && (!*text || same_text(text, "]"));
+	return inode->known ? NULL : "host, or a namespace's inode number as `state` shows it";
+}
+
+const char *parse_address(const char *text, struct maybe *address)
+{
+	text += strncasecmp(text, "0x", 2) == 0 ? 2 : 0;
+
+	size_t digits = strspn(text, "0123456789abcdefABCDEF");
+
+	*address = known(strtoull(text, NULL, 16));
+	return address->value && digits <= 16 && !text[digits] ? NULL : "an address in hex";
 }

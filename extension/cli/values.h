@@ -12,3 +12,5 @@ const char *parse_prefix(const char *text, struct prefix *prefix);
 /* These two add to what the filter has, so that the option can be repeated. */
 const char *parse_devices(struct scope *scope, const char *text, struct filter *filter);
 const char *parse_cpus(struct scope *scope, const char *text, struct filter *filter);
+const char *parse_netns(const char *text, struct maybe *inode, bool *is_host);
+const char *parse_address(const char *text, struct maybe *address);

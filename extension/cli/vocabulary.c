@@ -13,22 +13,24 @@
 
 // clang-format off
 const struct view all_views[] = {
-	{ "rx", view_rx, TAKES_CHART | TAKES_STYLE,
+	{ "rx", view_rx, TAKES_CHART | TAKES_STYLE | TAKES_SKB,
 	  "timechart of each receive run: interrupt, softirq, driver, application" },
-	{ "tx", view_tx, TAKES_CHART | TAKES_STYLE,
+	{ "tx", view_tx, TAKES_CHART | TAKES_STYLE | TAKES_SKB,
 	  "a row for each sent packet, then the packets that never finished" },
-	{ "diagnose", view_diagnose, TAKES_DEV | TAKES_QUEUE | TAKES_BUFFER | TAKES_THRESHOLDS,
+	{ "diagnose", view_diagnose,
+	  TAKES_DEV | TAKES_QUEUE | TAKES_BUFFER | TAKES_THRESHOLDS | TAKES_EXPLAIN,
 	  "the verdict on where progress stopped, then its evidence" },
-	{ "state", view_state, TAKES_DEV | TAKES_CPU | TAKES_QUEUE,
+	{ "state", view_state, TAKES_DEV | TAKES_CPU | TAKES_QUEUE | TAKES_ALL,
 	  "devices, queues, qdiscs, NAPIs, interrupts and softirqs at the dump" },
 	{ "drops", view_drops, TAKES_PACKETS, "drops by reason, symbol and device" },
-	{ "stats", view_stats, TAKES_CHART | TAKES_BY,
+	{ "stats", view_stats, TAKES_CHART | TAKES_BY | TAKES_ALL,
 	  "per device and stage: percentiles, a histogram and the slowest packets" },
 	{ "export", view_export, TAKES_CHART | TAKES_THRESHOLDS | TAKES_OUT,
 	  "write out=FILE: .html for people, .dat for trace-cmd, .json for Perfetto" },
 	{ "info", view_info, TAKES_BUFFER,
 	  "every trace buffer: clock, events, filters, coverage and damage" },
-	{ "events", view_events, TAKES_TRACE, "the decoded records in time order, one a line" },
+	{ "events", view_events, TAKES_TRACE | TAKES_SKB,
+	  "the decoded records in time order, one a line" },
 	{ "arm", view_arm, TAKES_DEV | TAKES_ADDRESSES,
 	  "a shell script that sets up recording on this dump's kernel" },
 	{ "version", view_version, 0, "this version, and the crash it was built for" },
@@ -92,6 +94,8 @@ static const char *set_threshold(uint64_t *threshold, const char *value, uint64_
 }
 
 PARSER(set_dev, parse_devices(scope, value, &settings->filter))
+PARSER(set_netns, parse_netns(value, &settings->filter.netns, &options->wants_host))
+PARSER(set_skb, parse_address(value, &settings->filter.skb))
 PARSER(set_cpu, parse_cpus(scope, value, &settings->filter))
 PARSER(set_pid, parse_number(value, INT32_MAX, &settings->filter.pid))
 PARSER(set_queue, parse_number(value, UINT16_MAX, &settings->filter.queue))
@@ -111,6 +115,9 @@ PARSER(set_by, set_grouping(&settings->by, value))
 PARSER(set_stall, set_threshold(&settings->thresholds.stall, value, 0))
 PARSER(set_storm, set_threshold(&settings->thresholds.storm, value, NS_PER_SEC))
 PARSER(set_loss, set_threshold(&settings->thresholds.loss, value, 100))
+PARSER(set_recent, set_threshold(&settings->thresholds.recent, value, 0))
+PARSER(set_explain, set_flag(&settings->explain))
+PARSER(set_all, set_flag(&settings->all))
 PARSER(set_out, set_text(&settings->out_path, value))
 PARSER(set_addresses, set_flag(&settings->addresses))
 PARSER(set_json, set_flag(&settings->json))
@@ -118,9 +125,12 @@ PARSER(set_json, set_flag(&settings->json))
 // clang-format off
 const struct option all_options[] = {
 	{ "dev", "NAME[,NAME]", TAKES_DEV, set_dev,
-	  "a name or a glob; if no device has that name, a part of one" },
+	  "a name, a glob or else a part of a name; the devices below it count too" },
+	{ "netns", "INODE|host", TAKES_DEV, set_netns,
+	  "the devices of one network namespace, and those below them" },
 	{ "cpu", "LIST", TAKES_CPU, set_cpu, "such as 0,2-5" },
 	{ "pid", "N", TAKES_PID, set_pid, "the task that sent or read the packet" },
+	{ "skb", "ADDR", TAKES_SKB, set_skb, "only the packets that had this sk_buff address" },
 	{ "queue", "N", TAKES_QUEUE, set_queue, "the transmit queue" },
 	{ "since", "T", TAKES_WINDOW, set_since, "from this time of the trace, in seconds" },
 	{ "until", "T", TAKES_WINDOW, set_until, "up to this time" },
@@ -147,6 +157,11 @@ const struct option all_options[] = {
 	  "how many fruitless interrupts a second are a storm (default 1000)" },
 	{ "loss", "PERCENT", TAKES_THRESHOLDS, set_loss,
 	  "what share of a device's packets lost to overload is a fault (default 5)" },
+	{ "recent", "D", TAKES_THRESHOLDS, set_recent,
+	  "how long before the dump a stall that is over still counts (default 1h)" },
+	{ "explain", NULL, TAKES_EXPLAIN, set_explain,
+	  "with diagnose, each rule's answer and the values it rests on" },
+	{ "all", NULL, TAKES_ALL, set_all, "show everything that the text would fold" },
 	{ "out", "FILE", TAKES_OUT, set_out, "where export writes" },
 	{ "addresses", NULL, TAKES_ADDRESSES, set_addresses,
 	  "with arm, record IP addresses and ports too" },

@@ -21,6 +21,9 @@ enum option_group {
 	TAKES_ADDRESSES = 1 << 12,
 	TAKES_JSON = 1 << 13,
 	TAKES_BY = 1 << 14,
+	TAKES_EXPLAIN = 1 << 15,
+	TAKES_ALL = 1 << 16,
+	TAKES_SKB = 1 << 17,
 };
 
 struct view {
@@ -30,7 +33,7 @@ struct view {
 	const char *help;
 };
 
-#define MAX_VIEWS 16
+#define MAX_VIEWS 32
 
 struct options {
 	struct settings settings;
@@ -39,7 +42,7 @@ struct options {
 	/* As typed, in nanoseconds; they become the filter's once the trace's clock is known. */
 	struct maybe last;
 	const char *since, *until;
-	bool wants_help;
+	bool wants_help, wants_host;
 };
 
 struct option {

@@ -64,8 +64,7 @@ static void doubt_what_is_unreadable(struct inquiry *inquiry, const struct choic
 		doubt(inquiry, NULL,
 		      "the trace is damaged, and the lost events could hold a fault");
 	vec_each(device, &snapshot->devices->all) {
-		inquiry->diagnosis->devices_examined +=
-			filter_device_name(inquiry->filter, device->name);
+		inquiry->diagnosis->devices_examined += filter_wants(inquiry->filter, device);
 		if (device->damaged)
 			doubt(inquiry, same_text(device->name, "?") ? NULL : device,
 			      "net_device %" PRIx64 " is damaged or not all in the dump",

@@ -31,7 +31,7 @@ static bool is_same_place(const struct finding *cause, const struct finding *eff
 	if (!cause->device || !effect->device)
 		return false;
 	vec_each(lower, &effect->device->lowers)
-		if (*lower == cause->device->address)
+		if (*lower == cause->device)
 			return true;
 	return cause->device == effect->device;
 }
@@ -96,7 +96,7 @@ static int ongoing_first(const void *a, const void *b)
 
 static bool concerns(const struct filter *filter, const struct finding *finding)
 {
-	return (!finding->device || filter_device_name(filter, finding->device->name)) &&
+	return (!finding->device || filter_wants(filter, finding->device)) &&
 	       (finding->queue == NO_INDEX || filter_number(filter->queue, finding->queue));
 }
 

@@ -108,7 +108,7 @@ struct device_activity *traced_device(const struct inquiry *inquiry,
 	if (!inquiry->trace || (device->name_is_shared && only_passes_packets_on(device)) ||
 	    device_meant_by(inquiry, device->name) != device)
 		return NULL;
-	return activity_of_device(inquiry->activity, trace_name_id(inquiry->trace, device->name));
+	return activity_of_device(inquiry->activity, trace_device_id(inquiry->trace, device));
 }
 
 const struct napi_activity *traced_napi(const struct inquiry *inquiry, const struct napi *napi)
@@ -207,7 +207,7 @@ void cite_log(struct inquiry *inquiry, struct finding *finding, unsigned kinds, 
 static void remark(struct inquiry *inquiry, struct lines *lines, const struct net_device *device,
 		   const char *format, va_list args)
 {
-	if (device && !filter_device_name(inquiry->filter, device->name))
+	if (device && !filter_wants(inquiry->filter, device))
 		return;
 
 	const char *text = scope_vprintf(inquiry->scope, format, args);

@@ -333,7 +333,7 @@ static struct queue_activity *claim_shared_hold(const struct inquiry *inquiry,
 		return NULL;
 
 	struct device_activity *mixed =
-		activity_of_device(inquiry->activity, trace_name_id(inquiry->trace, device->name));
+		activity_of_device(inquiry->activity, trace_device_id(inquiry->trace, device));
 	const struct hold *held = activity_of_queue(inquiry->activity, mixed, queue->index)->held;
 
 	if (!bql_counts_just_these(queue, held))

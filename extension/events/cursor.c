@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "events/cursor.h"
 
+#include "events/identity.h"
+
 #define LOOKAHEAD 32
 #define EARLY_HEADERS 4
 #define EPOCH_KINDS (KIND(EV_POLL) | KIND(EV_SOFTIRQ_ENTRY) | KIND(EV_SOFTIRQ_EXIT))
@@ -23,9 +25,19 @@ struct cursor {
 	struct record record;
 	struct event event;
 	struct header_matcher *matcher;
+	/*
+	 * Where names are shared, either the resolver draws on this cursor and `wanted` is picked
+	 * from what it gives, or, since a raw record does not outlast reading ahead, `twin` has the
+	 * names.
+	 */
+	struct resolver *resolver;
+	uint32_t wanted;
+	struct cursor *twin;
 };
 
-struct cursor *cursor_open(struct trace *trace, struct cpu_ring *ring, uint32_t kinds)
+static const struct event *next_unresolved(void *context);
+
+static struct cursor *open_plain(struct trace *trace, struct cpu_ring *ring, uint32_t kinds)
 {
 	struct cursor *cursor = scope_new(trace->scope, struct cursor);
 
@@ -38,11 +50,30 @@ struct cursor *cursor_open(struct trace *trace, struct cpu_ring *ring, uint32_t 
 	return cursor;
 }
 
+struct cursor *cursor_open(struct trace *trace, struct cpu_ring *ring, uint32_t kinds)
+{
+	struct cursor *cursor = open_plain(trace, ring, kinds), *resolved = cursor;
+
+	if (!trace->has_shared_names || !(kinds & DEVICE_KINDS))
+		return cursor;
+	if (kinds & KIND(EV_OTHER))
+		resolved = cursor->twin = open_plain(trace, ring, kinds & DEVICE_KINDS);
+	resolved->resolver = resolver_open(trace, next_unresolved, resolved);
+	resolved->wanted = resolved->kinds;
+	resolved->kinds |= IDENTITY_KINDS;
+	return cursor;
+}
+
 void cursor_close(struct cursor *cursor)
 {
-	reader_close(cursor->reader);
-	scope_free(cursor->trace->scope, cursor->matcher);
-	scope_free(cursor->trace->scope, cursor);
+	for (struct cursor *twin; cursor; cursor = twin) {
+		twin = cursor->twin;
+		if (cursor->resolver)
+			resolver_close(cursor->resolver);
+		reader_close(cursor->reader);
+		scope_free(cursor->trace->scope, cursor->matcher);
+		scope_free(cursor->trace->scope, cursor);
+	}
 }
 
 static void bind(struct trace *trace, const struct format *format, struct decoder *decoder)
@@ -184,11 +215,40 @@ static const struct event *next_with_flow(struct cursor *cursor)
 	return NULL;
 }
 
-const struct event *cursor_next(struct cursor *cursor)
+static const struct event *next_unresolved(void *context)
 {
+	struct cursor *cursor = context;
+
 	if (cursor->matcher)
 		return next_with_flow(cursor);
 	return decode_next(cursor, cursor->kinds, &cursor->event) ? &cursor->event : NULL;
+}
+
+static const struct event *next_resolved(struct cursor *cursor)
+{
+	const struct event *event;
+
+	do
+		event = resolver_next(cursor->resolver);
+	while (event && !(KIND(event->kind) & cursor->wanted));
+	return event;
+}
+
+const struct event *cursor_next(struct cursor *cursor)
+{
+	if (cursor->resolver)
+		return next_resolved(cursor);
+
+	const struct event *event = next_unresolved(cursor);
+
+	if (event && cursor->twin && (KIND(event->kind) & DEVICE_KINDS)) {
+		const struct event *same = next_resolved(cursor->twin);
+
+		/* On a live system the two may read different pages. */
+		if (same && same->time == event->time && same->address == event->address)
+			cursor->event.name = same->name;
+	}
+	return event;
 }
 
 const struct record *cursor_record(const struct cursor *cursor)

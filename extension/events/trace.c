@@ -83,7 +83,7 @@ void trace_survey(struct trace *trace)
 		for (const struct event *event; (event = cursor_next(cursor));) {
 			trace->kinds_seen |= KIND(event->kind);
 			if ((KIND(event->kind) & DEVICE_KINDS) &&
-			    map_mark(trace->scope, &devices, event->name))
+			    map_mark(trace->scope, &devices, trace_plain_id(trace, event->name)))
 				*vec_push(trace->scope, &trace->devices_seen) =
 					trace_name(trace, event->name);
 		}
@@ -131,6 +131,51 @@ bool trace_sees_all(const struct trace *trace, uint32_t kinds, const char *key)
 uint32_t trace_name_id(struct trace *trace, const char *name)
 {
 	return intern(trace->scope, &trace->names, name, strlen(name));
+}
+
+uint32_t trace_device_id(struct trace *trace, const struct net_device *device)
+{
+	if (!device->name_is_shared)
+		return trace_name_id(trace, device->name);
+
+	/* What follows the NUL makes it another id with the same text. */
+	size_t size = strlen(device->name) + 1;
+	char *key = scope_alloc(trace->scope, size + sizeof(device->address), 1);
+
+	memcpy(key, device->name, size);
+	memcpy(key + size, &device->address, sizeof(device->address));
+
+	uint32_t id = intern(trace->scope, &trace->names, key, size + sizeof(device->address));
+
+	scope_free(trace->scope, key);
+	return id;
+}
+
+void trace_set_devices(struct trace *trace, const struct devices *devices)
+{
+	trace->devices = devices;
+	vec_each(device, &devices->all) {
+		uint32_t plain = trace_name_id(trace, device->name);
+		uint32_t id = trace_device_id(trace, device);
+
+		*vec_reach(trace->scope, &trace->owners, id) =
+			(struct name_owner){ device, id == plain ? 0 : plain, false };
+		vec_reach(trace->scope, &trace->owners, plain)->ambiguous = id != plain;
+		trace->has_shared_names |= id != plain;
+	}
+}
+
+const char *trace_label(const struct trace *trace, uint32_t id)
+{
+	const struct net_device *device = trace_device(trace, id);
+	const char *name = trace_name(trace, id);
+
+	if (trace_plain_id(trace, id) == id && !trace_is_ambiguous(trace, id))
+		return name;
+	if (device && device->net == trace->devices->host_net)
+		return scope_printf(trace->scope, "%s (host)", name);
+	return scope_printf(trace->scope, "%s (netns %s)", name,
+			    say_number(device ? device->namespace : UNKNOWN).text);
 }
 
 static struct phrase say_ticks(uint64_t ticks)

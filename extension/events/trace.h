@@ -8,11 +8,19 @@
 #include "events/schema.h"
 #include "ftrace/buffer.h"
 #include "ftrace/comms.h"
+#include "netdev/snapshot.h"
 #include "util/text.h"
 
 struct decoder {
 	struct binding *binding;
 	struct header_layout *header;
+};
+
+/* What a name id stands for. */
+struct name_owner {
+	const struct net_device *device;
+	uint32_t plain; /* for the id of one of several devices of a name, that name's id; else 0 */
+	bool ambiguous;
 };
 
 struct trace {
@@ -25,6 +33,15 @@ struct trace {
 	struct decoder *decoders; /* by event id */
 	struct intern_table names, flows;
 	struct raw_names raw_names;
+
+	/* Set by trace_set_devices(). */
+	const struct devices *devices;
+	VEC(struct name_owner) owners;
+	bool has_shared_names;
+	/* What identity.c has worked out so far. */
+	struct intern_table questions;
+	VEC(uint32_t) answers;
+	struct map napi_owners, names_with_napis_read;
 
 	/* NO_TIME when there are no events. */
 	uint64_t first_time, last_time;
@@ -69,6 +86,40 @@ static inline const char *trace_name(const struct trace *trace, uint32_t id)
 {
 	return id ? intern_bytes(&trace->names, id) : NULL;
 }
+
+/* From here on, devices that share a name have ids of their own: see identity.h. */
+void trace_set_devices(struct trace *trace, const struct devices *devices);
+
+/* NULL if the name is ambiguous, or no device had it at the dump. */
+static inline const struct net_device *trace_device(const struct trace *trace, uint32_t id)
+{
+	return id < trace->owners.count ? trace->owners.items[id].device : NULL;
+}
+
+/* The id of the events that are known to be this device's. */
+uint32_t trace_device_id(struct trace *trace, const struct net_device *device);
+
+/* Whether it is the plain id of a name that several devices have. */
+static inline bool trace_is_ambiguous(const struct trace *trace, uint32_t id)
+{
+	return id < trace->owners.count && trace->owners.items[id].ambiguous;
+}
+
+static inline uint32_t trace_plain_id(const struct trace *trace, uint32_t id)
+{
+	return id < trace->owners.count && trace->owners.items[id].plain
+		       ? trace->owners.items[id].plain
+		       : id;
+}
+
+/* For pairing, where one event of a packet may be resolved and another not. */
+static inline bool trace_may_be_same(const struct trace *trace, uint32_t a, uint32_t b)
+{
+	return a == b || trace_plain_id(trace, a) == b || a == trace_plain_id(trace, b);
+}
+
+/* The name, and if that is shared also "(host)", "(netns 4026532201)" or "(netns unknown)". */
+const char *trace_label(const struct trace *trace, uint32_t id);
 
 static inline const struct flow *trace_flow(const struct trace *trace, uint32_t id)
 {

@@ -79,7 +79,7 @@ static void choose_devices(struct report *report)
 
 	vec_each(finding, &report->diagnosis->findings)
 		if ((*finding)->device && report->drawn.count < MOST_DEVICES_DRAWN)
-			draw_device(report, trace_name_id(report->trace, (*finding)->device->name));
+			draw_device(report, trace_device_id(report->trace, (*finding)->device));
 	vec_sort(&all->groups, most_telling_first);
 	vec_each(group, &all->groups)
 		draw_device(report, (*group)->dev);
@@ -93,7 +93,7 @@ static const struct map *irq_owners(const struct report *report)
 	vec_each(device, &request_snapshot(report->request)->devices->all) {
 		uint32_t *dev = scope_new(trace->scope, uint32_t);
 
-		*dev = trace_name_id(trace, device->name);
+		*dev = trace_device_id(trace, device);
 		vec_each(line, &device->irqs)
 			map_put(trace->scope, owners,
 				stats_irq_key(trace_name_id(trace, line->name), line->number), dev);
@@ -134,7 +134,7 @@ static void put_timelines(const struct report *report, const struct stats *stats
 			html_timeline(report->out, stats, group, diagnosis);
 		else
 			put_note(report, scope_printf(scope, "No event of %s is in this trace.",
-						      trace_name(report->trace, *dev)));
+						      trace_label(report->trace, *dev)));
 	}
 	if (!report->drawn.count)
 		put_note(report, "No packet matches. `netdev_times info` shows what was recorded.");
@@ -142,7 +142,7 @@ static void put_timelines(const struct report *report, const struct stats *stats
 		put_note(report,
 			 scope_printf(scope,
 				      "Not drawn: %zu more device%s. dev= picks others, and "
-				      "`netdev_times stats` lists them all.",
+				      "`netdev_times stats all` lists them all.",
 				      report->left_out, plural(report->left_out)));
 }
 

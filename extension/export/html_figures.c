@@ -219,7 +219,7 @@ static void put_histogram(struct out *out, const struct trace *trace, enum stage
 
 void html_stages(struct out *out, const struct stats *stats, const struct stats_group *group)
 {
-	put_part(out, "stages", { "dev", trace_name(stats->trace, group->dev) });
+	put_part(out, "stages", { "dev", trace_label(stats->trace, group->dev) });
 	for (enum stage stage = 0; stage < STAGE_COUNT; stage++)
 		if (stage_total(&group->stages[stage]))
 			put_stage_row(out, stats->trace, stage, &group->stages[stage]);

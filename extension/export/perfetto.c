@@ -226,7 +226,7 @@ static void put_stay(struct perfetto *export, struct stay stay)
 
 	if (map_mark(export->trace->scope, &export->named_devices, stay.dev))
 		put_track_name(json, FIRST_DEVICE_PID + stay.dev, 0,
-			       trace_name(export->trace, stay.dev));
+			       trace_label(export->trace, stay.dev));
 	export->next_id++;
 	put_edge(export, stay.end == NO_TIME ? "n" : "b", stay.dev, stay.stage, stay.start);
 	json_object(json, "args");

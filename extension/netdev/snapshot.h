@@ -72,19 +72,25 @@ struct irq_line {
 struct net_device {
 	uint64_t address;
 	const char *name; /* "?" if unreadable */
-	struct maybe namespace, queue_count;
+	uint64_t net;	  /* its struct net, whose inode number is `namespace` */
+	struct maybe namespace, ifindex, queue_count;
+	const char *driver, *bus_address;
+	/* Directly above and below it, in any namespace, and the other end of a veth. */
+	VEC(struct net_device *) uppers, lowers;
+	struct net_device *peer;
+	/* It has no qdisc and no hardware, so no packet waits in it. */
+	bool passes_through;
+	bool is_loopback;
 	/* The next device of the same name, in another namespace. */
 	struct net_device *namesake;
 	bool name_is_shared;
 
-	const char *driver, *bus_address;
-	struct maybe ifindex, up, present, carrier, rx_missed;
+	struct maybe up, present, carrier, rx_missed;
 	uint64_t watchdog_period; /* 0 if it has no watchdog */
 	bool has_xdp;
 	/* The driver frees what it sent only when it next sends. */
 	bool frees_lazily;
 	bool damaged;
-	struct addresses lowers;
 	VEC(struct tx_queue) queues;
 	VEC(struct napi) napis;
 	VEC(struct irq_line) irqs;
@@ -97,6 +103,9 @@ struct devices {
 	struct intern_table names;
 	VEC(struct net_device *) by_name;
 	struct map by_address;
+	/* init_net, and its inode number. */
+	uint64_t host_net;
+	struct maybe host_netns;
 	bool complete;
 };
 
@@ -156,7 +165,7 @@ struct snapshot {
 	bool marks_unused_napis;
 };
 
-/* Only addresses, names and queue counts, which is all that the charts need. */
+/* Only what identifies each device, which is all that the charts need. */
 struct devices *devices_list(struct target *target);
 /* The first of the devices with that name, or NULL. */
 struct net_device *devices_named(const struct devices *devices, const char *name);

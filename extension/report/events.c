@@ -111,11 +111,11 @@ static bool is_wanted(struct filter *filter, const struct trace *trace, const st
 	bool has_queue = event->kind == EV_START_XMIT || event->kind == EV_TIMEOUT;
 
 	if (!filter_time(filter, event->time) || !filter_cpu(filter, event->cpu) ||
-	    !filter_number(filter->pid, event->pid) ||
+	    !filter_number(filter->pid, event->pid) || !filter_skb(filter, event->address) ||
 	    !filter_number(filter->queue, has_queue ? event->queue : NO_INDEX))
 		return false;
-	if (filter->devices.count && event->kind == EV_IRQ_ENTRY)
-		return filter_irq_name(filter, trace_name(trace, event->name));
+	if (filter_has_devices(filter) && event->kind == EV_IRQ_ENTRY)
+		return filter_irq_name(filter, trace, trace_name(trace, event->name));
 	return filter_device(filter, trace, event->name);
 }
 

@@ -18,8 +18,10 @@ const struct choice *request_choice(struct request *request)
 		request->chosen = true;
 		request->choice = choose_trace(request_tracing(request), settings->instance,
 					       settings->snapshot);
-		if (request->choice.trace)
+		if (request->choice.trace) {
 			request->choice.trace->loose = settings->loose;
+			trace_set_devices(request->choice.trace, request_devices(request));
+		}
 	}
 	return &request->choice;
 }

@@ -22,7 +22,7 @@ struct settings {
 	struct thresholds thresholds;
 	enum grouping by;
 	const char *instance, *out_path;
-	bool snapshot, loose, json, perf_style, debug, addresses;
+	bool snapshot, loose, json, perf_style, debug, addresses, explain, all;
 };
 
 struct request {

@@ -22,11 +22,8 @@ struct lines state_lower_names(const struct snapshot *snapshot, const struct net
 {
 	struct lines names = { 0 };
 
-	vec_each(address, &device->lowers) {
-		const struct net_device *lower = map_get(&snapshot->devices->by_address, *address);
-
-		*vec_push(snapshot->target->scope, &names) = lower ? lower->name : "?";
-	}
+	vec_each(lower, &device->lowers)
+		*vec_push(snapshot->target->scope, &names) = (*lower)->name;
 	return names;
 }
 
@@ -216,9 +213,9 @@ static void put_devices(struct request *request, const struct snapshot *snapshot
 	size_t wanted = 0, idle_hardware = 0;
 
 	vec_each(device, &snapshot->devices->all)
-		wanted += filter_device_name(filter, device->name);
+		wanted += filter_wants(filter, device);
 	vec_each(device, &snapshot->devices->all) {
-		if (!filter_device_name(filter, device->name) || request->out->failed)
+		if (!filter_wants(filter, device) || request->out->failed)
 			continue;
 		if (wanted > MOST_SHOWN_IDLE && device_is_idle(device) &&
 		    (!device->bus_address || idle_hardware++ >= MOST_SHOWN_IDLE))

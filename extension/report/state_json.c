@@ -155,7 +155,7 @@ void state_json(struct request *request, const struct snapshot *snapshot)
 	json_maybe(json, "hz", snapshot->hz);
 	json_array(json, "devices");
 	vec_each(device, &snapshot->devices->all)
-		if (filter_device_name(filter, device->name) && !request->out->failed)
+		if (filter_wants(filter, device) && !request->out->failed)
 			json_device(request, snapshot, device);
 	json_end_array(json);
 	json_array(json, "cpus");

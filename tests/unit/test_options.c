@@ -80,7 +80,7 @@ TEST(options_that_are_wrong_get_one_line)
 {
 	static const char *const cases[][2] = {
 		{ "rxx", "unknown word \"rxx\"; views: " },
-		{ "device=eth0", "; options: dev=, cpu=" },
+		{ "device=eth0", "; options: dev=, netns=" },
 		{ "\033[2J", "unknown word \"\\x1b[2J\"" },
 		{ "\xe2\x80\x93"
 		  "dev=eth0",
