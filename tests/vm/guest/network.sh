@@ -80,9 +80,9 @@ irqs_in_slot() {
 spread_queues() {
 	for spread_cpu in $(seq 0 $((CPUS - 1))); do
 		printf '%x\n' $((1 << spread_cpu)) >"/sys/class/net/eth0/queues/tx-$spread_cpu/xps_cpus"
-		spread_irq=$(awk -v name="eth0-TxRx-$spread_cpu" '$NF == name { print $1 + 0 }' \
-			/proc/interrupts)
-		echo "$spread_cpu" >"/proc/irq/$spread_irq/smp_affinity_list"
+		for spread_irq in /proc/irq/*/eth0-*-"$spread_cpu"; do
+			echo "$spread_cpu" >"${spread_irq%/*}/smp_affinity_list"
+		done
 	done
 }
 
