@@ -17,8 +17,8 @@ struct drops *drops_open(struct trace *trace, struct filter *filter, struct tx_t
 static const struct drop_key *count_drop(struct drops *drops, const struct event *event)
 {
 	struct trace *trace = drops->trace;
-	const struct rx_open *received = rx_ends_find(drops->rx, event->address);
-	const struct tx_packet *sent = tx_find(drops->tx, event->address);
+	const struct rx_open *received = rx_ends_find(drops->rx, event);
+	const struct tx_packet *sent = tx_find(drops->tx, event);
 	struct drop_key key = { .location = event->location, .reason = event->reason };
 	struct filter *filter = drops->filter;
 	int32_t queue = NO_INDEX;
@@ -27,7 +27,7 @@ static const struct drop_key *count_drop(struct drops *drops, const struct event
 	if (received) {
 		key.direction = DIRECTION_RX;
 		key.dev = received->arrival.dev;
-		flow = received->flow;
+		flow = received->arrival.flow;
 	} else if (sent) {
 		key.direction = sent->looped_back ? DIRECTION_RX : DIRECTION_TX;
 		key.dev = sent->dev;

@@ -94,8 +94,7 @@ static void on_arrival(struct rx_ends *ends, struct rx_open *packet, const struc
 	*packet = (struct rx_open){ .address = event->address,
 				    .arrival = arrival_of(event),
 				    .time = event->time,
-				    .ordinal = ordinal,
-				    .flow = event->flow };
+				    .ordinal = ordinal };
 }
 
 /* Returns whether the packet is worth watching further. */
@@ -140,7 +139,7 @@ void rx_ends_feed(struct rx_ends *ends, const struct event *event)
 		if (!on_passed_on(ends, packet, event))
 			forget(ends, packet);
 	} else if (packet) {
-		if (!packet->forwarded)
+		if (!packet->forwarded && arrival_ends_with(ends->trace, packet->arrival, event))
 			set_end(ends, packet,
 				event->kind == EV_COPY	    ? RX_END_READ
 				: event->kind == EV_CONSUME ? RX_END_CONSUMED
@@ -150,11 +149,14 @@ void rx_ends_feed(struct rx_ends *ends, const struct event *event)
 	}
 }
 
-const struct rx_open *rx_ends_find(struct rx_ends *ends, uint64_t address)
+const struct rx_open *rx_ends_find(struct rx_ends *ends, const struct event *event)
 {
-	const struct rx_open *packet = map_get(&ends->open, address);
+	const struct rx_open *packet = map_get(&ends->open, event->address);
 
-	return packet && !packet->forwarded ? packet : NULL;
+	return packet && !packet->forwarded &&
+			       arrival_ends_with(ends->trace, packet->arrival, event)
+		       ? packet
+		       : NULL;
 }
 
 static void feed(void *ends, const struct event *event)

@@ -35,7 +35,6 @@ struct rx_open {
 	struct arrival arrival;
 	uint64_t time;
 	size_t ordinal;
-	uint32_t flow;
 	bool forwarded;
 };
 
@@ -44,8 +43,8 @@ struct rx_ends;
 /* With `keep` false it only tracks what is open, for rx_ends_find(). */
 struct rx_ends *rx_ends_open(struct trace *trace, bool keep);
 void rx_ends_feed(struct rx_ends *ends, const struct event *event);
-/* Valid until the next event is fed. */
-const struct rx_open *rx_ends_find(struct rx_ends *ends, uint64_t address);
+/* The packet that a free, which is yet to be fed, ends. Valid until the next event is fed. */
+const struct rx_open *rx_ends_find(struct rx_ends *ends, const struct event *event);
 /* Frees the packets that have not ended, whose ends are then never seen. */
 void rx_ends_forget_open(struct rx_ends *ends);
 

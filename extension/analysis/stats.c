@@ -24,15 +24,6 @@ const char *stage_title(enum stage stage)
 	return stage_names[stage][1];
 }
 
-uint64_t stage_total(const struct stage_stats *stage)
-{
-	uint64_t total = stage->spans.count;
-
-	for (size_t i = 0; i < UNTIMED_COUNT; i++)
-		total += stage->untimed[i];
-	return total;
-}
-
 static struct stats_group *add_group(struct stats *stats, uint32_t dev, int32_t part)
 {
 	struct scope *scope = stats->trace->scope;
@@ -44,6 +35,8 @@ static struct stats_group *add_group(struct stats *stats, uint32_t dev, int32_t 
 
 	group->dev = dev;
 	group->part = part;
+	group->is_hardware =
+		trace_device(stats->trace, dev) && trace_device(stats->trace, dev)->bus_address;
 	for (size_t i = 0; stats->plan.detailed && i < SERIES_COUNT; i++)
 		group->series[i] = scope_array(scope, stats->timeline.slices, double);
 	map_put(scope, &stats->by_key, queue_key(dev, part), group);
@@ -294,6 +287,7 @@ static int by_name_and_part(const void *a, const void *b)
 	const struct named_group *first = a, *second = b;
 	int order = strcmp(first->name, second->name);
 
+	order = order ? order : compare_u64(first->group->dev, second->group->dev);
 	return order ? order : first->group->part - second->group->part;
 }
 

@@ -57,7 +57,7 @@ struct stats_group {
 	uint32_t dev;
 	int32_t part; /* the queue or CPU; NO_INDEX if not known, or not grouped by */
 	uint64_t polls, full_polls, last_run;
-	bool polls_lack_budget;
+	bool polls_lack_budget, is_hardware;
 	struct level in_qdisc, in_driver;
 	struct stage_stats stages[STAGE_COUNT];
 	double *series[SERIES_COUNT]; /* NULL unless the plan asks for them */
@@ -77,7 +77,7 @@ struct stats {
 	struct filter *filter;
 	struct stats_plan plan;
 	struct timeline timeline;
-	/* Sorted by name, then part. */
+	/* Sorted by name, then device, then part. */
 	VEC(struct stats_group *) groups;
 
 	struct map by_key;
@@ -102,7 +102,14 @@ const char *stage_key(enum stage stage);
 const char *stage_title(enum stage stage);
 
 /* Timed or not. */
-uint64_t stage_total(const struct stage_stats *stage);
+static inline uint64_t stage_total(const struct stage_stats *stage)
+{
+	uint64_t total = stage->spans.count;
+
+	for (size_t i = 0; i < UNTIMED_COUNT; i++)
+		total += stage->untimed[i];
+	return total;
+}
 
 static inline size_t stage_slowest_count(const struct stage_stats *stage)
 {

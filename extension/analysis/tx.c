@@ -294,6 +294,14 @@ static enum tx_outcome outcome_of_free(struct tx_tracker *tracker, struct life *
 	return is_kfree ? TX_DROPPED : TX_SEGMENTED;
 }
 
+/* Once it has been received again, it may have been freed unseen as any received packet. */
+static bool ends_with(const struct tx_tracker *tracker, const struct life *life,
+		      const struct event *event)
+{
+	return !life->has_arrived || (life->was_read && event->kind != EV_KFREE) ||
+	       arrival_ends_with(tracker->trace, life->arrival, event);
+}
+
 static void on_free(struct tx_tracker *tracker, const struct event *event)
 {
 	struct life *life = backlog_find(&tracker->live, event->address);
@@ -301,6 +309,10 @@ static void on_free(struct tx_tracker *tracker, const struct event *event)
 	tracker->progress.first_free = min_u64(tracker->progress.first_free, event->time);
 	if (life)
 		map_remove(&tracker->live.by_address, event->address);
+	if (life && !ends_with(tracker, life, event)) {
+		give_up(tracker, life);
+		return;
+	}
 	for (; life; life = life->upper) {
 		struct tx_packet *packet = &life->packet;
 
@@ -326,8 +338,9 @@ static bool is_the_same_packet(struct tx_tracker *tracker, const struct life *li
 			       const struct event *event)
 {
 	if (life->has_arrived)
-		return event->kind == EV_COPY ||
-		       arrival_continues(tracker->trace, life->arrival, event);
+		return event->kind == EV_COPY
+			       ? ends_with(tracker, life, event)
+			       : arrival_continues(tracker->trace, life->arrival, event);
 	if (event->kind == EV_COPY)
 		return life->packet.looped_back || !trace_records(tracker->trace, EV_RECEIVE);
 	if (life->packet.looped_back)
@@ -352,6 +365,7 @@ static void on_receive_side(struct tx_tracker *tracker, const struct event *even
 		return;
 	}
 	life->packet.looped_back = true;
+	life->was_read = event->kind == EV_COPY;
 	if (event->kind != EV_COPY) {
 		life->has_arrived = event->kind == EV_RECEIVE;
 		life->arrival = arrival_of(event);
@@ -418,11 +432,11 @@ void tx_finish(struct tx_tracker *tracker)
 	backlog_clear(&tracker->live);
 }
 
-const struct tx_packet *tx_find(struct tx_tracker *tracker, uint64_t address)
+const struct tx_packet *tx_find(struct tx_tracker *tracker, const struct event *event)
 {
-	const struct life *life = backlog_find(&tracker->live, address);
+	const struct life *life = backlog_find(&tracker->live, event->address);
 
-	return life ? &life->packet : NULL;
+	return life && ends_with(tracker, life, event) ? &life->packet : NULL;
 }
 
 static void feed(void *tracker, const struct event *event)
@@ -436,25 +450,4 @@ void tx_each(struct trace *trace, const struct devices *devices, tx_sink *sink, 
 
 	pass_run(trace, TX_KINDS, feed, tracker);
 	tx_finish(tracker);
-}
-
-const char *tx_outcome_name(enum tx_outcome outcome)
-{
-	static const char *const names[TX_OUTCOME_COUNT] = {
-		"freed", "dropped", "segmented", "in_qdisc", "in_driver", "end_not_seen",
-	};
-
-	return names[outcome];
-}
-
-bool tx_is_wanted(struct filter *filter, const struct trace *trace, const struct tx_packet *packet)
-{
-	if (filter->slower.known && !filter_is_slow(filter, tx_qdisc_time(packet)) &&
-	    !filter_is_slow(filter, tx_driver_time(packet)) &&
-	    !filter_is_slow(filter, tx_age(trace, packet)))
-		return false;
-	return filter_time(filter, tx_time(packet)) && filter_device(filter, trace, packet->dev) &&
-	       filter_cpu(filter, packet->cpu) && filter_number(filter->pid, packet->pid) &&
-	       filter_number(filter->queue, packet->queue) && filter_skb(filter, packet->address) &&
-	       filter_flow(filter, trace_flow(trace, packet->flow));
 }

@@ -23,11 +23,8 @@ void tx_feed(struct tx_tracker *tracker, const struct event *event);
 /* Passes on the packets that are left, and ends its use. */
 void tx_finish(struct tx_tracker *tracker);
 
-/* The packet now at this address, on its lowest device. Valid until the next event is fed. */
-const struct tx_packet *tx_find(struct tx_tracker *tracker, uint64_t address);
+/* The same for a sent packet as rx_ends_find(), on its lowest device. */
+const struct tx_packet *tx_find(struct tx_tracker *tracker, const struct event *event);
 
 /* One whole pass over the trace. */
 void tx_each(struct trace *trace, const struct devices *devices, tx_sink *sink, void *context);
-
-const char *tx_outcome_name(enum tx_outcome outcome);
-bool tx_is_wanted(struct filter *filter, const struct trace *trace, const struct tx_packet *packet);

@@ -17,7 +17,7 @@ struct life {
 	struct arrival arrival;
 	uint32_t xmit_cpu;
 	uint8_t depth; /* how many are above it */
-	bool has_arrived, refused_by_rc, awaits_xmit;
+	bool has_arrived, was_read, refused_by_rc, awaits_xmit;
 };
 
 struct tx_backlog {

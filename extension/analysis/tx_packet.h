@@ -2,7 +2,7 @@
 /* One sent packet, and the times that follow from it. */
 #pragma once
 
-#include "events/trace.h"
+#include "analysis/filter.h"
 
 enum tx_outcome {
 	TX_FREED,
@@ -33,6 +33,9 @@ struct tx_packet {
 
 /* Ended packets come in the order they were freed; those that never did come last, oldest first. */
 typedef void tx_sink(void *context, const struct tx_packet *packet);
+
+const char *tx_outcome_name(enum tx_outcome outcome);
+bool tx_is_wanted(struct filter *filter, const struct trace *trace, const struct tx_packet *packet);
 
 /* Without either event, time in the qdisc cannot be told from time in the driver. */
 static inline bool tx_sees_handing(const struct trace *trace)

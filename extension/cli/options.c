@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cli/options.h"
 
+#include <ctype.h>
 #include <strings.h>
 
 #include "util/text.h"
@@ -24,17 +25,18 @@ static bool is_named(const char *name, const char *word, size_t length)
 	return strlen(name) == length && strncasecmp(name, word, length) == 0;
 }
 
-static const char *unknown_word(struct parser *parser, const char *word)
+const char *options_unknown_word(struct scope *scope, const char *word)
 {
 	struct lines views = { 0 }, options = { 0 };
 
 	for (const struct view *view = all_views; view->name; view++)
-		*vec_push(parser->scope, &views) = view->name;
+		*vec_push(scope, &views) = view->name;
 	for (const struct option *option = all_options; option->name; option++)
-		lines_add(parser->scope, &options, "%s%s", option->name, option->value ? "=" : "");
-	return scope_printf(parser->scope, "unknown word \"%s\"; views: %s; options: %s",
-			    shown(parser, word), lines_join(parser->scope, &views, views.count),
-			    lines_join(parser->scope, &options, options.count));
+		lines_add(scope, &options, "%s%s", option->name, option->value ? "=" : "");
+	return scope_printf(scope, "unknown word \"%s\"; views: %s; options: %s",
+			    text_escape(scope, word, MAX_WORD_SHOWN),
+			    lines_join(scope, &views, views.count),
+			    lines_join(scope, &options, options.count));
 }
 
 static void add_view(struct options *options, const struct view *view)
@@ -47,7 +49,10 @@ static void add_view(struct options *options, const struct view *view)
 
 static const char *take_word(struct parser *parser)
 {
-	return parser->next < parser->end ? *parser->next++ : "";
+	const char *word = parser->next < parser->end ? *parser->next++ : "";
+
+	/* An input file may have been saved with CRLF. */
+	return scope_printf(parser->scope, "%.*s", (int)strcspn(word, "\r"), word);
 }
 
 /* The value of dev=eth0, dev= eth0, dev = eth0, --dev eth0 and dev="eth0, eth1" alike. */
@@ -60,7 +65,7 @@ static const char *take_value(struct parser *parser, const char *rest)
 
 	/* crash has split the line at every space. */
 	while (*value && parser->next < parser->end &&
-	       (value[strlen(value) - 1] == ',' ||
+	       (value[strlen(value) - 1] == ',' || same_text(value, "[") ||
 		(strchr("\"'", *value) && !strchr(value + 1, *value))))
 		value = scope_printf(parser->scope, "%s %s", value, take_word(parser));
 
@@ -90,12 +95,13 @@ static const char *parse_option(struct parser *parser, const struct option *opti
 
 	const char *expected = option->parse(parser->scope, parser->options, value);
 
-	/* The views write a duration as "2.5 ms", and it gets pasted back. */
-	if (expected && same_text(option->value, "D") && parser->next < parser->end &&
-	    !option->parse(parser->scope, parser->options,
-			   scope_printf(parser->scope, "%s %s", value, *parser->next))) {
-		parser->next++;
-		return NULL;
+	/* The views write "2.5 ms" and "33.7 s", and those get pasted back. */
+	if (text_in_list(option->value, "D T") && parser->next < parser->end) {
+		if (!option->parse(parser->scope, parser->options,
+				   scope_printf(parser->scope, "%s %s", value, take_word(parser))))
+			return NULL;
+		parser->next--;
+		option->parse(parser->scope, parser->options, value);
 	}
 	return expected ? scope_printf(parser->scope, "%s=%s: expected %s", option->name,
 				       shown(parser, value), expected)
@@ -108,6 +114,8 @@ static const char *parse_word(struct parser *parser)
 	const char *name = word + min_u64(strspn(word, "-"), 2);
 	size_t length = strcspn(name, "=");
 
+	if (!*word)
+		return NULL;
 	if (is_named("help", name, length) || same_text(word, "-h")) {
 		parser->options->wants_help = true;
 		return NULL;
@@ -121,7 +129,10 @@ static const char *parse_word(struct parser *parser)
 	for (const struct option *option = all_options; option->name; option++)
 		if (is_named(option->name, name, length))
 			return parse_option(parser, option, name + length);
-	return unknown_word(parser, word);
+	if (name != word || name[length])
+		return options_unknown_word(parser->scope, word);
+	*vec_push(parser->scope, &parser->options->bare_words) = word;
+	return NULL;
 }
 
 unsigned options_taken(const struct options *options)
@@ -131,6 +142,27 @@ unsigned options_taken(const struct options *options)
 	for (size_t i = 0; i < options->view_count; i++)
 		taken |= options->views[i]->takes;
 	return taken;
+}
+
+/* `export x.html` names the file. Other bare words may be devices, which only the dump can tell. */
+static const char *place_bare_words(struct scope *scope, struct options *options)
+{
+	struct lines *words = &options->bare_words;
+	size_t kept = 0;
+
+	vec_each(word, words) {
+		const char *ending = strrchr(*word, '.');
+
+		if ((options_taken(options) & TAKES_OUT) && !options->settings.out_path && ending &&
+		    isalpha((unsigned char)ending[1]))
+			options->settings.out_path = *word;
+		else if (options_taken(options) & TAKES_DEV)
+			words->items[kept++] = *word;
+		else
+			return options_unknown_word(scope, *word);
+	}
+	words->count = kept;
+	return NULL;
 }
 
 /* An option that was silently ignored would pass for a filter that matched. */
@@ -162,6 +194,8 @@ const char *options_parse(struct scope *scope, size_t count, const char *const *
 		add_view(options, &all_views[0]);
 		add_view(options, &all_views[1]);
 	}
+	if (!mistake)
+		mistake = place_bare_words(scope, options);
 	for (size_t i = 0; i < parser.given.count && !mistake; i++)
 		mistake = check_applies(&parser, parser.given.items[i]);
 	if (mistake)

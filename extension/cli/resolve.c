@@ -130,13 +130,30 @@ static const char *resolve_window(struct request *request, const struct options 
 	return NULL;
 }
 
+static const char *resolve_bare_words(struct request *request, const struct options *options)
+{
+	vec_each(word, &options->bare_words) {
+		const char *name = text_escape(request->scope, *word, strlen(*word));
+
+		if (!devices_named(request_devices(request), name))
+			return options_unknown_word(request->scope, *word);
+		*vec_push(request->scope, &request->settings.filter.devices) =
+			(struct device_pattern){ name, false };
+	}
+	return NULL;
+}
+
 const char *resolve_options(struct request *request, const struct options *options)
 {
+	const char *mistake = resolve_bare_words(request, options);
+
+	if (mistake)
+		return mistake;
+
 	const struct filter *filter = &request->settings.filter;
 	const struct choice none = { 0 };
 	const struct choice *choice =
 		options_taken(options) & TAKES_BUFFER ? request_choice(request) : &none;
-	const char *mistake = NULL;
 	bool names_a_cpu = !filter->cpus.count;
 
 	if (choice->mistyped)

@@ -21,7 +21,7 @@ struct header_matcher {
 struct cursor {
 	struct trace *trace;
 	struct reader *reader;
-	uint32_t cpu, kinds, epoch;
+	uint32_t cpu, kinds, epoch, receives;
 	struct record record;
 	struct event event;
 	struct header_matcher *matcher;
@@ -122,6 +122,7 @@ static inline bool decode_next(struct cursor *cursor, uint32_t kinds, struct eve
 		uint32_t kind = KIND(decoder->binding->blank.kind);
 
 		cursor->epoch += (kind & EPOCH_KINDS) != 0;
+		cursor->receives += kind == KIND(EV_RECEIVE);
 		if (!(kinds & kind))
 			continue;
 
@@ -130,6 +131,7 @@ static inline bool decode_next(struct cursor *cursor, uint32_t kinds, struct eve
 
 		event->cpu = cursor->cpu;
 		event->epoch = cursor->epoch;
+		event->receives = cursor->receives;
 		if (decoder->binding->has_name)
 			event->name = name_id(trace, record->data + (name.size ? name.offset : 0),
 					      name.size);

@@ -68,6 +68,8 @@ struct event {
 	uint32_t flow; /* 0 if not known: see trace_flow() */
 	/* Events of one CPU with the same epoch have no poll or softirq boundary between them. */
 	uint32_t epoch;
+	/* How many packets this CPU has received so far; it may wrap. */
+	uint32_t receives;
 	uint8_t kind, flags;
 	union {
 		struct {

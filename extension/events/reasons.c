@@ -1,46 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "events/reasons.h"
 
-#include <ctype.h>
-
 #include "events/event.h"
-#include "util/text.h"
-
-/* The print format holds pairs such as { 2, "NO_SOCKET" }, or with the enumerator's name. */
-static void load(struct reasons *reasons)
-{
-	struct target *target = reasons->formats->target;
-	const char *text = format_print_text(reasons->formats, reasons->kfree);
-
-	reasons->loaded = true;
-	while (text && (text = strchr(text, '{'))) {
-		const char *key = text + 1 + strspn(text + 1, " ");
-		size_t key_length = strcspn(key, " ,{}");
-		const char *quote = key + key_length + strspn(key + key_length, " ,");
-
-		text++;
-		if (*quote != '"' || !key_length)
-			continue;
-
-		struct maybe number =
-			isdigit((unsigned char)*key)
-				? known(strtoul(key, NULL, 0))
-				: target_enumerator(target,
-						    text_escape(target->scope, key, key_length));
-		const char *name = text_escape(target->scope, quote + 1, strcspn(quote + 1, "\""));
-
-		if (number.known)
-			map_put(target->scope, &reasons->names, (uint32_t)number.value,
-				(void *)name);
-	}
-}
+#include "events/notation.h"
 
 const char *reason_name(struct reasons *reasons, int32_t reason)
 {
 	if (reason == ABSENT || !reasons->kfree)
 		return NULL;
 	if (!reasons->loaded)
-		load(reasons);
+		reasons->names = notation_of(reasons->formats, reasons->kfree, "reason").names;
+	reasons->loaded = true;
 
 	struct scope *scope = reasons->formats->target->scope;
 	char *name = map_get(&reasons->names, (uint32_t)reason);

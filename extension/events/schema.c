@@ -41,7 +41,7 @@ static const struct tracepoint_row tracepoints[] = {
 	  { REQUIRED("napi", address), OPTIONAL("work", work), OPTIONAL("budget", budget) } },
 	{ EV_RECEIVE, "net", "netif_receive_skb", "name", { SKB, LEN } },
 	{ EV_NETIF_RX, "net", "netif_rx", "name", { SKB, LEN } },
-	{ EV_COPY, "skb", "skb_copy_datagram_iovec", NULL, { SKB } },
+	{ EV_COPY, "skb", "skb_copy_datagram_iovec", NULL, { SKB, OPTIONAL("len", len) } },
 	{ EV_QUEUE, "net", "net_dev_queue", "name", { SKB, LEN } },
 	{ EV_START_XMIT, "net", "net_dev_start_xmit", "name",
 	  { SKB, LEN, OPTIONAL("queue_mapping", queue), OPTIONAL("protocol", offload.protocol),

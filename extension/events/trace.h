@@ -118,6 +118,19 @@ static inline bool trace_may_be_same(const struct trace *trace, uint32_t a, uint
 	return a == b || trace_plain_id(trace, a) == b || a == trace_plain_id(trace, b);
 }
 
+static inline struct maybe trace_netns(const struct trace *trace, uint32_t id)
+{
+	return trace_device(trace, id) ? trace_device(trace, id)->namespace : UNKNOWN;
+}
+
+/* Whether the name alone would pass for the host's device, and it is not known to be that. */
+static inline bool trace_needs_label(const struct trace *trace, uint32_t id)
+{
+	return trace_is_ambiguous(trace, id) ||
+	       (trace_plain_id(trace, id) != id &&
+		trace_device(trace, id)->net != trace->devices->host_net);
+}
+
 /* The name, and if that is shared also "(host)", "(netns 4026532201)" or "(netns unknown)". */
 const char *trace_label(const struct trace *trace, uint32_t id);
 

@@ -4,7 +4,6 @@
 #include <strings.h>
 
 #define ENDINGS ".html for people, .dat for trace-cmd and KernelShark, or .json for Perfetto"
-#define MAX_PATH_SHOWN 1024
 
 struct file_kind {
 	const char *ending, *name;
@@ -46,7 +45,7 @@ static void say_written(struct request *request, const struct file_kind *kind, c
 static bool write_file(struct request *request, const struct file_kind *kind)
 {
 	struct outfile *file = outfile_open(request->scope, request->settings.out_path);
-	const char *path = text_escape(request->scope, file->path, MAX_PATH_SHOWN);
+	const char *path = text_escape_typed(request->scope, file->path);
 	const char *contents = file->error ? NULL : kind->write(request, file);
 
 	if (contents && !request->target->cancelled)

@@ -4,6 +4,7 @@
  * drawn, the slices of a timeline, the lines of a chart, and each value in the template.
  */
 #include "export/excerpt.h"
+#include "analysis/stats_rank.h"
 #include "export/export.h"
 #include "export/html_figures.h"
 #include "export/template.h"
@@ -50,26 +51,6 @@ static void draw_device(struct report *report, uint32_t dev)
 		*vec_push(report->trace->scope, &report->drawn) = dev;
 }
 
-static uint64_t weight_of(const struct stats_group *group, bool only_unfinished)
-{
-	uint64_t weight = 0;
-
-	for (enum stage stage = 0; stage < STAGE_COUNT; stage++)
-		weight += only_unfinished ? group->stages[stage].untimed[UNTIMED_UNFINISHED]
-					  : stage_total(&group->stages[stage]);
-	return weight;
-}
-
-static int most_telling_first(const void *a, const void *b)
-{
-	const struct stats_group *first = *(struct stats_group *const *)a;
-	const struct stats_group *second = *(struct stats_group *const *)b;
-	int order = compare_u64(weight_of(second, true), weight_of(first, true));
-
-	order = order ? order : compare_u64(weight_of(second, false), weight_of(first, false));
-	return order ? order : compare_u64(first->dev, second->dev);
-}
-
 /* Those with a finding, then those with unfinished packets, then the busiest. */
 static void choose_devices(struct report *report)
 {
@@ -80,9 +61,11 @@ static void choose_devices(struct report *report)
 	vec_each(finding, &report->diagnosis->findings)
 		if ((*finding)->device && report->drawn.count < MOST_DEVICES_DRAWN)
 			draw_device(report, trace_device_id(report->trace, (*finding)->device));
-	vec_sort(&all->groups, most_telling_first);
-	vec_each(group, &all->groups)
-		draw_device(report, (*group)->dev);
+
+	struct stats_group **ranked = stats_ranked(all);
+
+	for (size_t i = 0; i < all->groups.count; i++)
+		draw_device(report, ranked[i]->dev);
 }
 
 static const struct map *irq_owners(const struct report *report)

@@ -3,7 +3,7 @@
 
 #include "export/template.h"
 #include "report/diagnosis.h"
-#include "report/stats.h"
+#include "report/stats_text.h"
 
 /* Pictures are 100 high. Anything above zero stays visible. */
 #define HEIGHT 100

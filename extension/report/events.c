@@ -2,6 +2,7 @@
 #include "analysis/tx.h"
 #include "events/cursor.h"
 #include "events/fields.h"
+#include "events/notation.h"
 #include "report/units.h"
 #include "report/views.h"
 #include "util/text.h"
@@ -67,6 +68,8 @@ static void json_event(struct json *json, struct trace *trace, const struct even
 	json_task(json, trace, event->pid);
 	json_string(json, "system", record->format->system);
 	json_string(json, "name", record->format->name);
+	if (KIND(event->kind) & DEVICE_KINDS)
+		json_maybe(json, "netns", trace_netns(trace, event->name));
 	json_object(json, "fields");
 	for (const struct tep_format_field *field = fields; field; field = field->next)
 		put_value(json->out, json, field->name, field_value(trace, record, field));
@@ -79,8 +82,35 @@ static void json_event(struct json *json, struct trace *trace, const struct even
 	json_end_object(json);
 }
 
-static void put_event(struct out *out, struct trace *trace, const struct event *event,
-		      const struct record *record)
+/* `notations` keeps those of the fields met so far. */
+static void put_field(struct out *out, struct trace *trace, struct map *notations,
+		      const struct event *event, const struct record *record,
+		      const struct tep_format_field *field)
+{
+	struct field_value value = field_value(trace, record, field);
+	struct notation *notation = map_get(notations, (uintptr_t)field);
+	const char *text = meaning_of(trace, event, field->name);
+
+	if (!notation) {
+		notation = scope_new(trace->scope, struct notation);
+		*notation = notation_of(trace->formats, record->format, field->name);
+		map_put(trace->scope, notations, (uintptr_t)field, notation);
+	}
+	if (text && (KIND(event->kind) & SOFTIRQ_KINDS)) {
+		out_printf(out, "%d [action=%s]", event->vec, text);
+	} else if (event->kind == EV_IRQ_EXIT && same_text(field->name, "ret")) {
+		out_text(out, value.number ? "handled" : "unhandled");
+	} else if (event->kind == EV_KFREE && same_text(field->name, "protocol")) {
+		out_printf(out, "0x%04" PRIx64, value.number);
+	} else if (text) {
+		out_text(out, text);
+	} else if (value.type > VALUE_UNSIGNED || !notation_put(out, notation, value.number)) {
+		put_value(out, NULL, NULL, value);
+	}
+}
+
+static void put_event(struct out *out, struct trace *trace, struct map *notations,
+		      const struct event *event, const struct record *record)
 {
 	put_point(out, trace, event->time, 0);
 	out_text(out, " cpu=");
@@ -94,15 +124,13 @@ static void put_event(struct out *out, struct trace *trace, const struct event *
 	out_char(out, ':');
 	for (const struct tep_format_field *field = record->format->event->format.fields; field;
 	     field = field->next) {
-		const char *meaning = meaning_of(trace, event, field->name);
-
 		out_char(out, ' ');
 		out_text(out, field->name);
 		out_char(out, '=');
-		put_value(out, NULL, NULL, field_value(trace, record, field));
-		if (meaning)
-			out_printf(out, "(%s)", meaning);
+		put_field(out, trace, notations, event, record, field);
 	}
+	if ((KIND(event->kind) & DEVICE_KINDS) && trace_needs_label(trace, event->name))
+		out_printf(out, " (netns %s)", say_number(trace_netns(trace, event->name)).text);
 	out_char(out, '\n');
 }
 
@@ -122,6 +150,7 @@ static bool is_wanted(struct filter *filter, const struct trace *trace, const st
 static void list_events(struct request *request, struct trace *trace)
 {
 	struct stream *stream = stream_open(trace, ALL_KINDS & ~GAP_KINDS);
+	struct map notations = { 0 };
 	bool any = false;
 
 	trace_plan_passes(trace, 1);
@@ -134,7 +163,7 @@ static void list_events(struct request *request, struct trace *trace)
 		if (request->json)
 			json_event(request->json, trace, event, stream_record(stream));
 		else
-			put_event(request->out, trace, event, stream_record(stream));
+			put_event(request->out, trace, &notations, event, stream_record(stream));
 	}
 	stream_close(stream);
 	if (!any)

@@ -6,7 +6,7 @@
 #include "diagnose/thresholds.h"
 #include "events/choose.h"
 #include "netdev/snapshot.h"
-#include "util/json.h"
+#include "report/writer.h"
 
 /* Ordered by what a script must hear of first. */
 enum status {
@@ -45,6 +45,11 @@ struct request {
 	size_t warnings_printed;
 	const char *problem;
 };
+
+static inline struct writer request_writer(const struct request *request)
+{
+	return (struct writer){ request->out, request->json };
+}
 
 struct tracing *request_tracing(struct request *request);
 const struct choice *request_choice(struct request *request);

@@ -25,7 +25,7 @@ static void json_irq(struct json *json, const struct trace *trace, const struct 
 static void json_poll(struct json *json, const struct trace *trace, const struct rx_item *poll)
 {
 	json_object(json, NULL);
-	json_string(json, "dev", trace_name(trace, poll->dev));
+	json_device(json, trace, poll->dev);
 	json_point(json, trace, "time", poll->time);
 	json_address(json, "napi", poll->address);
 	json_index(json, "work", poll->work);
@@ -44,7 +44,7 @@ static void json_packet(struct json *json, struct trace *trace, const struct rx_
 	const struct rx_end *end = packet->end;
 
 	json_object(json, NULL);
-	json_string(json, "dev", trace_name(trace, packet->dev));
+	json_device(json, trace, packet->dev);
 	json_uint(json, "len", packet->len);
 	json_point(json, trace, "time", packet->time);
 	json_address(json, "skbaddr", packet->address);

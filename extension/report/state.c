@@ -1,53 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "report/state.h"
-
 #include "events/fields.h"
 #include "report/views.h"
-#include "util/text.h"
 
 /* With more than this many devices or CPUs, or queues on a device, the idle ones are folded. */
 #define MOST_SHOWN_IDLE 16
 
-struct lines state_softirq_names(struct scope *scope, uint64_t pending)
+static bool folds(const struct request *request, size_t count)
 {
-	struct lines names = { 0 };
-
-	for (uint32_t vec = 0; softirq_name(vec); vec++)
-		if (pending >> vec & 1)
-			*vec_push(scope, &names) = softirq_name(vec);
-	return names;
+	return count > MOST_SHOWN_IDLE && !request->json && !request->settings.all;
 }
 
-struct lines state_lower_names(const struct snapshot *snapshot, const struct net_device *device)
+static void print_folded(struct writer writer, size_t count, const char *what)
 {
-	struct lines names = { 0 };
-
-	vec_each(lower, &device->lowers)
-		*vec_push(snapshot->target->scope, &names) = (*lower)->name;
-	return names;
-}
-
-static const char *or_unknown(const char *text)
-{
-	return text ? text : "unknown";
-}
-
-static const char *either(struct maybe value, const char *yes, const char *no, const char *unknown)
-{
-	return !value.known ? unknown : value.value ? yes : no;
-}
-
-static void put_task(struct out *out, const struct task *task)
-{
-	if (!task->address) {
-		out_text(out, "unknown");
-		return;
-	}
-	out_printf(out, "%d:%s (task_struct 0x%" PRIx64 ")", task->pid, task->comm, task->address);
-	if (task->on_cpu && task->pid && task->running_for != NO_TIME)
-		out_printf(out, " for %s", say_duration(task->running_for).text);
-	else if (!task->on_cpu)
-		out_printf(out, ", state %c", task->state);
+	if (count)
+		print_text(writer, "  %zu idle %s%s not shown\n", count, what, plural(count));
 }
 
 static bool queue_is_idle(const struct tx_queue *queue)
@@ -73,210 +39,310 @@ static bool device_is_idle(const struct net_device *device)
 	return !device->damaged;
 }
 
-static void put_queue(struct out *out, const struct tx_queue *queue)
+static void print_task(struct writer writer, const char *key, const struct task *task)
 {
-	const struct qdisc *qdisc = &queue->qdisc;
-
-	out_printf(out, "  txq %d  netdev_queue 0x%" PRIx64 "  %s\n", queue->index, queue->address,
-		   queue_state_names(queue));
-	if (queue->trans_start_age != NO_TIME)
-		out_printf(out, "    trans_start %s ago, ",
-			   say_duration(queue->trans_start_age).text);
-	else
-		out_printf(out, "    trans_start %s, ", queue->state.known ? "not set" : "unknown");
-	out_printf(out, "timeouts %s, ", say_number(queue->timeouts).text);
-	if (queue->bytes_in_flight.known)
-		out_printf(out, "BQL %" PRIu64 " bytes in flight (limit %s)",
-			   queue->bytes_in_flight.value, say_number(queue->bql_limit).text);
-	else
-		out_text(out, queue->state.known ? "BQL not in use" : "BQL unknown");
-	if (queue->lock_owner >= 0)
-		out_printf(out, ", locked by CPU %d", queue->lock_owner);
-	out_printf(out, "\n    qdisc %s  Qdisc 0x%" PRIx64, or_unknown(qdisc->kind),
-		   qdisc->address);
-	if (!same_text(qdisc->kind, "noqueue") && !same_text(qdisc->kind, "noop"))
-		out_printf(out, "  %s packets, %s bytes, %s dropped%s%s%s",
-			   say_number(qdisc->packets).text, say_number(qdisc->bytes).text,
-			   say_number(qdisc->drops).text, qdisc->shared ? ", shared" : "",
-			   qdisc->running.value ? ", running" : "",
-			   qdisc->scheduled.value ? ", scheduled" : "");
-	out_char(out, '\n');
-}
-
-static void put_napi(struct out *out, const struct napi *napi)
-{
-	out_printf(out, "  napi   napi_struct 0x%" PRIx64 "  %s  %s%s", napi->address,
-		   or_unknown(napi->poll), napi->state_names, napi->disabled ? " (disabled)" : "");
-	if (napi->irq != NO_INDEX)
-		out_printf(out, ", irq %d", napi->irq);
-	if (napi->listed_on_cpu != NO_INDEX)
-		out_printf(out, ", on CPU %d's list", napi->listed_on_cpu);
-	else if (napi->scheduled && known_zero(napi->linked))
-		out_text(out, ", on no list");
-	if (napi->thread.address) {
-		out_text(out, "\n    thread ");
-		put_task(out, &napi->thread);
+	if (!task->address) {
+		print_string(writer, key, "{}", NULL);
+		return;
 	}
-	out_char(out, '\n');
+	open_object(writer, key);
+	print_index(writer, "pid", "{}", task->pid);
+	print_string(writer, "comm", ":{}", task->comm);
+	print_address(writer, "address", " (task_struct {})", task->address);
+	print_duration(
+		writer, "running_ns",
+		only_if(task->on_cpu && task->pid && task->running_for != NO_TIME, " for {}"),
+		task->running_for);
+	print_string(writer, "state", only_if(!task->on_cpu, ", state {}"),
+		     (char[]){ task->state, 0 });
+	print_duration(writer, "idle_ns", NULL, task->idle_for);
+	close_object(writer);
 }
 
-static void put_irq(struct out *out, const struct irq_line *irq)
+static void print_qdisc(struct writer writer, const struct qdisc *qdisc)
 {
-	out_printf(out, "  irq %d  irq_desc 0x%" PRIx64 "  %s, count %s", irq->number, irq->address,
-		   irq->name, say_number(irq->count).text);
-	if (irq->busiest_cpu != NO_INDEX)
-		out_printf(out, ", most on CPU %d", irq->busiest_cpu);
-	if (irq->depth.value)
-		out_printf(out, ", DISABLED (depth %" PRIu64 ")", irq->depth.value);
-	out_printf(out, "%s%s%s\n", irq->masked ? ", masked" : "",
-		   irq->spurious ? ", as spurious" : "", irq->shared ? ", shared" : "");
+	bool queues = !same_text(qdisc->kind, "noqueue") && !same_text(qdisc->kind, "noop");
+
+	open_object(writer, "qdisc");
+	print_string(writer, "kind", "    qdisc {}", qdisc->kind);
+	print_address(writer, "address", "  Qdisc {}", qdisc->address);
+	print_number(writer, "packets", only_if(queues, "  {} packets"), qdisc->packets);
+	print_number(writer, "bytes", only_if(queues, ", {} bytes"), qdisc->bytes);
+	print_number(writer, "drops", only_if(queues, ", {} dropped"), qdisc->drops);
+	print_flag(writer, "shared", only_if(queues, ", shared"), known(qdisc->shared));
+	print_flag(writer, "running", only_if(queues, ", running"), qdisc->running);
+	print_flag(writer, "scheduled", only_if(queues, ", scheduled"), qdisc->scheduled);
+	print_text(writer, "\n");
+	close_object(writer);
 }
 
-static void put_heading(struct request *request, const struct snapshot *snapshot,
-			const struct net_device *device)
+static void print_queue(struct writer writer, const struct tx_queue *queue)
 {
-	struct lines lowers = state_lower_names(snapshot, device);
-	struct out *out = request->out;
+	bool readable = queue->state.known, has_bql = queue->bytes_in_flight.known;
 
-	out_printf(out, "\n%s  net_device 0x%" PRIx64 "  netns %s, ifindex %s\n", device->name,
-		   device->address, say_number(device->namespace).text,
-		   say_number(device->ifindex).text);
-	out_printf(out, "  driver %s", or_unknown(device->driver));
-	if (device->bus_address)
-		out_printf(out, " at %s", device->bus_address);
-	out_printf(out, ", %s%s, %s, ", either(device->up, "up", "down", "state unknown"),
-		   either(device->present, "", ", detached", ""),
-		   either(device->carrier, "carrier", "no carrier", "carrier unknown"));
-	if (device->watchdog_period)
-		out_printf(out, "watchdog %s", say_duration(device->watchdog_period).text);
-	else
-		out_text(out, "no watchdog");
-	if (device->rx_missed.value)
-		out_printf(out, ", %" PRIu64 " rx missed", device->rx_missed.value);
-	if (lowers.count)
-		out_printf(out, ", over %s", lines_join(request->scope, &lowers, MOST_SHOWN_IDLE));
-	out_char(out, '\n');
+	open_object(writer, NULL);
+	print_index(writer, "queue", "  txq {}", queue->index);
+	print_address(writer, "address", "  netdev_queue {}", queue->address);
+	print_string(writer, "state", "  {}\n    trans_start ",
+		     readable ? queue_state_names(queue) : NULL);
+	print_flag(writer, "stopped", NULL, readable ? known(queue_is_stopped(queue)) : UNKNOWN);
+	print_duration(writer, "trans_start_age_ns",
+		       queue->trans_start_age != NO_TIME ? "{} ago"
+		       : readable			 ? "not set"
+							 : "{}",
+		       queue->trans_start_age);
+	print_number(writer, "timeouts", ", timeouts {}, BQL ", queue->timeouts);
+	print_number(writer, "bytes_in_flight",
+		     has_bql	? "{} bytes in flight"
+		     : readable ? "not in use"
+				: "{}",
+		     queue->bytes_in_flight);
+	print_number(writer, "bql_limit", only_if(has_bql, " (limit {})"), queue->bql_limit);
+	print_index(writer, "lock_owner_cpu", ", locked by CPU {}", queue->lock_owner);
+	print_text(writer, "\n");
+	print_qdisc(writer, &queue->qdisc);
+	close_object(writer);
 }
 
-static void put_folded(struct out *out, size_t count, const char *what)
+static void print_napi(struct writer writer, const struct napi *napi)
 {
-	if (count)
-		out_printf(out, "  %zu idle %s%s not shown\n", count, what, plural(count));
+	open_object(writer, NULL);
+	print_address(writer, "address", "  napi   napi_struct {}", napi->address);
+	print_string(writer, "poll", "  {}", napi->poll);
+	print_string(writer, "state", "  {}", napi->state.known ? napi->state_names : NULL);
+	print_flag(writer, "disabled", " (disabled)",
+		   napi->state.known ? known(napi->disabled) : UNKNOWN);
+	print_number(writer, "weight", NULL, napi->weight);
+	print_index(writer, "irq", ", irq {}", napi->irq);
+	print_index(writer, "listed_on_cpu", ", on CPU {}'s poll list", napi->listed_on_cpu);
+	if (napi->listed_on_cpu == NO_INDEX && napi->scheduled && known_zero(napi->linked))
+		print_text(writer, ", on no poll list");
+	if (napi->thread.address || writer.json) {
+		print_text(writer, "\n    thread ");
+		print_task(writer, "thread", &napi->thread);
+	}
+	print_text(writer, "\n");
+	close_object(writer);
 }
 
-static void put_device(struct request *request, const struct snapshot *snapshot,
-		       const struct net_device *device)
+static void print_irq(struct writer writer, const struct irq_line *irq)
 {
+	open_object(writer, NULL);
+	print_index(writer, "irq", "  irq {}", irq->number);
+	print_address(writer, "address", "  irq_desc {}", irq->address);
+	print_string(writer, "name", "  {}", irq->name);
+	print_number(writer, "count", ", count {}", irq->count);
+	print_index(writer, "busiest_cpu", ", most on CPU {}", irq->busiest_cpu);
+	print_number(writer, "depth", only_if(irq->depth.value, ", DISABLED (depth {})"),
+		     irq->depth);
+	print_flag(writer, "masked", ", masked", known(irq->masked));
+	print_flag(writer, "spurious", ", as spurious", known(irq->spurious));
+	print_flag(writer, "shared", ", shared", known(irq->shared));
+	print_text(writer, "\n");
+	close_object(writer);
+}
+
+static void print_ring(struct writer writer, const struct virtio_ring *ring)
+{
+	open_object(writer, NULL);
+	print_string(writer, "name", "  ring {}", ring->name);
+	print_address(writer, "address", "  vring_virtqueue {}", ring->address);
+	print_number(writer, "free", "  {}", known(ring->free));
+	print_number(writer, "size", " of {} free", known(ring->size));
+	print_number(writer, "avail", "; avail {}", known(ring->offered));
+	print_number(writer, "used", ", used {}", known(ring->used));
+	print_number(writer, "reaped", ", cleaned {}\n", known(ring->reaped));
+	close_object(writer);
+}
+
+static void print_heading(struct request *request, const struct net_device *device)
+{
+	struct writer writer = request_writer(request);
+	struct lines lowers = { 0 }, uppers = { 0 };
+	const struct net_device *peer = device->peer;
+
+	vec_each(lower, &device->lowers)
+		*vec_push(request->scope, &lowers) = (*lower)->name;
+	vec_each(upper, &device->uppers)
+		*vec_push(request->scope, &uppers) = (*upper)->name;
+	print_string(writer, "name", "\n{}", device->name);
+	print_address(writer, "address", "  net_device {}", device->address);
+	print_number(writer, "netns", "  netns {}", device->namespace);
+	print_number(writer, "ifindex", ", ifindex {}\n", device->ifindex);
+	print_string(writer, "driver", "  driver {}", device->driver);
+	print_string(writer, "bus_address", only_if(device->bus_address, " at {}"),
+		     device->bus_address);
+	print_choice(writer, "up", ", up|, down|, state unknown", device->up);
+	print_choice(writer, "present", "|, detached|", device->present);
+	print_choice(writer, "carrier", ", carrier|, no carrier|, carrier unknown",
+		     device->carrier);
+	print_duration(writer, "watchdog_ns",
+		       device->watchdog_period ? ", watchdog {}" : ", no watchdog",
+		       device->watchdog_period);
+	print_number(writer, "rx_missed", only_if(device->rx_missed.value, ", {} rx missed"),
+		     device->rx_missed);
+	print_flag(writer, "damaged", NULL, known(device->damaged));
+	print_list(writer, "lowers", only_if(lowers.count, ", over {}"), &lowers, MOST_SHOWN_IDLE);
+	print_list(writer, "uppers", only_if(uppers.count, ", under {}"), &uppers, MOST_SHOWN_IDLE);
+	print_string(writer, "peer", only_if(peer, ", peer {}"), peer ? peer->name : NULL);
+	print_number(writer, "peer_netns",
+		     only_if(peer && peer->net != device->net, " in netns {}"),
+		     peer ? peer->namespace : UNKNOWN);
+	print_text(writer, "\n");
+}
+
+static void print_queues(struct request *request, const struct net_device *device)
+{
+	struct writer writer = request_writer(request);
 	struct maybe wanted = request->settings.filter.queue;
-	bool fold = device->queues.count > MOST_SHOWN_IDLE && !wanted.known;
-	struct out *out = request->out;
-	size_t idle_queues = 0, idle_napis = 0, calm_irqs = 0;
+	size_t idle = 0;
 
-	put_heading(request, snapshot, device);
 	if (!device->queue_count.known)
-		out_text(out, "  txq    unknown\n");
+		print_text(writer, "  txq    unknown\n");
+	open_array(writer, "queues");
 	vec_each(queue, &device->queues) {
-		if (fold && queue_is_idle(queue))
-			idle_queues++;
+		if (folds(request, device->queues.count) && !wanted.known && queue_is_idle(queue))
+			idle++;
 		else if (filter_number(wanted, queue->index))
-			put_queue(out, queue);
+			print_queue(writer, queue);
 	}
-	put_folded(out, idle_queues, "queue");
+	close_array(writer);
+	print_folded(writer, idle, "queue");
+}
+
+static void print_device(struct request *request, const struct net_device *device)
+{
+	struct writer writer = request_writer(request);
+	size_t idle_napis = 0, idle_irqs = 0;
+
+	open_object(writer, NULL);
+	print_heading(request, device);
+	print_queues(request, device);
+	open_array(writer, "napis");
 	vec_each(napi, &device->napis) {
-		if (device->napis.count > MOST_SHOWN_IDLE && napi_is_idle(napi))
+		if (folds(request, device->napis.count) && napi_is_idle(napi))
 			idle_napis++;
 		else
-			put_napi(out, napi);
+			print_napi(writer, napi);
 	}
-	put_folded(out, idle_napis, "NAPI");
+	close_array(writer);
+	print_folded(writer, idle_napis, "NAPI");
+	open_array(writer, "irqs");
 	vec_each(irq, &device->irqs) {
-		if (device->irqs.count > MOST_SHOWN_IDLE && known_zero(irq->depth) && !irq->masked)
-			calm_irqs++;
+		if (folds(request, device->irqs.count) && known_zero(irq->depth) && !irq->masked)
+			idle_irqs++;
 		else
-			put_irq(out, irq);
+			print_irq(writer, irq);
 	}
-	put_folded(out, calm_irqs, "interrupt");
+	close_array(writer);
+	print_folded(writer, idle_irqs, "interrupt");
+	open_array(writer, "rings");
 	vec_each(ring, &device->rings)
-		out_printf(out,
-			   "  ring %s  vring_virtqueue 0x%" PRIx64
-			   "  %u of %u free; avail %u, used %u, reaped %u\n",
-			   ring->name, ring->address, ring->free, ring->size, ring->offered,
-			   ring->used, ring->reaped);
+		print_ring(writer, ring);
+	close_array(writer);
 	if (same_text(device->driver, "virtio_net") && !device->rings.count)
-		out_text(out, "  ring indexes unknown: `mod -s virtio_ring` loads their types\n");
+		print_text(writer,
+			   "  ring indexes unknown: `mod -s virtio_ring` loads their types\n");
+	close_object(writer);
 }
 
-static void put_devices(struct request *request, const struct snapshot *snapshot)
+static void print_devices(struct request *request, const struct devices *devices)
 {
 	const struct filter *filter = &request->settings.filter;
+	struct writer writer = request_writer(request);
 	struct lines idle = { 0 };
 	size_t wanted = 0, idle_hardware = 0;
 
-	vec_each(device, &snapshot->devices->all)
+	vec_each(device, &devices->all)
 		wanted += filter_wants(filter, device);
-	vec_each(device, &snapshot->devices->all) {
+	open_array(writer, "devices");
+	vec_each(device, &devices->all) {
 		if (!filter_wants(filter, device) || request->out->failed)
 			continue;
-		if (wanted > MOST_SHOWN_IDLE && device_is_idle(device) &&
+		if (folds(request, wanted) && device_is_idle(device) &&
 		    (!device->bus_address || idle_hardware++ >= MOST_SHOWN_IDLE))
 			*vec_push(request->scope, &idle) = device->name;
 		else
-			put_device(request, snapshot, device);
+			print_device(request, device);
 	}
+	close_array(writer);
 	if (idle.count)
-		out_printf(request->out, "\n%zu idle device%s (dev=NAME shows one): %s\n",
+		print_text(writer, "\n%zu idle device%s (dev=, netns= or `all` shows them): %s\n",
 			   idle.count, plural(idle.count), lines_join(request->scope, &idle, 4));
 }
 
-static void put_cpu(struct request *request, const struct cpu_state *cpu)
+static void print_cpu(struct request *request, const struct cpu_state *cpu)
 {
-	struct lines pending = state_softirq_names(request->scope, cpu->pending.value);
-	struct out *out = request->out;
+	struct writer writer = request_writer(request);
+	struct lines pending = { 0 };
 
-	out_printf(out, "CPU %u  softnet_data 0x%" PRIx64 "  backlog %s, dropped %s, squeezed %s\n",
-		   cpu->cpu, cpu->softnet, say_number(cpu->backlog).text,
-		   say_number(cpu->dropped).text, say_number(cpu->squeezed).text);
-	out_printf(out, "  pending softirqs: %s%s%s\n  running ",
-		   either(cpu->pending, lines_join(request->scope, &pending, pending.count), "none",
-			  "unknown"),
-		   cpu->in_softirq.value ? "; inside a softirq" : "",
-		   cpu->softirqs_disabled.value ? "; softirqs disabled" : "");
-	put_task(out, &cpu->current);
-	out_char(out, '\n');
+	for (uint32_t vec = 0; softirq_name(vec); vec++)
+		if (cpu->pending.value >> vec & 1)
+			*vec_push(request->scope, &pending) = softirq_name(vec);
+	open_object(writer, NULL);
+	print_index(writer, "cpu", "CPU {}", cpu->cpu);
+	print_address(writer, "softnet_data", "  softnet_data {}", cpu->softnet);
+	print_number(writer, "backlog", "  backlog {}", cpu->backlog);
+	print_number(writer, "dropped", ", dropped {}", cpu->dropped);
+	print_number(writer, "squeezed", ", squeezed {}\n  pending softirqs: ", cpu->squeezed);
+	if (cpu->pending.known)
+		print_list(writer, "pending", pending.count ? "{}" : "none", &pending,
+			   pending.count);
+	else
+		print_string(writer, "pending", "{}", NULL);
+	print_flag(writer, "in_softirq", "; inside a softirq", cpu->in_softirq);
+	print_flag(writer, "bh_disabled", "; BH disabled", cpu->softirqs_disabled);
+	print_text(writer, "\n  running ");
+	print_task(writer, "task", &cpu->current);
+	print_text(writer, "\n");
+	close_object(writer);
 }
 
-void state_text(struct request *request, const struct snapshot *snapshot)
+static void print_cpus(struct request *request, const struct snapshot *snapshot)
 {
 	const struct filter *filter = &request->settings.filter;
-	const struct rtnl *rtnl = &snapshot->rtnl;
-	struct out *out = request->out;
-	size_t idle_cpus = 0;
+	struct writer writer = request_writer(request);
+	size_t idle = 0;
 
-	out_printf(out, "state at the dump, %s s after boot; HZ %s\n", say_time(snapshot->now).text,
-		   say_number(snapshot->hz).text);
-	put_devices(request, snapshot);
-	out_char(out, '\n');
+	open_array(writer, "cpus");
 	vec_each(cpu, &snapshot->cpus) {
-		if (snapshot->cpus.count > MOST_SHOWN_IDLE && !filter->cpus.count &&
+		if (folds(request, snapshot->cpus.count) && !filter->cpus.count &&
 		    !cpu->pending.value && !cpu->backlog.value && !cpu->current.pid)
-			idle_cpus++;
+			idle++;
 		else if (filter_cpu(filter, cpu->cpu))
-			put_cpu(request, cpu);
+			print_cpu(request, cpu);
 	}
-	put_folded(out, idle_cpus, "CPU");
-	out_printf(out, "RTNL   mutex 0x%" PRIx64 "  %s", rtnl->address,
-		   either(rtnl->locked, "held by ", "free", "unknown"));
-	if (rtnl->locked.value) {
-		put_task(out, &rtnl->owner);
-		out_printf(out, "; %zu waiting", rtnl->waiters.count);
+	close_array(writer);
+	print_folded(writer, idle, "CPU");
+}
+
+static void print_rtnl(struct writer writer, const struct rtnl *rtnl)
+{
+	open_object(writer, "rtnl");
+	print_address(writer, "address", "RTNL   mutex {}  ", rtnl->address);
+	print_choice(writer, "locked", "held by |free|unknown", rtnl->locked);
+	if (rtnl->locked.value || writer.json) {
+		print_task(writer, "owner", &rtnl->owner);
+		print_text(writer, "; %zu waiting", rtnl->waiters.count);
 	}
-	out_char(out, '\n');
+	print_text(writer, "\n");
+	open_array(writer, "waiters");
+	vec_each(waiter, &rtnl->waiters)
+		if (writer.json)
+			print_task(writer, NULL, waiter);
+	close_array(writer);
+	close_object(writer);
 }
 
 void view_state(struct request *request)
 {
-	if (request->json)
-		state_json(request, request_snapshot(request));
-	else
-		state_text(request, request_snapshot(request));
+	const struct snapshot *snapshot = request_snapshot(request);
+	struct writer writer = request_writer(request);
+
+	print_seconds(writer, "dump_time", "state at the dump, {} s after boot", snapshot->now);
+	print_number(writer, "hz", "; HZ {}\n", snapshot->hz);
+	print_devices(request, snapshot->devices);
+	print_text(writer, "\n");
+	print_cpus(request, snapshot);
+	print_rtnl(writer, &snapshot->rtnl);
 }

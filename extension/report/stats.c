@@ -1,15 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "report/stats.h"
-
+#include "report/stats_text.h"
 #include "report/units.h"
 #include "report/views.h"
 
 #define TEXT_SLICES 60
-
-const struct figure stats_figures[FIGURE_COUNT] = {
-	{ "min", "min", 0 },	  { "p50", "p50", 500 },  { "p99", "p99", 990 },
-	{ "p999", "p99.9", 999 }, { "max", "max", 1000 },
-};
+/* Each takes a screen or two. */
+#define MOST_DEVICES_IN_FULL 8
 
 static void json_slowest(struct json *json, const struct trace *trace,
 			 const struct stage_stats *stage)
@@ -74,7 +70,7 @@ static void json_level(struct json *json, const char *key, const struct level *l
 	json_end_array(json);
 }
 
-void stats_json(struct json *json, const struct stats *stats)
+static void stats_json(struct json *json, const struct stats *stats)
 {
 	const struct trace *trace = stats->trace;
 
@@ -82,7 +78,7 @@ void stats_json(struct json *json, const struct stats *stats)
 		const struct stats_group *group = *entry;
 
 		json_object(json, NULL);
-		json_string(json, "dev", trace_name(trace, group->dev));
+		json_device(json, trace, group->dev);
 		json_index(json, "queue", stats->plan.by == BY_QUEUE ? group->part : NO_INDEX);
 		json_index(json, "cpu", stats->plan.by == BY_CPU ? group->part : NO_INDEX);
 		json_object(json, "stages");
@@ -101,6 +97,15 @@ void stats_json(struct json *json, const struct stats *stats)
 		json_end_object(json);
 		json_end_object(json);
 	}
+}
+
+static size_t device_count(const struct stats *stats)
+{
+	size_t count = 0;
+
+	vec_each(group, &stats->groups)
+		count += group == stats->groups.items || group[-1]->dev != group[0]->dev;
+	return count;
 }
 
 void view_stats(struct request *request)
@@ -125,6 +130,8 @@ void view_stats(struct request *request)
 			request_explain_empty(request, "packet");
 		else if (request->json)
 			stats_json(request->json, stats);
+		else if (!request->settings.all && device_count(stats) > MOST_DEVICES_IN_FULL)
+			stats_ranking(request->out, stats);
 		else
 			stats_text(request->out, stats);
 	}

@@ -1,10 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "report/stats.h"
+#include "report/stats_text.h"
 
+#include "analysis/stats_rank.h"
 #include "report/units.h"
 
 #define BAR_WIDTH 40
 #define TITLE_WIDTH 23
+#define MOST_RANKED 20
+
+const struct figure stats_figures[FIGURE_COUNT] = {
+	{ "min", "min", 0 },	  { "p50", "p50", 500 },  { "p99", "p99", 990 },
+	{ "p999", "p99.9", 999 }, { "max", "max", 1000 },
+};
 
 const char *stats_untimed_text(const struct trace *trace, enum stage stage,
 			       const struct stage_stats *counts)
@@ -43,13 +50,21 @@ const char *stats_polls_text(struct scope *scope, const struct stats_group *grou
 			    group->polls, say_number(stats_full_polls(group)).text);
 }
 
+static const char *group_title(const struct stats *stats, const struct stats_group *group)
+{
+	const char *label = trace_label(stats->trace, group->dev);
+	struct scope *scope = stats->trace->scope;
+
+	if (group->part >= 0)
+		return scope_printf(scope, "%s, %s %d", label,
+				    stats->plan.by == BY_CPU ? "cpu" : "queue", group->part);
+	return stats->plan.by == BY_QUEUE ? scope_printf(scope, "%s, queue not known", label)
+					  : label;
+}
+
 static void put_heading(struct out *out, const struct stats *stats, const struct stats_group *group)
 {
-	out_text(out, trace_name(stats->trace, group->dev));
-	if (group->part >= 0)
-		out_printf(out, ", %s %d", stats->plan.by == BY_CPU ? "cpu" : "queue", group->part);
-	else if (stats->plan.by == BY_QUEUE)
-		out_text(out, ", queue not known");
+	out_text(out, group_title(stats, group));
 	out_text(out, "\n  ");
 	out_left(out, "stage", TITLE_WIDTH);
 	out_right(out, "count", 9);
@@ -103,7 +118,7 @@ static void put_level(struct out *out, const struct stats *stats, const char *pl
 
 /* Text that is the same for every group, of which there may be thousands. */
 struct frame {
-	const char *above, *below;		    /* the packets held */
+	const char *above, *below;		    /* the packets in flight */
 	const char *row_labels[HISTOGRAM_MAX_ROWS]; /* by doubling, once one was needed */
 };
 
@@ -114,7 +129,7 @@ static struct frame frame_of(const struct trace *trace, const struct timeline *t
 
 	return (struct frame){
 		.above = scope_printf(trace->scope,
-				      "\n  packets held, as the mean of each %-37s # is\n",
+				      "\n  packets in flight, as the mean of each %-32s # is\n",
 				      slice.text),
 		.below = scope_printf(trace->scope, "%11s%-31s%31s\n", "",
 				      say_point(trace, timeline->from).text,
@@ -216,4 +231,34 @@ void stats_text(struct out *out, const struct stats *stats)
 			out_char(out, '\n');
 		put_group(out, stats, *group, &frame);
 	}
+}
+
+static void put_ranked(struct out *out, const struct stats *stats, const struct stats_group *group)
+{
+	uint64_t slowest = NO_TIME;
+
+	for (enum stage stage = 0; stage < STAGE_COUNT; stage++)
+		slowest =
+			known_max(slowest, histogram_percentile(&group->stages[stage].spans, 1000));
+	out_printf(out, "%-34s %9" PRIu64 " %9" PRIu64 " %10" PRIu64 " %7" PRIu64 " %8s\n",
+		   group_title(stats, group), stage_total(&group->stages[STAGE_SOFTIRQ_TO_RECEIVE]),
+		   stage_total(&group->stages[STAGE_QDISC]),
+		   stats_untimed(group, UNTIMED_UNFINISHED), stats_untimed(group, UNTIMED_DROPPED),
+		   slowest == NO_TIME ? "-" : say_span(stats->trace, slowest).text);
+}
+
+void stats_ranking(struct out *out, const struct stats *stats)
+{
+	struct stats_group **ranked = stats_ranked(stats);
+	size_t count = stats->groups.count;
+
+	out_printf(out, "%-34s %9s %9s %10s %7s %8s\n", "device", "received", "sent", "unfinished",
+		   "dropped", "slowest");
+	for (size_t i = 0; i < min_u64(count, MOST_RANKED); i++)
+		put_ranked(out, stats, ranked[i]);
+	if (count > MOST_RANKED)
+		out_printf(out, "and %zu more, with less trouble or traffic\n",
+			   count - MOST_RANKED);
+	out_text(out,
+		 "\ndev= or netns= shows the stages of a device, and `stats all` those of each.\n");
 }

@@ -9,14 +9,14 @@ struct tx_view {
 	struct trace *trace;
 	struct tx_summary summary;
 	bool header_shown;
-	uint64_t hidden_by_unknown_queue;
+	uint64_t hidden_by_unknown_queue, stuck_throughout;
 };
 
 static void json_packet(struct json *json, struct trace *trace, const char *key,
 			const struct tx_packet *packet)
 {
 	json_object(json, key);
-	json_string(json, "dev", trace_name(trace, packet->dev));
+	json_device(json, trace, packet->dev);
 	json_uint(json, "len", packet->len);
 	json_point(json, trace, "time", tx_time(packet));
 	json_span(json, trace, "qdisc", tx_qdisc_time(packet));
@@ -60,6 +60,26 @@ static bool is_hidden_by_unknown_queue(struct tx_view *view, const struct tx_pac
 	return tx_is_wanted(filter, view->trace, &on_that_queue);
 }
 
+/* The window selects by when a packet was queued, which on a hung NIC may be long before. */
+static bool is_stuck_throughout(struct tx_view *view, const struct tx_packet *packet)
+{
+	struct filter *filter = &view->request->settings.filter;
+	struct maybe since = filter->since;
+	bool outlasts =
+		tx_is_unfinished(packet) || (filter->until.known && packet->ended != NO_TIME &&
+					     packet->ended > filter->until.value);
+
+	if (!outlasts || packet->lower_dev || tx_time(packet) >= since.value ||
+	    since.value > view->trace->last_time)
+		return false;
+	filter->since = UNKNOWN;
+
+	bool wanted = tx_is_wanted(filter, view->trace, packet);
+
+	filter->since = since;
+	return wanted;
+}
+
 static void show_packet(void *context, const struct tx_packet *packet)
 {
 	struct tx_view *view = context;
@@ -67,6 +87,7 @@ static void show_packet(void *context, const struct tx_packet *packet)
 
 	if (!tx_is_wanted(&request->settings.filter, view->trace, packet)) {
 		view->hidden_by_unknown_queue += is_hidden_by_unknown_queue(view, packet);
+		view->stuck_throughout += is_stuck_throughout(view, packet);
 		return;
 	}
 	tx_summary_add(&view->summary, packet);
@@ -126,7 +147,7 @@ static void json_rest(struct tx_view *view)
 		const struct stuck_queue *stuck = *entry;
 
 		json_object(json, NULL);
-		json_string(json, "dev", trace_name(view->trace, stuck->dev));
+		json_device(json, view->trace, stuck->dev);
 		json_index(json, "queue", stuck->queue);
 		json_group(json, view->trace, "in_driver", &stuck->in_driver);
 		json_group(json, view->trace, "in_qdisc", &stuck->in_qdisc);
@@ -160,6 +181,13 @@ void view_tx(struct request *request)
 			     "queue= hides %" PRIu64 " packet%s whose queue is not known; that "
 			     "includes any still in a qdisc",
 			     view.hidden_by_unknown_queue, plural(view.hidden_by_unknown_queue));
+		if (view.stuck_throughout)
+			warn(request->target->warnings,
+			     "%" PRIu64
+			     " packet%s queued earlier %s stuck all through that time; leave "
+			     "out last= or since= to see them",
+			     view.stuck_throughout, plural(view.stuck_throughout),
+			     view.stuck_throughout == 1 ? "was" : "were");
 		if (!view.summary.queued && !view.summary.unqueued)
 			request_explain_empty(request, "transmitted packet");
 	}

@@ -48,6 +48,8 @@ static void put_remarks(struct out *out, struct trace *trace, const struct tx_pa
 		out_text(out, "  (free deferred)");
 	else if (packet->outlived_timeout)
 		out_text(out, "  (freed after a watchdog timeout)");
+	if (trace_needs_label(trace, packet->dev))
+		out_printf(out, "  (netns %s)", say_number(trace_netns(trace, packet->dev)).text);
 	if (packet->flow) {
 		out_text(out, "  ");
 		out_text(out, flow_text(trace_flow(trace, packet->flow)).text);
@@ -96,7 +98,7 @@ static void put_group(struct out *out, const struct trace *trace, const char *wh
 
 static void put_stuck(struct out *out, const struct trace *trace, const struct stuck_queue *stuck)
 {
-	out_printf(out, "  %s, ", trace_name(trace, stuck->dev));
+	out_printf(out, "  %s, ", trace_label(trace, stuck->dev));
 	if (stuck->queue < 0)
 		out_text(out, "queue not known:\n");
 	else
@@ -106,7 +108,7 @@ static void put_stuck(struct out *out, const struct trace *trace, const struct s
 	if (stuck->passed_down.count)
 		put_group(out, trace,
 			  scope_printf(trace->scope, "passed down to %s",
-				       trace_name(trace, stuck->passed_down.first.lower_dev)),
+				       trace_label(trace, stuck->passed_down.first.lower_dev)),
 			  &stuck->passed_down);
 }
 

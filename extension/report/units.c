@@ -42,6 +42,12 @@ void json_span(struct json *json, const struct trace *trace, const char *key, ui
 	put_count_or_null(json, span);
 }
 
+void json_device(struct json *json, const struct trace *trace, uint32_t name)
+{
+	json_string(json, "dev", trace_name(trace, name));
+	json_maybe(json, "netns", trace_netns(trace, name));
+}
+
 void json_flow(struct json *json, const struct trace *trace, uint32_t id)
 {
 	const struct flow *flow = trace_flow(trace, id);

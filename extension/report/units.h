@@ -34,6 +34,8 @@ static inline void put_span(struct out *out, const struct trace *trace, uint64_t
 void json_point(struct json *json, const struct trace *trace, const char *key, uint64_t time);
 /* Writes `key`_ns; with a tick clock that is null, and `key`_ticks follows. */
 void json_span(struct json *json, const struct trace *trace, const char *key, uint64_t span);
+/* Writes `dev` and `netns`. */
+void json_device(struct json *json, const struct trace *trace, uint32_t name);
 void json_flow(struct json *json, const struct trace *trace, uint32_t flow);
 /* Writes `pid` and `comm`. */
 void json_task(struct json *json, struct trace *trace, int32_t pid);

@@ -8,7 +8,8 @@ static void put_quoted(struct out *out, const char *text)
 {
 	out_char(out, '"');
 	for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-		if (*at < ' ' || *at > '~') {
+		/* What is not ASCII has come through text_escape_typed(), so it is UTF-8. */
+		if (*at < ' ' || *at == 0x7f) {
 			out_printf(out, "\\u%04x", *at);
 			continue;
 		}

@@ -29,6 +29,38 @@ const char *text_escape(struct scope *scope, const void *bytes, size_t length)
 	return escaped;
 }
 
+/* The length of the UTF-8 character at `at`; 0 for ASCII, a control or a malformed one. */
+static size_t printable_utf8_length(const unsigned char *at)
+{
+	static const uint32_t least[] = { 0, 0, 0xa0, 0x800, 0x10000 };
+	size_t length = *at >= 0xf8 ? 0 : *at >= 0xf0 ? 4 : *at >= 0xe0 ? 3 : *at >= 0xc0 ? 2 : 0;
+	uint32_t code = *at & 0x7fU >> length;
+
+	for (size_t i = 1; i < length; i++) {
+		if ((at[i] & 0xc0) != 0x80)
+			return 0;
+		code = code << 6 | (at[i] & 0x3f);
+	}
+	/* Surrogates, and the marks that break a line or turn it round. */
+	if ((code >= 0xd800 && code <= 0xdfff) || (code >= 0x2028 && code <= 0x202e))
+		return 0;
+	return code >= least[length] && code <= 0x10ffff ? length : 0;
+}
+
+const char *text_escape_typed(struct scope *scope, const char *text)
+{
+	char *escaped = scope_alloc(scope, ESCAPED_SIZE(strlen(text)), 1), *end = escaped;
+
+	while (*text) {
+		size_t length = printable_utf8_length((const unsigned char *)text);
+
+		memcpy(end, text, length);
+		end += length ? length : text_escape_into(end, text, 1);
+		text += length ? length : 1;
+	}
+	return escaped;
+}
+
 /* eth0.5 and eth0_1 are other devices than eth0, but a full stop may end a sentence. */
 static bool continues_word(const char *at)
 {
@@ -66,7 +98,6 @@ static char *put_number(char *text, uint64_t number)
 	return end;
 }
 
-/* Without printf, because `stats` may say a million of these. */
 struct phrase say_duration(uint64_t ns)
 {
 	static const char units[][4] = { " ns", " us", " ms", " s" };

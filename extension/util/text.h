@@ -14,6 +14,9 @@
 size_t text_escape_into(char *escaped, const void *bytes, size_t length);
 const char *text_escape(struct scope *scope, const void *bytes, size_t length);
 
+/* The same for what the user typed, where printable UTF-8 stays as it is. */
+const char *text_escape_typed(struct scope *scope, const char *text);
+
 /* Whether `word` stands in `text` with no letter or digit next to it. */
 bool text_has_word(const char *text, const char *word);
 

@@ -46,6 +46,15 @@ const char *text_of(const char *format, ...)
 	return text;
 }
 
+/* libtraceevent leaks a token when it gives up on a damaged format. */
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the sanitizer's name
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+	return "leak:tep_parse_format";
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
 const char *run(const char *command)
 {
 	const char *output = text_of("%s", fake_run(kernel, command));

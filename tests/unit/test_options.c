@@ -52,6 +52,16 @@ TEST(options_mean_the_same_however_typed)
 		{ "tx since=3.000000001", "63" },
 		{ "tx since=3.000000000sec", "6263" },
 		{ "tx since=2.000000: until=3s", "6162" },
+		{ "tx since=[3.000000]", "6263" },
+		{ "tx since=[ 3.000000]", "6263" },
+		{ "since=3.0 s tx", "6263" },
+		{ "tx eth1", "61" },
+		{ "tx dev=eth1\r", "61" },
+		{ "tx \r", "60616263" },
+		{ "tx skb=0x1 netns=host", "606162" },
+		{ "tx skb=2", "" },
+		{ "tx last=2h", "60616263" },
+		{ "tx last=1d", "60616263" },
 		{ "tx last=1.5s", "6263" },
 		{ "tx last=.5s", "63" },
 		{ "tx last=1min", "60616263" },
@@ -112,6 +122,10 @@ TEST(options_that_are_wrong_get_one_line)
 		{ "src=10.0.0", "expected an IPv4 or IPv6 address" },
 		{ "src=10.0.0.1/33", "expected an IPv4 or IPv6 address" },
 		{ "src=10.0.0.1:53", "expected an IPv4 or IPv6 address" },
+		{ "skb=xyz", "an address in hex" },
+		{ "netns=pod", "expected host, or" },
+		{ "arm netns=host", "netns= does not apply to arm" },
+		{ "state eth7", "unknown word \"eth7\"" },
 		{ "json=yes", "takes no value" },
 		{ "info dev=eth0", "dev= does not apply to info" },
 		{ "snapshot", "this dump has no snapshot" },
@@ -134,6 +148,27 @@ TEST(options_that_leave_nothing_say_so)
 	assert_has(run("tx since=100"), "no transmitted packet matches these filters; the trace "
 					"runs from 1.000000 to 4.004000.");
 	assert_has(run("rx"), "no receive run in this trace");
+}
+
+TEST(options_that_hide_stuck_packets_say_so)
+{
+	BOOT(0);
+	emit_send(100, 0, 1, "eth0", 60);
+	emit_send(200, 0, 2, "eth0", 60);
+	emit("9.0 0 softirq_entry 1");
+	assert_has(run("tx last=2s"), "2 packets queued earlier were stuck all through that time");
+	assert_lacks(run("tx last=2s dev=lo"), "stuck");
+}
+
+TEST(options_keep_the_users_own_letters_and_escape_the_rest)
+{
+	BOOT(0);
+	assert_string_equal(text_escape_typed(&kernel->scope, "\xd0\xbe\xe2\x82\xac.html"),
+			    "\xd0\xbe\xe2\x82\xac.html");
+	assert_string_equal(text_escape_typed(&kernel->scope, "\033\xc2\x9b\xc0\xaf\xd0"),
+			    "\\x1b\\xc2\\x9b\\xc0\\xaf\\xd0");
+	assert_has(fake_run(kernel, "export /nonexistent/\xd0\xbe.html json"),
+		   "cannot write /nonexistent/\xd0\xbe.html");
 }
 
 TEST(options_and_views_are_all_in_the_help)

@@ -149,6 +149,7 @@ TEST(tx_loopback_and_veth)
 	     "115 0 netif_rx 1 veth1 84\n"
 	     "120 0 net_dev_xmit 1 veth0 98\n"
 	     "130 0 netif_receive_skb 1 veth1 84\n"
+	     "160 1 skb_copy_datagram_iovec 1 len=56\n"
 	     "170 1 consume_skb 1\n"
 	     /* TCP frees this one with no event, which is not a hang. */
 	     "200 0 net_dev_queue 2 lo 66\n"

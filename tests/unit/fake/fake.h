@@ -229,3 +229,13 @@ void fake_emit(struct fake *kernel, const char *format, ...) PRINTF_LIKE(2);
 
 /* devices.c. Up, with carrier, and with an empty qdisc on each queue. */
 uint64_t fake_device(struct fake *kernel, const char *name, uint32_t queues);
+uint64_t fake_device_in(struct fake *kernel, uint64_t net, const char *name, uint32_t queues);
+/* With noqueue. `net` may be 0 for the host's, and `kind` is as `ip link add` has it. */
+uint64_t fake_virtual_device(struct fake *kernel, uint64_t net, const char *name, const char *kind);
+#define FAKE_HOST_NETNS 4026531840U
+/* A struct net with its lo. */
+uint64_t fake_namespace(struct fake *kernel, uint32_t inode);
+/* Returns the end that is in `net`. */
+uint64_t fake_veth(struct fake *kernel, uint64_t net, const char *name, const char *host_name);
+void fake_stack(struct fake *kernel, uint64_t upper, uint64_t lower);
+uint64_t fake_napi(struct fake *kernel, uint64_t device);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The two forms of the `stats` view, and the wording that the HTML report shares with it. */
+/* The text of the `stats` view, and the wording that its JSON and the HTML report share. */
 #pragma once
 
 #include "analysis/stats.h"
@@ -16,8 +16,8 @@ struct figure {
 extern const struct figure stats_figures[FIGURE_COUNT];
 
 void stats_text(struct out *out, const struct stats *stats);
-/* Writes the items of the `stats` array. */
-void stats_json(struct json *json, const struct stats *stats);
+/* A line for each of the devices with most trouble and traffic. */
+void stats_ranking(struct out *out, const struct stats *stats);
 
 /* "6 unfinished (the oldest for 4.4 s), 2 dropped"; NULL if every packet was timed. */
 const char *stats_untimed_text(const struct trace *trace, enum stage stage,
