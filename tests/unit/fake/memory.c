@@ -136,7 +136,7 @@ void fake_list_append(struct fake *kernel, uint64_t head, uint64_t node)
 static uint64_t add_symbol(struct fake *kernel, const char *name, uint64_t value, size_t size)
 {
 	*vec_push(&kernel->scope, &kernel->symbols) =
-		(struct fake_symbol){ scope_printf(&kernel->scope, "%s", name), value, size };
+		(struct fake_symbol){ scope_printf(&kernel->scope, "%s", name), value, size, NULL };
 	return value;
 }
 
