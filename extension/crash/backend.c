@@ -3,37 +3,14 @@
 
 #include <defs.h>
 
+#include "crash/debug_info.h"
 #include "crash/guard.h"
+#include "crash/survive.h"
 #include "util/text.h"
 
 #define UTS_NAME_SIZE 65
 #define BLOCK_BYTES 4096
 #define CACHED_BLOCKS 128
-#define MAX_GDB_TEXT 4096
-
-/*
- * Even when asked to return on errors, crash gives up the whole command if, say, a page table is
- * missing from the dump. It jumps to the foreach point instead when told that one is set.
- */
-static bool survive(bool (*call)(void *), void *arguments)
-{
-	const unsigned long long was_in_foreach = pc->flags & IN_FOREACH;
-	FILE *const output = fp;
-	volatile bool result = false;
-	jmp_buf outer;
-
-	if (was_in_foreach)
-		memcpy(outer, pc->foreach_loop_env, sizeof(outer));
-	pc->flags |= IN_FOREACH;
-	fp = pc->nullfp;
-	if (!setjmp(pc->foreach_loop_env))
-		result = call(arguments);
-	fp = output;
-	pc->flags = (pc->flags & ~IN_FOREACH) | was_in_foreach;
-	if (was_in_foreach)
-		memcpy(pc->foreach_loop_env, outer, sizeof(outer));
-	return result;
-}
 
 struct read_call {
 	uint64_t address;
@@ -104,85 +81,6 @@ static bool symbolize(void *context, uint64_t address, char *name, uint64_t *off
 	return true;
 }
 
-/* Until 5.5 perf had a struct ring_buffer too, and gdb picks one unless given a place to stand. */
-static bool stand_in_ftrace(const char *type)
-{
-	const struct syment *function = symbol_search("ring_buffer_consume");
-
-	return same_text(type, "ring_buffer") && function && STRUCT_EXISTS("ring_buffer") &&
-	       !MEMBER_EXISTS("ring_buffer", "buffers") &&
-	       gdb_set_crash_scope(function->value, function->name);
-}
-
-static bool find_member(void *context, const char *type, const char *name, struct member *member)
-{
-	bool moved = stand_in_ftrace(type);
-	long offset = MEMBER_OFFSET((char *)type, (char *)name);
-	long size = offset < 0 ? -1 : MEMBER_SIZE((char *)type, (char *)name);
-
-	(void)context;
-	if (moved)
-		gdb_set_crash_scope(0, NULL);
-	*member = (struct member){ (size_t)offset, size < 0 ? 0 : (size_t)size };
-	return offset >= 0;
-}
-
-static bool find_type_size(void *context, const char *type, size_t *size)
-{
-	long found = STRUCT_SIZE((char *)type);
-
-	(void)context;
-	*size = (size_t)found;
-	return found > 0;
-}
-
-static bool find_enumerator(void *context, const char *name, int64_t *value)
-{
-	long found = 0;
-	bool exists = enumerator_value((char *)name, &found);
-
-	(void)context;
-	*value = found;
-	return exists;
-}
-
-struct gdb_call {
-	char *command;
-	FILE *output;
-};
-
-static bool call_gdb(void *arguments)
-{
-	const struct gdb_call *call = arguments;
-
-	return gdb_pass_through(call->command, call->output, GNU_RETURN_ON_ERROR);
-}
-
-/* What gdb prints for a command, or NULL if it fails. */
-static char *gdb_text(struct scope *scope, char *command)
-{
-	char *text = scope_alloc(scope, MAX_GDB_TEXT + 1, 1);
-	FILE *output = fmemopen(text, MAX_GDB_TEXT, "w");
-	bool answered = output && survive(call_gdb, &(struct gdb_call){ command, output });
-
-	/* gdb holds on to the stream until its next command. */
-	survive(call_gdb, &(struct gdb_call){ "echo", pc->nullfp });
-	if (output)
-		fclose(output);
-	return answered ? text : NULL;
-}
-
-static const char *find_prototype(void *context, struct scope *scope, const char *function)
-{
-	const char *text = gdb_text(scope, scope_printf(scope, "whatis %s", function));
-
-	(void)context;
-	if (!text || !starts_with(text, "type = ") || strstr(text, "no debug info"))
-		return NULL;
-	text += strlen("type = ");
-	return text_escape(scope, text, strcspn(text, "\n"));
-}
-
 static bool get_task(void *context, size_t index, struct task_entry *task)
 {
 	(void)context;
@@ -203,9 +101,47 @@ static bool is_cancelled(void *context, uint64_t done, uint64_t total)
 }
 
 static const struct target_ops crash_ops = {
-	read_memory,	 find_symbol,	 symbolize, find_member,  find_type_size,
-	find_enumerator, find_prototype, get_task,  is_cancelled,
+	.read = read_memory,
+	.symbol = find_symbol,
+	.symbolize = symbolize,
+	.member = debug_member,
+	.type_size = debug_type_size,
+	.enumerator = debug_enumerator,
+	.describe = debug_describe,
+	.prototype = debug_prototype,
+	.task = get_task,
+	.cancelled = is_cancelled,
 };
+
+/* What earlier commands learned, and the files of debug info that gdb had then. */
+static struct {
+	struct scope scope;
+	struct learned *learned;
+	const char *files;
+} kept;
+
+void backend_forget(void)
+{
+	scope_release(&kept.scope);
+	kept.learned = NULL;
+	kept.files = NULL;
+}
+
+static struct learned *recall(struct scope *scope)
+{
+	/* A running kernel loads and unloads modules. */
+	const char *files = ACTIVE() ? NULL : debug_files(scope);
+
+	if (!same_text(files, kept.files))
+		backend_forget();
+	kept.scope.out_of_memory = scope->out_of_memory;
+	if (files && !kept.learned) {
+		kept.learned = scope_new(&kept.scope, struct learned);
+		kept.learned->scope = &kept.scope;
+		kept.files = scope_printf(&kept.scope, "%s", files);
+	}
+	return kept.learned;
+}
 
 const char *backend_open(struct target *target, struct scope *scope)
 {
@@ -226,6 +162,8 @@ const char *backend_open(struct target *target, struct scope *scope)
 		.release = text_escape(scope, kt->utsname.release, UTS_NAME_SIZE),
 		.machine = text_escape(scope, kt->utsname.machine, UTS_NAME_SIZE),
 		.live = ACTIVE() != 0,
+		.has_module_debug_info = (st->flags & LOAD_MODULE_SYMS) != 0,
+		.learned = recall(scope),
 	};
 	return NULL;
 }

@@ -6,3 +6,6 @@
 
 /* Returns NULL, or why this crash cannot be used. */
 const char *backend_open(struct target *target, struct scope *scope);
+
+/* Frees what is kept from one command to the next. */
+void backend_forget(void);

@@ -55,10 +55,12 @@ static void run_command(void)
 	clean_up();
 	guard_begin();
 	command_scope.out_of_memory = &out_of_memory;
-	if (!setjmp(out_of_memory))
+	if (!setjmp(out_of_memory)) {
 		status = open_and_run();
-	else
+	} else {
+		backend_forget();
 		fprintf(fp, "netdev_times: out of memory\n");
+	}
 	command_scope.out_of_memory = NULL;
 	report_status(status);
 	clean_up();
@@ -85,5 +87,6 @@ static void __attribute__((constructor)) load(void)
 static void __attribute__((destructor)) unload(void)
 {
 	clean_up();
+	backend_forget();
 	scope_release(&help_scope);
 }

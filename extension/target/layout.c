@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "target/btf.h"
+#include "target/types.h"
 #include "util/text.h"
 
 #define MAX_NAME_LENGTH 1024
@@ -36,9 +36,7 @@ static bool resolve_path(struct target *target, char *path, struct member *found
 		*name++ = '\0';
 		if (module)
 			*module++ = '\0';
-		/* BTF first, because gdb takes long to find that it does not know a type. */
-		if (!(module && btf_member(target, module, step, name, &member)) &&
-		    !target->ops->member(target->context, step, name, &member))
+		if (!type_place(target, module, step, name, &member))
 			return false;
 		found->offset += member.offset;
 		found->size = member.size;
@@ -50,7 +48,7 @@ static bool resolve_path(struct target *target, char *path, struct member *found
 
 const struct member *field_member(struct target *target, enum field field)
 {
-	struct layout_cache *cache = &target->layout;
+	struct layout_cache *cache = &target->learned->layout;
 
 	if (!cache->probed[field]) {
 		char paths[512];

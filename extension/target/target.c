@@ -26,6 +26,10 @@ void target_init(struct target *target, struct scope *scope, struct warnings *wa
 {
 	target->scope = scope;
 	target->warnings = warnings;
+	if (!target->learned) {
+		target->learned = scope_new(scope, struct learned);
+		target->learned->scope = scope;
+	}
 	probe_cpus_and_byte_order(target);
 	target->big_endian = HOST_IS_BIG_ENDIAN != target->swap;
 }
@@ -93,11 +97,11 @@ struct maybe target_symbol(struct target *target, const char *name)
 {
 	uint64_t address;
 
-	if (intern_find(&target->missing_symbols, name, strlen(name)))
+	if (intern_find(&target->learned->missing_symbols, name, strlen(name)))
 		return UNKNOWN;
 	if (target->ops->symbol(target->context, name, &address))
 		return known(address);
-	intern(target->scope, &target->missing_symbols, name, strlen(name));
+	intern(target->learned->scope, &target->learned->missing_symbols, name, strlen(name));
 	return UNKNOWN;
 }
 
@@ -123,22 +127,6 @@ const struct symbol *target_symbolize(struct target *target, uint64_t address)
 	}
 	map_put(target->scope, &target->symbols, address, symbol);
 	return symbol;
-}
-
-struct maybe target_enumerator(struct target *target, const char *name)
-{
-	int64_t value;
-
-	if (!target->ops->enumerator(target->context, name, &value))
-		return UNKNOWN;
-	return known((uint64_t)value);
-}
-
-size_t target_type_size(struct target *target, const char *type)
-{
-	size_t size;
-
-	return target->ops->type_size(target->context, type, &size) ? size : 0;
 }
 
 const char *target_prototype(struct target *target, const char *function)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "target/layout.h"
+#include "target/shape.h"
 #include "util/intern.h"
 #include "util/warnings.h"
 
@@ -25,7 +26,10 @@ struct target_ops {
 	bool (*symbolize)(void *context, uint64_t address, char *name, uint64_t *offset);
 	bool (*member)(void *context, const char *type, const char *name, struct member *member);
 	bool (*type_size)(void *context, const char *type, size_t *size);
-	bool (*enumerator)(void *context, const char *name, int64_t *value);
+	bool (*enumerator)(void *context, const struct type_home *home, const char *name, int64_t *value);
+	/* `scope` is for what it needs on the way. */
+	bool (*describe)(void *context, struct scope *scope, const struct type_home *home,
+			 const char *path, struct shape *shape);
 	/* The text belongs to `scope`. */
 	const char *(*prototype)(void *context, struct scope *scope, const char *function);
 	/* False past the last task. */
@@ -40,13 +44,24 @@ struct symbol {
 	const char *text; /* "name+0x1c", or the address in hex */
 };
 
+/* What has been looked up. It holds until other debug info is loaded. */
+struct learned {
+	struct scope *scope;
+	struct layout_cache layout;
+	struct type_index *types;
+	/* crash goes through every symbol to find that one is missing. */
+	struct intern_table missing_symbols;
+};
+
 struct target {
 	/* Set by the backend. */
 	const struct target_ops *ops;
 	void *context;
 	size_t word_size, page_size, stack_size;
 	const char *release, *machine; /* as uname has them */
-	bool live;
+	bool live, has_module_debug_info;
+	/* That of earlier commands; or NULL, and target_init() starts afresh. */
+	struct learned *learned;
 
 	/* Set by target_init(). */
 	struct scope *scope;
@@ -56,11 +71,7 @@ struct target {
 
 	bool cancelled;
 	uint64_t pages_done, pages_total;
-	struct layout_cache layout;
 	struct map symbols;
-	/* crash goes through every symbol to find that one is missing, and some are wanted per CPU.
-	 */
-	struct intern_table missing_symbols;
 	uint64_t *percpu_offsets;
 };
 
@@ -81,9 +92,21 @@ struct maybe target_symbol(struct target *target, const char *name);
 /* The value of a global variable. */
 struct maybe target_variable(struct target *target, const char *name, size_t size);
 const struct symbol *target_symbolize(struct target *target, uint64_t address);
-struct maybe target_enumerator(struct target *target, const char *name);
-/* 0 if the type is unknown. */
-size_t target_type_size(struct target *target, const char *type);
+
+/* `module` is NULL for vmlinux. The size is 0 if the type is unknown. */
+struct maybe target_module_enumerator(struct target *target, const char *module, const char *name);
+size_t target_module_type_size(struct target *target, const char *module, const char *type);
+
+static inline struct maybe target_enumerator(struct target *target, const char *name)
+{
+	return target_module_enumerator(target, NULL, name);
+}
+
+static inline size_t target_type_size(struct target *target, const char *type)
+{
+	return target_module_type_size(target, NULL, type);
+}
+
 /* A function's type as gdb words it, such as "int (struct sk_buff **, bool)"; NULL if unknown. */
 const char *target_prototype(struct target *target, const char *function);
 

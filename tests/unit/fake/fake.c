@@ -52,10 +52,11 @@ static bool find_symbol(void *context, const char *name, uint64_t *address)
 	return symbol && symbol->size;
 }
 
-static bool find_enumerator(void *context, const char *name, int64_t *value)
+static bool find_enumerator(void *context, const struct type_home *home, const char *name, int64_t *value)
 {
 	const struct fake_symbol *symbol = memory_symbol(context, name);
 
+	(void)home;
 	*value = symbol ? (int64_t)symbol->value : 0;
 	return symbol && !symbol->size;
 }
@@ -118,6 +119,7 @@ struct target fake_target(struct fake *kernel)
 		.member = types_member,
 		.type_size = types_size,
 		.enumerator = find_enumerator,
+		.describe = types_describe,
 		.prototype = find_prototype,
 		.task = get_task,
 		.cancelled = is_cancelled,

@@ -165,7 +165,9 @@ void fake_enumerator(struct fake *kernel, const char *name, uint64_t value);
 uint64_t fake_lookup(struct fake *kernel, const char *name);
 void fake_undefine(struct fake *kernel, const char *name);
 
-/* types.c. `members` is "name:size ...", where a size is bytes, w, list or a struct, and [count].
+/*
+ * types.c. `members` is "name:size ...", where a size is bytes, w, list or a struct. A * before it
+ * makes a pointer to that, and [count] after it an array of the whole.
  */
 void fake_members(struct fake *kernel, const char *type, const char *members);
 /* The name that the debug info gives a type, or a "type.member"; the fake keeps its own. */

@@ -21,6 +21,8 @@ const struct fake_symbol *memory_symbol(struct fake *kernel, const char *name);
 
 bool types_member(void *context, const char *type, const char *name, struct member *member);
 bool types_size(void *context, const char *type, size_t *size);
+bool types_describe(void *context, struct scope *scope, const struct type_home *home,
+		    const char *path, struct shape *shape);
 
 void layouts_declare(struct fake *kernel);
 void events_boot(struct fake *kernel);

@@ -2,7 +2,7 @@
 #include "fake/parts.h"
 
 struct fake_member {
-	const char *name, *shown_as;
+	const char *name, *shown_as, *declared;
 	struct member place;
 };
 
@@ -50,7 +50,7 @@ static size_t item_size(struct fake *kernel, const char *text)
 
 	if (*text >= '0' && *text <= '9')
 		return strtoul(text, NULL, 10);
-	if (*text == 'w')
+	if (*text == '*' || (*text == 'w' && (!text[1] || text[1] == '[')))
 		return word;
 	return starts_with(text, "list") ? 2 * word : fake_sizeof(kernel, text);
 }
@@ -75,7 +75,7 @@ void fake_members(struct fake *kernel, const char *name, const char *members)
 		struct member place = { (type->size + alignment - 1) / alignment * alignment,
 					size * (count ? strtoul(count + 1, NULL, 10) : 1) };
 
-		*vec_push(scope, &type->members) = (struct fake_member){ member, member, place };
+		*vec_push(scope, &type->members) = (struct fake_member){ member, member, size_text, place };
 		type->size = place.offset + place.size;
 	}
 }
@@ -139,4 +139,56 @@ bool types_size(void *context, const char *name, size_t *size)
 	if (type)
 		*size = fake_sizeof(context, type->name);
 	return type != NULL;
+}
+
+/* Takes one step into what `declared` stands for. */
+static const char *step_into(struct fake *kernel, struct scope *scope, const char *declared,
+			     const char *step, struct shape *shape)
+{
+	const char *count = strchr(declared, '[');
+	const struct fake_type *type = count ? NULL : find_type(kernel, declared);
+
+	shape->bit_offset = 0;
+	if (same_text(step, "[]") && count)
+		return scope_printf(scope, "%.*s", (int)(count - declared), declared);
+	if (same_text(step, "[]"))
+		return *declared == '*' ? declared + 1 : NULL;
+	for (size_t i = 0; type && i < type->members.count; i++) {
+		const struct fake_member *member = &type->members.items[i];
+
+		shape->bit_offset = 8 * member->place.offset;
+		if (same_text(member->shown_as, step + 1))
+			return member->declared;
+	}
+	return NULL;
+}
+
+bool types_describe(void *context, struct scope *scope, const struct type_home *home,
+		    const char *path, struct shape *shape)
+{
+	size_t length = strcspn(path, ".[");
+	const struct fake_type *root =
+		find_shown(context, scope_printf(scope, "%.*s", (int)length, path));
+	const char *declared = root ? root->name : NULL;
+
+	(void)home;
+	*shape = (struct shape){ SHAPE_NUMBER };
+	for (path += length; declared && *path; path += length) {
+		length = 1 + strcspn(path + 1, ".[");
+		declared = step_into(context, scope, declared,
+				     scope_printf(scope, "%.*s", (int)length, path), shape);
+	}
+	if (!declared)
+		return false;
+
+	const char *count = strchr(declared, '[');
+
+	shape->size = item_size(context, declared) * (count ? strtoul(count + 1, NULL, 10) : 1);
+	if (count || *declared == '*') {
+		shape->kind = count ? SHAPE_ARRAY : SHAPE_POINTER;
+	} else if (find_type(context, declared)) {
+		shape->kind = SHAPE_STRUCT;
+		snprintf(shape->name, sizeof(shape->name), "%s", declared);
+	}
+	return true;
 }

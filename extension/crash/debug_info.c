@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "crash/debug_info.h"
+
+#include <defs.h>
+
+#include "crash/survive.h"
+#include "util/text.h"
+
+/* The largest struct's layout, as gdb prints it, is some hundred kilobytes. */
+#define MAX_GDB_TEXT ((size_t)4 << 20)
+#define TYPE_IS "type = "
+
+/* Until 5.5 perf had a struct ring_buffer too, and gdb picks one unless given a place to stand. */
+static bool stand_in_ftrace(const char *type)
+{
+	const struct syment *function = symbol_search("ring_buffer_consume");
+
+	return same_text(type, "ring_buffer") && function && STRUCT_EXISTS("ring_buffer") &&
+	       !MEMBER_EXISTS("ring_buffer", "buffers") &&
+	       gdb_set_crash_scope(function->value, function->name);
+}
+
+bool debug_member(void *context, const char *type, const char *name, struct member *member)
+{
+	bool moved = stand_in_ftrace(type);
+	long offset = MEMBER_OFFSET((char *)type, (char *)name);
+	long size = offset < 0 ? -1 : MEMBER_SIZE((char *)type, (char *)name);
+
+	(void)context;
+	if (moved)
+		gdb_set_crash_scope(0, NULL);
+	*member = (struct member){ (size_t)offset, size < 0 ? 0 : (size_t)size };
+	return offset >= 0;
+}
+
+bool debug_type_size(void *context, const char *type, size_t *size)
+{
+	long found = STRUCT_SIZE((char *)type);
+
+	(void)context;
+	*size = (size_t)found;
+	return found > 0;
+}
+
+static bool call_set_scope(void *code)
+{
+	char name[] = "netdev_times";
+
+	return gdb_set_crash_scope(*(const ulong *)code, name);
+}
+
+/* Of two types or enumerators with one name, gdb then takes the one that this code sees. */
+static bool stand_at(const struct type_home *home)
+{
+	return home->code && survive(call_set_scope, &(ulong){ home->code });
+}
+
+struct gdb_call {
+	char *command;
+	FILE *output;
+};
+
+static bool call_gdb(void *arguments)
+{
+	const struct gdb_call *call = arguments;
+
+	return gdb_pass_through(call->command, call->output, GNU_RETURN_ON_ERROR);
+}
+
+/* What gdb prints for a command, or NULL if it fails. */
+static char *PRINTF_LIKE(2) gdb_text(struct scope *scope, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+
+	char *command = scope_vprintf(scope, format, arguments);
+
+	va_end(arguments);
+
+	char *text = scope_resize(scope, NULL, MAX_GDB_TEXT, 1);
+	FILE *output = strlen(command) < BUFSIZE ? fmemopen(text, MAX_GDB_TEXT - 1, "w") : NULL;
+	bool answered = output && survive(call_gdb, &(struct gdb_call){ command, output });
+	long length = output ? ftell(output) : -1;
+
+	/* gdb holds on to the stream until its next command. */
+	survive(call_gdb, &(struct gdb_call){ "echo", pc->nullfp });
+	if (output)
+		fclose(output);
+	if (!answered || length < 0 || (size_t)length >= MAX_GDB_TEXT - 1) {
+		scope_free(scope, text);
+		return NULL;
+	}
+	text[length] = '\0';
+	return scope_resize(scope, text, (size_t)length + 1, 1);
+}
+
+bool debug_enumerator(void *context, const struct type_home *home, const char *name, int64_t *value)
+{
+	bool moved = stand_at(home);
+	long found = 0;
+	bool exists = enumerator_value((char *)name, &found);
+
+	(void)context;
+	if (moved)
+		gdb_set_crash_scope(0, NULL);
+	*value = found;
+	return exists;
+}
+
+/* The path's first `length` characters in C. gdb reads no memory to find the type of it. */
+static const char *expression_of(struct scope *scope, const char *path, size_t length)
+{
+	size_t at = strcspn(path, ".[");
+	const char *text = scope_printf(scope, "(*(struct %.*s *)0)", (int)at, path);
+
+	for (; at < length; at++)
+		text = scope_printf(scope, "%s%c%s", text, path[at], path[at] == '[' ? "0" : "");
+	return text;
+}
+
+/* By what stands behind the last brace, as in "struct napi_struct {...} *[8]". */
+static void read_kind(const char *type, struct shape *shape)
+{
+	const char *brace = strrchr(type, '}');
+	const char *end = brace ? brace : type;
+	const char *inner = strstr(end, "(*");
+	const char *tag = strstr(type, "struct ");
+
+	if (inner)
+		shape->kind = inner[1 + strspn(inner + 1, "*")] == '[' ? SHAPE_ARRAY : SHAPE_POINTER;
+	else if (strchr(end, '['))
+		shape->kind = SHAPE_ARRAY;
+	else if (strchr(end, '*'))
+		shape->kind = SHAPE_POINTER;
+	else if (brace && strchr(type, '\n') < brace)
+		shape->kind = SHAPE_STRUCT;
+	if (shape->kind == SHAPE_STRUCT && tag && tag < strchr(type, '{'))
+		sscanf(tag, "struct %63[a-zA-Z0-9_]", shape->name);
+}
+
+/* The start of the line that declares the bit-field `name`; the outermost, if there are more. */
+static const char *bit_field_line(const char *text, const char *declaration)
+{
+	const char *best = NULL;
+	size_t least = SIZE_MAX;
+
+	for (const char *at = text; at && (at = strstr(at, declaration)); at++) {
+		const char *line = at;
+
+		while (line > text && line[-1] != '\n')
+			line--;
+
+		const char *comment = starts_with(line, "/*") ? strstr(line, "*/") : NULL;
+		size_t indent = strspn(comment ? comment + 2 : line, " ");
+
+		if (indent < least) {
+			least = indent;
+			best = line;
+		}
+	}
+	return best;
+}
+
+/* False for a bit-field that this gdb cannot place: before 8.1 it has no `ptype/o`. */
+static bool read_bits(struct scope *scope, const char *holder, const char *name,
+		      struct shape *shape)
+{
+	const char *declaration = scope_printf(scope, " %s : ", name);
+	char *plain = gdb_text(scope, "ptype %s", holder);
+	bool described = plain, is_bit_field = bit_field_line(plain, declaration);
+
+	scope_free(scope, plain);
+	if (!is_bit_field)
+		return described;
+
+	const char *line = bit_field_line(gdb_text(scope, "ptype/o %s", holder), declaration);
+	char *rest;
+
+	if (!line || !starts_with(line, "/*"))
+		return false;
+	shape->bit_offset = 8 * strtoull(line + 2, &rest, 10);
+	if (*rest != ':')
+		return false;
+	shape->bit_offset += strtoull(rest + 1, NULL, 10);
+	shape->bit_size = (unsigned)strtoul(strstr(line, declaration) + strlen(declaration), NULL, 10);
+	return true;
+}
+
+static bool describe_here(struct scope *scope, const char *path, struct shape *shape)
+{
+	const char *expression = expression_of(scope, path, strlen(path));
+	const char *size = gdb_text(scope, "printf \"%%lu\", sizeof(%s)", expression);
+	char *type = size ? gdb_text(scope, "ptype %s", expression) : NULL;
+	const char *dot = strrchr(path, '.');
+
+	if (!type)
+		return false;
+	*shape = (struct shape){ .size = strtoul(size, NULL, 10) };
+	read_kind(type, shape);
+	scope_free(scope, type);
+	if (!dot || strchr(dot, '['))
+		return true;
+
+	const char *holder = expression_of(scope, path, (size_t)(dot - path));
+	const char *offset =
+		gdb_text(scope, "printf \"%%lu\", &((typeof(&%s))0)->%s", holder, dot + 1);
+
+	if (!offset)
+		return false;
+	shape->bit_offset = 8 * strtoull(offset, NULL, 10);
+	return shape->kind != SHAPE_NUMBER || read_bits(scope, holder, dot + 1, shape);
+}
+
+bool debug_describe(void *context, struct scope *scope, const struct type_home *home,
+		    const char *path, struct shape *shape)
+{
+	bool moved = stand_at(home);
+	bool found = describe_here(scope, path, shape);
+
+	(void)context;
+	if (moved)
+		gdb_set_crash_scope(0, NULL);
+	return found;
+}
+
+const char *debug_prototype(void *context, struct scope *scope, const char *function)
+{
+	const char *text = gdb_text(scope, "whatis %s", function);
+
+	(void)context;
+	if (!text || !starts_with(text, TYPE_IS) || strstr(text, "no debug info"))
+		return NULL;
+	text += strlen(TYPE_IS);
+	return text_escape(scope, text, strcspn(text, "\n"));
+}
+
+const char *debug_files(struct scope *scope)
+{
+	return gdb_text(scope, "maintenance info bfds");
+}
