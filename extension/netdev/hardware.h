@@ -16,6 +16,8 @@ struct ring {
 	int32_t queue;
 	uint32_t size;
 	struct maybe producer, consumer;
+	/* Where the driver keeps them: its free descriptors, and the device's own index. */
+	struct maybe free, device_index;
 	/*
 	 * What the device was given and the driver has not cleaned, and the part of that which the
 	 * device has finished. On a receive ring these are posted buffers and unread frames.
@@ -28,7 +30,7 @@ struct ring {
 	uint64_t napi; /* its napi_struct, or 0 */
 	int32_t irq;
 	/* The driver's own, for reading the slots. */
-	const void *source;
+	const struct reading *source;
 };
 
 enum driver_trait {

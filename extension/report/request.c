@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report/request.h"
 
+#include "drivers/drivers.h"
 #include "report/units.h"
 
 struct tracing *request_tracing(struct request *request)
@@ -35,8 +36,10 @@ struct devices *request_devices(struct request *request)
 
 struct snapshot *request_snapshot(struct request *request)
 {
-	if (!request->snapshot)
+	if (!request->snapshot) {
 		request->snapshot = snapshot_take(request->target, request_devices(request));
+		drivers_read(request->snapshot);
+	}
 	return request->snapshot;
 }
 

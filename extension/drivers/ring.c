@@ -1,0 +1,277 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "drivers/ring.h"
+
+#define MAX_SHARERS 1024
+/* No device has more slots than this. A ring that counts bytes may be larger. */
+#define MAX_SLOTS 131072
+
+uint64_t ring_distance(const struct reading *reading, uint64_t from, uint64_t to)
+{
+	unsigned bits = reading->layout->index_bits;
+	uint32_t size = reading->ring.size;
+
+	if (bits)
+		return (to - from) & ((UINT64_C(1) << bits) - 1);
+	return size ? (to % size + size - from % size) % size : 0;
+}
+
+void ring_set_indexes(struct reading *reading, uint64_t producer, uint64_t consumer)
+{
+	struct ring *ring = &reading->ring;
+
+	ring->producer = known(producer);
+	ring->consumer = known(consumer);
+	ring->outstanding = known(ring_distance(reading, consumer, producer));
+	reading->descriptors.next = ring->size ? consumer % ring->size : 0;
+	reading->damaged |= ring->outstanding.value > ring->size ||
+			    (!reading->layout->index_bits && max_u64(producer, consumer) >= ring->size);
+}
+
+int32_t irq_with_dev_id(const struct reading *reading, uint64_t dev_id)
+{
+	struct target *target = reading->target;
+
+	vec_each(line, &reading->device->irqs) {
+		uint64_t action = field_pointer(target, line->address, IRQ_ACTION);
+
+		for (unsigned i = 0; dev_id && action && i < MAX_SHARERS; i++) {
+			if (field_pointer(target, action, ACTION_COOKIE) == dev_id)
+				return line->number;
+			action = field_pointer(target, action, ACTION_NEXT);
+		}
+	}
+	return NO_INDEX;
+}
+
+static bool is_done(struct reading *reading, uint64_t index)
+{
+	const struct ring_layout *layout = reading->layout;
+	uint64_t value = entry_bits(reading, &reading->descriptors, index, layout->done);
+
+	return !reading->damaged &&
+	       (layout->done_value.known ? value == layout->done_value.value : value != 0);
+}
+
+void done_by_descriptor(struct reading *reading)
+{
+	uint64_t done = 0;
+
+	while (done < reading->ring.outstanding.value &&
+	       is_done(reading, reading->descriptors.next + done))
+		done++;
+	reading->ring.done = known(done);
+}
+
+/* Unknown while a CPU is filling the slot in, or has cleaned it and not yet moved the index. */
+static struct maybe last_of_packet(struct reading *reading, uint64_t first)
+{
+	const struct entries *descriptors = &reading->descriptors;
+	struct object object = row_object(reading, ROW_LAST, first);
+	uint64_t last = row_number(reading, ROW_LAST, first);
+
+	if (object.type && object.type->shape.kind == SHAPE_POINTER) {
+		if (!last)
+			return UNKNOWN;
+		last = (last - descriptors->base) / descriptors->stride;
+	} else if (known_zero(row_maybe(reading, ROW_STAMP, first))) {
+		return UNKNOWN;
+	}
+	reading->damaged |= last >= descriptors->size;
+	return known(last);
+}
+
+void done_by_packet(struct reading *reading)
+{
+	struct ring *ring = &reading->ring;
+	uint64_t done = 0;
+
+	while (done < ring->outstanding.value) {
+		uint64_t first = (reading->descriptors.next + done) % ring->size;
+		struct maybe last = last_of_packet(reading, first);
+		uint64_t length = ring_distance(reading, first, last.value) + 1;
+
+		if (!last.known && !done)
+			return;
+		if (!last.known || done + length > ring->outstanding.value ||
+		    !is_done(reading, last.value))
+			break;
+		done += length;
+	}
+	ring->done = known(done);
+}
+
+void done_by_index(struct reading *reading)
+{
+	struct ring *ring = &reading->ring;
+
+	ring->device_index = known(row_number(reading, ROW_DEVICE_INDEX, 0));
+	ring->done = known(ring_distance(reading, ring->consumer.value, ring->device_index.value));
+	reading->damaged |= !reading->layout->index_bits && ring->device_index.value >= ring->size;
+}
+
+uint64_t completions_count(struct reading *reading, struct bits phase, bool expected)
+{
+	const struct entries *queue = &reading->completions;
+	uint64_t at = queue->next;
+
+	reading->damaged |= queue->next >= queue->size || queue->size > MAX_RING_SIZE;
+	while (!reading->damaged && at - queue->next < min_u64(queue->size, MAX_SLOTS) &&
+	       entry_bits(reading, queue, at, phase) == (expected ^ (at >= queue->size)))
+		at++;
+	reading->completions_ready = (uint32_t)(at - queue->next);
+	return at - 1;
+}
+
+void done_at_most_outstanding(struct reading *reading, uint64_t count)
+{
+	reading->ring.done = known(min_u64(count, reading->ring.outstanding.value));
+}
+
+void rings_fail(const struct reading *reading)
+{
+	struct hardware *hardware = &reading->device->hardware;
+	struct scope *scope = reading->target->scope;
+	const char *name = reading->ring.name ? reading->ring.name : "the driver's private data";
+	const char *row = reading->missing;
+	/* A reset frees the rings and makes new ones, and a running kernel does not hold still. */
+	bool in_flux = hardware->resetting || hardware->failed || reading->target->live ||
+		       known_zero(reading->device->present);
+
+	hardware->rings_damaged |= !row && !in_flux;
+	if (hardware->rings_problem)
+		return;
+	if (row)
+		hardware->rings_problem = scope_printf(
+			scope, "this version of %s lays out its rings in an unknown way: no %s",
+			hardware->driver->module, row + strspn(row, "?^%"));
+	else if (in_flux)
+		hardware->rings_problem =
+			scope_printf(scope, "%s was changing or had been freed", name);
+	else
+		hardware->rings_problem = scope_printf(
+			scope, "%s is not all in the dump, or holds impossible values", name);
+}
+
+static uint64_t read_size(struct reading *reading)
+{
+	const struct ring_layout *layout = reading->layout;
+	uint64_t elements = object_count(row_object(reading, ROW_SIZE, 0));
+
+	if (layout->size || elements)
+		return layout->size ? layout->size : elements;
+	return layout->rows[ROW_MASK] ? row_number(reading, ROW_MASK, 0) + 1
+				      : row_number(reading, ROW_SIZE, 0);
+}
+
+static void note_oldest(void *context, uint64_t skb, uint64_t age)
+{
+	struct ring *ring = context;
+
+	(void)skb;
+	ring->oldest_age = known_max(ring->oldest_age, age);
+}
+
+static void read_links(struct reading *reading)
+{
+	struct ring *ring = &reading->ring;
+	uint64_t napi = object_location(row_object(reading, ROW_NAPI, 0));
+	uint64_t irq = row_maybe(reading, ROW_IRQ, 0).value;
+
+	vec_each(listed, &reading->device->napis)
+		if (listed->address == napi)
+			ring->napi = napi;
+	if (irq && irq < MAX_IRQS)
+		ring->irq = (int32_t)irq;
+	else if (reading->layout->rows[ROW_IRQ_DEV_ID])
+		ring->irq = irq_with_dev_id(reading,
+					    object_location(row_object(reading, ROW_IRQ_DEV_ID, 0)));
+}
+
+static bool is_plain_member(const char *row)
+{
+	return row && !strpbrk(row, "?^%.[ ");
+}
+
+static const char *command_for(const struct reading *reading)
+{
+	const char *const *rows = reading->layout->rows;
+	const struct ring *ring = &reading->ring;
+	struct scope *scope = reading->target->scope;
+
+	if (is_plain_member(rows[ROW_PRODUCER]) && is_plain_member(rows[ROW_CONSUMER]))
+		return scope_printf(scope, "struct %s.%s,%s 0x%" PRIx64, ring->type,
+				    rows[ROW_PRODUCER], rows[ROW_CONSUMER], ring->address);
+	return scope_printf(scope, "struct %s 0x%" PRIx64, ring->type, ring->address);
+}
+
+static void find_ring(struct reading *reading)
+{
+	const struct ring_layout *layout = reading->layout;
+
+	if (layout->place)
+		reading->place = layout->place(reading);
+	if (layout->rows[ROW_RING]) {
+		row_location(reading, ROW_RING, 0);
+		reading->base = row_object(reading, ROW_RING, 0);
+	}
+	if (reading->base.type && reading->base.type->shape.kind == SHAPE_POINTER)
+		reading->base = object_element(reading->base, 0);
+	reading->cq = row_object(reading, ROW_CQ, 0);
+	reading->ring.address = reading->base.address;
+	reading->ring.type = reading->base.type ? reading->base.type->shape.name : NULL;
+}
+
+static void read_indexes(struct reading *reading)
+{
+	const struct ring_layout *layout = reading->layout;
+	uint64_t size = read_size(reading);
+
+	reading->ring.size = (uint32_t)size;
+	reading->damaged |= !size || size > (layout->stride ? MAX_SLOTS : MAX_RING_SIZE);
+	reading->descriptors = (struct entries){ .size = (uint32_t)size,
+						 .stride = layout->stride,
+						 .fields = layout->fields };
+	if (layout->rows[ROW_DESCRIPTORS])
+		reading->descriptors.base = row_location(reading, ROW_DESCRIPTORS, 0);
+	if (layout->rows[ROW_PRODUCER])
+		ring_set_indexes(reading, row_number(reading, ROW_PRODUCER, 0),
+				 row_number(reading, ROW_CONSUMER, 0));
+}
+
+void ring_read(const struct reading *device, const struct ring_layout *layout, uint32_t queue)
+{
+	struct scope *scope = device->target->scope;
+	struct reading *reading = scope_new(scope, struct reading);
+	struct ring *ring = &reading->ring;
+
+	*reading = *device;
+	reading->layout = layout;
+	reading->place = queue;
+	if (!ring->name) {
+		ring->name = scope_printf(scope, "%s-%u", layout->tx ? "tx" : "rx", queue);
+		ring->tx = layout->tx;
+		ring->queue = (int32_t)queue;
+	}
+	ring->unreported = layout->unreported;
+	ring->oldest_age = NO_TIME;
+	ring->irq = NO_INDEX;
+	ring->source = reading;
+	find_ring(reading);
+	if (layout->may_have_no_slots && known_zero(row_maybe(reading, ROW_SIZE, 0)))
+		return;
+	flags_read(reading, layout->flags);
+	read_indexes(reading);
+	read_links(reading);
+	if (!reading->missing && !reading->damaged)
+		layout->read(reading);
+	reading->damaged |= ring->outstanding.value > ring->size ||
+			    (ring->outstanding.known && ring->done.value > ring->outstanding.value);
+	if (reading->missing || reading->damaged) {
+		rings_fail(reading);
+		return;
+	}
+	if (layout->rows[ROW_STAMP])
+		ring_each_skb(reading->snapshot, reading->device, ring, note_oldest, ring);
+	ring->check = command_for(reading);
+	*vec_push(scope, &reading->device->hardware.rings) = *ring;
+}

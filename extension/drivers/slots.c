@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What the slots of a ring hold. */
+#include "drivers/rows.h"
+
+#define MAX_ENTRY_SHOWN 64
+#define SLOTS_BETWEEN_CANCEL_CHECKS 1024
+
+struct held {
+	uint64_t skb, age;
+};
+
+static struct held held_in(const struct reading *reading, uint64_t slot)
+{
+	struct object last = row_object(reading, ROW_LAST, slot);
+	/* Drivers that point to the last descriptor clear that pointer, and leave the skb's. */
+	bool is_stale = last.type && last.type->shape.kind == SHAPE_POINTER &&
+			!object_number(last).value;
+
+	if (is_stale || row_maybe(reading, ROW_NOT_SKB, slot).value & reading->layout->not_skb_mask)
+		return (struct held){ 0, NO_TIME };
+	return (struct held){ row_maybe(reading, ROW_SKB, slot).value,
+			      clock_age(reading->snapshot, row_maybe(reading, ROW_STAMP, slot)) };
+}
+
+static int oldest_first(const void *a, const void *b)
+{
+	return compare_u64(((const struct held *)b)->age, ((const struct held *)a)->age);
+}
+
+void ring_each_skb(struct snapshot *snapshot, const struct net_device *device,
+		   const struct ring *ring, skb_sink *sink, void *context)
+{
+	const struct reading *reading = ring->source;
+	VEC(struct held) found = { 0 };
+
+	(void)device;
+	if (!reading || !ring->outstanding.value)
+		return;
+	if (reading->layout->each_skb)
+		reading->layout->each_skb(reading, sink, context);
+	if (reading->layout->each_skb || !reading->layout->rows[ROW_SKB])
+		return;
+
+	bool by_id = reading->layout->skbs_by_id;
+
+	for (uint64_t i = 0; i < (by_id ? ring->size : ring->outstanding.value); i++) {
+		struct held held = held_in(reading, (reading->descriptors.next + i) % ring->size);
+
+		if (held.skb)
+			*vec_push(snapshot->target->scope, &found) = held;
+		if ((i + 1) % SLOTS_BETWEEN_CANCEL_CHECKS == 0 && target_cancelled(snapshot->target))
+			break;
+	}
+	if (by_id)
+		vec_sort(&found, oldest_first);
+	vec_each(held, &found)
+		sink(context, held->skb, held->age);
+	scope_free(snapshot->target->scope, found.items);
+}
+
+static void decode(const struct reading *reading, const struct entries *entries, struct slot *slot)
+{
+	struct scope *scope = reading->target->scope;
+	size_t size = min_u64(entries->stride, MAX_ENTRY_SHOWN);
+	unsigned char bytes[MAX_ENTRY_SHOWN];
+
+	if (!target_read(reading->target, slot->address, bytes, size))
+		return;
+	slot->bytes = slot->fields = "";
+	for (size_t i = 0; i < size; i++)
+		slot->bytes = scope_printf(scope, "%s%02x", slot->bytes, bytes[i]);
+	for (const struct bits *field = entries->fields; field && field->name; field++)
+		slot->fields = scope_printf(
+			scope, field->hex ? "%s%s%s 0x%" PRIx64 : "%s%s%s %" PRIu64, slot->fields,
+			*slot->fields ? "  " : "", field->name,
+			bits_read(reading->target, slot->address, *field).value);
+}
+
+/* How far a slot lies behind the one that the driver looks at next. */
+static uint32_t offset_of(const struct entries *entries, const struct slot *slot)
+{
+	return (slot->index + entries->size - entries->next) % entries->size;
+}
+
+static struct slots around_next(const struct reading *reading, const struct entries *entries,
+				uint32_t before, uint32_t after)
+{
+	struct slots slots = { 0 };
+
+	if (!entries->stride || !entries->size || (!entries->base && !entries->locate))
+		return slots;
+	before = (uint32_t)min_u64(before, entries->size - 1);
+	for (uint32_t i = 0; i < min_u64((uint64_t)before + 1 + after, entries->size); i++) {
+		struct slot *slot = vec_push(reading->target->scope, &slots);
+
+		slot->index = (entries->next + entries->size - before + i) % entries->size;
+		slot->address = entry_address(reading, entries, slot->index);
+		slot->is_consumer = slot->index == entries->next;
+		slot->age = NO_TIME;
+		decode(reading, entries, slot);
+	}
+	return slots;
+}
+
+struct slots ring_descriptors(const struct ring *ring, uint32_t before, uint32_t after)
+{
+	const struct reading *reading = ring->source;
+	struct slots slots = around_next(reading, &reading->descriptors, before, after);
+
+	vec_each(slot, &slots) {
+		uint32_t offset = offset_of(&reading->descriptors, slot);
+
+		if (!ring->outstanding.known)
+			continue;
+		slot->is_producer =
+			ring->producer.known && offset == ring->outstanding.value % ring->size;
+		if (offset >= ring->outstanding.value)
+			slot->state = SLOT_FREE;
+		else if (ring->done.known)
+			slot->state = offset < ring->done.value ? SLOT_DONE : SLOT_PENDING;
+		if (slot->state != SLOT_FREE && !reading->layout->each_skb &&
+		    !reading->layout->skbs_by_id) {
+			struct held held = held_in(reading, slot->index);
+
+			slot->skb = held.skb;
+			slot->age = held.age;
+		}
+	}
+	return slots;
+}
+
+struct slots ring_completions(const struct ring *ring, uint32_t before, uint32_t after)
+{
+	const struct reading *reading = ring->source;
+	struct slots slots = around_next(reading, &reading->completions, before, after);
+
+	vec_each(slot, &slots)
+		slot->state = offset_of(&reading->completions, slot) < reading->completions_ready
+				      ? SLOT_DONE
+				      : SLOT_FREE;
+	return slots;
+}
+
+struct maybe ring_first_slot(const struct ring *ring)
+{
+	return ring->source && ring->source->descriptors.stride
+		       ? known(ring->source->descriptors.next)
+		       : UNKNOWN;
+}
