@@ -128,7 +128,8 @@ static void read_kind(const char *type, struct shape *shape)
 	const char *tag = strstr(type, "struct ");
 
 	if (inner)
-		shape->kind = inner[1 + strspn(inner + 1, "*")] == '[' ? SHAPE_ARRAY : SHAPE_POINTER;
+		shape->kind =
+			inner[1 + strspn(inner + 1, "*")] == '[' ? SHAPE_ARRAY : SHAPE_POINTER;
 	else if (strchr(end, '['))
 		shape->kind = SHAPE_ARRAY;
 	else if (strchr(end, '*'))
@@ -183,7 +184,8 @@ static bool read_bits(struct scope *scope, const char *holder, const char *name,
 	if (*rest != ':')
 		return false;
 	shape->bit_offset += strtoull(rest + 1, NULL, 10);
-	shape->bit_size = (unsigned)strtoul(strstr(line, declaration) + strlen(declaration), NULL, 10);
+	shape->bit_size =
+		(unsigned)strtoul(strstr(line, declaration) + strlen(declaration), NULL, 10);
 	return true;
 }
 

@@ -15,11 +15,11 @@
 #define MAX_RING_SIZE (UINT32_C(1) << 24)
 
 enum row {
-	ROW_COUNT,     /* how many rings there are; without it, one for each transmit queue */
-	ROW_RING,      /* without it, the private struct is the ring */
-	ROW_CQ,	       /* its completion queue */
-	ROW_SIZE,      /* a number, or an array with an element for each slot */
-	ROW_MASK,      /* or the size less one */
+	ROW_COUNT, /* how many rings there are; without it, one for each transmit queue */
+	ROW_RING,  /* without it, the private struct is the ring */
+	ROW_CQ,	   /* its completion queue */
+	ROW_SIZE,  /* a number, or an array with an element for each slot */
+	ROW_MASK,  /* or the size less one */
 	ROW_PRODUCER,
 	ROW_CONSUMER,
 	ROW_DEVICE_INDEX, /* the consumer index that the device writes to memory */
@@ -42,10 +42,22 @@ struct bits {
 	bool big_endian, hex;
 };
 
-#define NUMBER(name, offset, size, shift, width) { name, offset, size, shift, width, false, false }
-#define HEX(name, offset, size, shift, width) { name, offset, size, shift, width, false, true }
-#define BE_NUMBER(name, offset, size) { name, offset, size, 0, 0, true, false }
-#define BE_HEX(name, offset, size) { name, offset, size, 0, 0, true, true }
+#define NUMBER(name, offset, size, shift, width)                                                   \
+	{                                                                                          \
+		name, offset, size, shift, width, false, false                                     \
+	}
+#define HEX(name, offset, size, shift, width)                                                      \
+	{                                                                                          \
+		name, offset, size, shift, width, false, true                                      \
+	}
+#define BE_NUMBER(name, offset, size)                                                              \
+	{                                                                                          \
+		name, offset, size, 0, 0, true, false                                              \
+	}
+#define BE_HEX(name, offset, size)                                                                 \
+	{                                                                                          \
+		name, offset, size, 0, 0, true, true                                               \
+	}
 #define BIT(name, offset, bit) NUMBER(name, offset, 1, bit, 1)
 /* For the lists below, each of which ends with an item of zeros. */
 #define LIST(type, ...) ((const struct type[]){ __VA_ARGS__, { 0 } })
@@ -72,11 +84,26 @@ struct flag {
 	unsigned bit;
 };
 
-#define STATE_BIT(row, name, meaning) { row, name, meaning, FLAG_BIT, 0 }
-#define FIXED_BIT(row, name, bit, meaning) { row, name, meaning, FLAG_FIXED, bit }
-#define STATE_IS(row, name, meaning) { row, name, meaning, FLAG_EQUALS, 0 }
-#define IS_SET(row, name, meaning) { row, name, meaning, FLAG_NONZERO, 0 }
-#define COUNTER(row, name) { row, name, NOTED, FLAG_COUNTER, 0 }
+#define STATE_BIT(row, name, meaning)                                                              \
+	{                                                                                          \
+		row, name, meaning, FLAG_BIT, 0                                                    \
+	}
+#define FIXED_BIT(row, name, bit, meaning)                                                         \
+	{                                                                                          \
+		row, name, meaning, FLAG_FIXED, bit                                                \
+	}
+#define STATE_IS(row, name, meaning)                                                               \
+	{                                                                                          \
+		row, name, meaning, FLAG_EQUALS, 0                                                 \
+	}
+#define IS_SET(row, name, meaning)                                                                 \
+	{                                                                                          \
+		row, name, meaning, FLAG_NONZERO, 0                                                \
+	}
+#define COUNTER(row, name)                                                                         \
+	{                                                                                          \
+		row, name, NOTED, FLAG_COUNTER, 0                                                  \
+	}
 
 struct reading;
 
@@ -93,6 +120,11 @@ struct entries {
 struct ring_layout {
 	bool tx;
 	const char *rows[ROW_LIMIT];
+	/* Paths that start where a row ends, for a struct that several rows lead to. */
+	struct {
+		unsigned row;
+		const char *const *paths;
+	} members_of;
 	/* Where the hardware or the driver fixes them, in place of a row. */
 	uint32_t count, size;
 	/* The width of indexes that run on past the size; 0 for those that wrap at it. */
@@ -147,7 +179,8 @@ struct driver {
 
 	/* The rest is for a driver whose memory is read. */
 	const char *module, *type, *witness;
-	/* Its ndo_start_xmit functions. A device with another, as a representor has, is not read. */
+	/* Its ndo_start_xmit functions. A device with another, as a representor has, is not read.
+	 */
 	const char *xmit;
 	/* A newer struct that the private area may be instead, and its path to `type`. */
 	const char *outer_type, *outer_path;
@@ -163,8 +196,8 @@ struct driver {
 	void (*read)(struct reading *reading);
 };
 
-#define DRIVER(name)                                                                             \
-	static const struct driver *const listed_##name                                          \
+#define DRIVER(name)                                                                               \
+	static const struct driver *const listed_##name                                            \
 		__attribute__((used, section("driver_table"))) = &(name)
 
 /* The linker gathers what DRIVER() lists. */

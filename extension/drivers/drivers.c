@@ -142,7 +142,8 @@ static void read_memory(struct reading *reading)
 	struct hardware *hardware = &device->hardware;
 	const struct driver *driver = hardware->driver;
 	uint64_t xmit =
-		object_number(object_get(net_device_of(reading), "netdev_ops.ndo_start_xmit")).value;
+		object_number(object_get(net_device_of(reading), "netdev_ops.ndo_start_xmit"))
+			.value;
 	const struct symbol *symbol = target_symbolize(reading->target, xmit);
 
 	if (driver->xmit && symbol->name && !symbol->offset &&
@@ -150,9 +151,9 @@ static void read_memory(struct reading *reading)
 		return;
 	hardware->traits = driver->traits;
 	if (!find_private(reading, &(struct type_home){ driver->module, driver->witness, xmit }))
-		hardware->rings_problem = scope_printf(
-			reading->target->scope, "`mod -s %s` loads the types of its rings",
-			driver->module);
+		hardware->rings_problem =
+			scope_printf(reading->target->scope,
+				     "`mod -s %s` loads the types of its rings", driver->module);
 	if (driver->read) {
 		driver->read(reading);
 		return;

@@ -8,8 +8,8 @@ enum {
 
 #define TX_ROWS                                                                                    \
 	INTEL_INDEXES, [ROW_RING] = "^tx_ring", [ROW_LAST] = "buffer_info[#].next_to_watch",       \
-		       [ROW_SKB] = "buffer_info[#].skb", [ROW_STAMP] = "buffer_info[#].time_stamp", \
-		       [ROW_NAPI] = "^napi"
+		       [ROW_SKB] = "buffer_info[#].skb",                                           \
+		       [ROW_STAMP] = "buffer_info[#].time_stamp", [ROW_NAPI] = "^napi"
 
 static const struct ring_layout e1000_tx = {
 	.tx = true,
@@ -55,8 +55,7 @@ DRIVER(e1000);
 /* With MSI-X the transmit interrupt's own handler cleans the ring, and no NAPI does. */
 static void read_e1000e_tx(struct reading *reading)
 {
-	if (row_object(reading, ROW_IRQ, 0).address !=
-	    row_find(reading, "^pdev.irq", 0).address)
+	if (row_object(reading, ROW_IRQ, 0).address != row_find(reading, "^pdev.irq", 0).address)
 		reading->ring.napi = 0;
 	done_by_packet(reading);
 }
@@ -80,7 +79,8 @@ static void read_e1000e_rx(struct reading *reading)
 
 static const struct ring_layout e1000e_rx = {
 	.rows = { INTEL_INDEXES, [ROW_RING] = "^rx_ring", [ROW_NAPI] = "^napi",
-		  [ROW_IRQ] = "^msix_entries[0].vector ^pdev.irq", [PACKET_SPLIT] = "^rx_ps_pages" },
+		  [ROW_IRQ] = "^msix_entries[0].vector ^pdev.irq",
+		  [PACKET_SPLIT] = "^rx_ps_pages" },
 	.count = 1,
 	.stride = 16,
 	.fields = INTEL_RX_FIELDS,
@@ -91,8 +91,7 @@ static const struct ring_layout e1000e_rx = {
 static const struct driver e1000e = {
 	.names = "e1000e",
 	.log = LIST(log_row, { "Detected Hardware Unit Hang", LOG_HANG },
-		    { "Reset adapter", LOG_RESET },
-		    { "ME firmware caused invalid", LOG_RESET },
+		    { "Reset adapter", LOG_RESET }, { "ME firmware caused invalid", LOG_RESET },
 		    { "Hardware Error", LOG_COMPLAINT }),
 	.reset_functions = "e1000_reset_task e1000e_reinit_locked e1000e_reset e1000e_down "
 			   "e1000e_close",

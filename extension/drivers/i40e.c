@@ -16,9 +16,9 @@ static void read_tx(struct reading *reading)
 	struct ring *ring = &reading->ring;
 	const struct entries *descriptors = &reading->descriptors;
 
-	ring->device_index = bits_read(reading->target,
-				       descriptors->base + (uint64_t)ring->size * descriptors->stride,
-				       (struct bits)NUMBER("head", 0, 4, 0, 0));
+	ring->device_index = bits_read(
+		reading->target, descriptors->base + (uint64_t)ring->size * descriptors->stride,
+		(struct bits)NUMBER("head", 0, 4, 0, 0));
 	ring->done = known(ring_distance(reading, ring->consumer.value, ring->device_index.value));
 	reading->damaged |= !ring->device_index.known || ring->device_index.value >= ring->size;
 }
@@ -53,7 +53,8 @@ static const struct ring_layout rx = {
 	.rows = { INTEL_Q_VECTOR, [ROW_COUNT] = "^vsi.num_queue_pairs",
 		  [ROW_RING] = "^vsi.rx_rings[@]", [ROW_SIZE] = "count",
 		  [ROW_PRODUCER] = "next_to_use", [ROW_CONSUMER] = "next_to_process next_to_clean",
-		  [ROW_DESCRIPTORS] = "desc", [ROW_IRQ] = "?q_vector.irq_num", [RING_BYTES] = "size" },
+		  [ROW_DESCRIPTORS] = "desc", [ROW_IRQ] = "?q_vector.irq_num",
+		  [RING_BYTES] = "size" },
 	.stride = 16,
 	.fields = RX_FIELDS,
 	.done = RX_LENGTH,
@@ -70,9 +71,10 @@ static const struct driver i40e = {
 		    { "TX driver issue detected, PF reset issued", LOG_RESET },
 		    { "PF reset failed", LOG_RESET_FAILED },
 		    { "Firmware recovery mode detected", LOG_DEVICE_ERROR }),
-	.reset_functions = "i40e_do_reset i40e_do_reset_safe i40e_reset_and_rebuild i40e_rebuild "
-			   "i40e_prep_for_reset i40e_handle_reset_warning i40e_reset_subtask "
-			   "i40e_pf_reset i40e_vsi_reinit_locked i40e_down i40e_vsi_close i40e_close",
+	.reset_functions =
+		"i40e_do_reset i40e_do_reset_safe i40e_reset_and_rebuild i40e_rebuild "
+		"i40e_prep_for_reset i40e_handle_reset_warning i40e_reset_subtask "
+		"i40e_pf_reset i40e_vsi_reinit_locked i40e_down i40e_vsi_close i40e_close",
 	.module = "i40e",
 	.type = "i40e_netdev_priv",
 	.netdev = "vsi.netdev",
@@ -93,9 +95,9 @@ DRIVER(i40e);
 
 static const struct ring_layout iavf_tx = {
 	.tx = true,
-	.rows = { INTEL_INDEXES, INTEL_Q_VECTOR, [ROW_COUNT] = "^num_active_queues",
-		  [ROW_RING] = "^tx_rings[@]", [ROW_LAST] = "tx_bi[#].next_to_watch",
-		  [ROW_SKB] = "tx_bi[#].skb" },
+	.rows = { INTEL_INDEXES,
+		  INTEL_Q_VECTOR, [ROW_COUNT] = "^num_active_queues", [ROW_RING] = "^tx_rings[@]",
+		  [ROW_LAST] = "tx_bi[#].next_to_watch", [ROW_SKB] = "tx_bi[#].skb" },
 	.stride = 16,
 	/* The device writes descriptors back a cache line at a time. */
 	.unreported = 3,
@@ -106,8 +108,8 @@ static const struct ring_layout iavf_tx = {
 };
 
 static const struct ring_layout iavf_rx = {
-	.rows = { INTEL_INDEXES, INTEL_Q_VECTOR, [ROW_COUNT] = "^num_active_queues",
-		  [ROW_RING] = "^rx_rings[@]" },
+	.rows = { INTEL_INDEXES,
+		  INTEL_Q_VECTOR, [ROW_COUNT] = "^num_active_queues", [ROW_RING] = "^rx_rings[@]" },
 	.stride = 32,
 	.fields = LIST(bits, HEX("status", 8, 2, 0, 0), BIT("DD", 8, 0)),
 	.done = BIT("DD", 8, 0),

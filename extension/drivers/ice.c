@@ -19,11 +19,13 @@ static const struct ring_layout rx = {
 	.rows = { INTEL_INDEXES, INTEL_Q_VECTOR, [ROW_COUNT] = "^vsi.num_rxq",
 		  [ROW_RING] = "^vsi.rx_rings[@]", [ROW_IRQ] = "?q_vector.irq.virq" },
 	.stride = 32,
-	.fields = LIST(bits, NUMBER("len", 4, 2, 0, 14), HEX("status", 8, 2, 0, 0), BIT("DD", 8, 0)),
+	.fields =
+		LIST(bits, NUMBER("len", 4, 2, 0, 14), HEX("status", 8, 2, 0, 0), BIT("DD", 8, 0)),
 	.done = BIT("DD", 8, 0),
-	.flags = LIST(flag, COUNTER("ring_stats.rx_page_failed ring_stats.stats.rx_page_failed "
-				    "ring_stats.rx_stats.alloc_page_failed rx_stats.alloc_page_failed",
-				    "alloc_page_failed")),
+	.flags = LIST(flag,
+		      COUNTER("ring_stats.rx_page_failed ring_stats.stats.rx_page_failed "
+			      "ring_stats.rx_stats.alloc_page_failed rx_stats.alloc_page_failed",
+			      "alloc_page_failed")),
 	.read = done_by_descriptor,
 };
 
@@ -49,14 +51,14 @@ static const struct driver ice = {
 	.firmware = PF "hw.flash.nvm.major " PF "hw.nvm.major_ver," PF "hw.flash.nvm.minor " PF
 		       "hw.nvm.minor_ver," PF "hw.flash.nvm.eetrack " PF "hw.nvm.eetrack",
 	.firmware_format = "%d.%x 0x%x",
-	.flags = LIST(flag, STATE_BIT(PF "state", "ICE_PFR_REQ __ICE_PFR_REQ", RESETTING),
-		      STATE_BIT(PF "state", "ICE_RESET_OICR_RECV __ICE_RESET_OICR_RECV", RESETTING),
-		      STATE_BIT(PF "state", "ICE_PREPARED_FOR_RESET __ICE_PREPARED_FOR_RESET",
-				RESETTING),
-		      STATE_BIT(PF "state", "ICE_RESET_FAILED __ICE_RESET_FAILED", FAILED),
-		      STATE_BIT(PF "state", "ICE_MDD_EVENT_PENDING __ICE_MDD_EVENT_PENDING", NOTED),
-		      COUNTER(PF "tx_timeout_count", "tx_timeout_count"),
-		      COUNTER(PF "pfr_count", "pfr_count")),
+	.flags = LIST(
+		flag, STATE_BIT(PF "state", "ICE_PFR_REQ __ICE_PFR_REQ", RESETTING),
+		STATE_BIT(PF "state", "ICE_RESET_OICR_RECV __ICE_RESET_OICR_RECV", RESETTING),
+		STATE_BIT(PF "state", "ICE_PREPARED_FOR_RESET __ICE_PREPARED_FOR_RESET", RESETTING),
+		STATE_BIT(PF "state", "ICE_RESET_FAILED __ICE_RESET_FAILED", FAILED),
+		STATE_BIT(PF "state", "ICE_MDD_EVENT_PENDING __ICE_MDD_EVENT_PENDING", NOTED),
+		COUNTER(PF "tx_timeout_count", "tx_timeout_count"),
+		COUNTER(PF "pfr_count", "pfr_count")),
 	.layouts = { &tx, &rx },
 };
 DRIVER(ice);

@@ -18,8 +18,8 @@ static const struct ring_layout tx = {
 };
 
 static const struct ring_layout rx = {
-	.rows = { INTEL_INDEXES, INTEL_Q_VECTOR, [ROW_COUNT] = "^num_rx_queues",
-		  [ROW_RING] = "^rx_ring[@]" },
+	.rows = { INTEL_INDEXES,
+		  INTEL_Q_VECTOR, [ROW_COUNT] = "^num_rx_queues", [ROW_RING] = "^rx_ring[@]" },
 	.stride = 16,
 	.fields = INTEL_RX_FIELDS,
 	.done = INTEL_RX_LENGTH,

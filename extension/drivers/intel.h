@@ -22,7 +22,10 @@
 
 /* The transmit descriptor of the 700 and 800 series. */
 #define INTEL_TX_DTYPE HEX("dtype", 8, 1, 0, 4)
-#define INTEL_DTYPE_DONE { 0xf, true }
+#define INTEL_DTYPE_DONE                                                                           \
+	{                                                                                          \
+		0xf, true                                                                          \
+	}
 #define INTEL_TX_DTYPE_FIELDS                                                                      \
 	LIST(bits, HEX("addr", 0, 8, 0, 0), NUMBER("len", 8, 8, 34, 14), HEX("cmd", 8, 2, 4, 12),  \
 	     INTEL_TX_DTYPE)

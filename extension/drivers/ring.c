@@ -23,8 +23,9 @@ void ring_set_indexes(struct reading *reading, uint64_t producer, uint64_t consu
 	ring->consumer = known(consumer);
 	ring->outstanding = known(ring_distance(reading, consumer, producer));
 	reading->descriptors.next = ring->size ? consumer % ring->size : 0;
-	reading->damaged |= ring->outstanding.value > ring->size ||
-			    (!reading->layout->index_bits && max_u64(producer, consumer) >= ring->size);
+	reading->damaged |=
+		ring->outstanding.value > ring->size ||
+		(!reading->layout->index_bits && max_u64(producer, consumer) >= ring->size);
 }
 
 int32_t irq_with_dev_id(const struct reading *reading, uint64_t dev_id)
@@ -183,8 +184,8 @@ static void read_links(struct reading *reading)
 	if (irq && irq < MAX_IRQS)
 		ring->irq = (int32_t)irq;
 	else if (reading->layout->rows[ROW_IRQ_DEV_ID])
-		ring->irq = irq_with_dev_id(reading,
-					    object_location(row_object(reading, ROW_IRQ_DEV_ID, 0)));
+		ring->irq = irq_with_dev_id(
+			reading, object_location(row_object(reading, ROW_IRQ_DEV_ID, 0)));
 }
 
 static bool is_plain_member(const char *row)

@@ -13,8 +13,8 @@ static struct held held_in(const struct reading *reading, uint64_t slot)
 {
 	struct object last = row_object(reading, ROW_LAST, slot);
 	/* Drivers that point to the last descriptor clear that pointer, and leave the skb's. */
-	bool is_stale = last.type && last.type->shape.kind == SHAPE_POINTER &&
-			!object_number(last).value;
+	bool is_stale =
+		last.type && last.type->shape.kind == SHAPE_POINTER && !object_number(last).value;
 
 	if (is_stale || row_maybe(reading, ROW_NOT_SKB, slot).value & reading->layout->not_skb_mask)
 		return (struct held){ 0, NO_TIME };
@@ -48,7 +48,8 @@ void ring_each_skb(struct snapshot *snapshot, const struct net_device *device,
 
 		if (held.skb)
 			*vec_push(snapshot->target->scope, &found) = held;
-		if ((i + 1) % SLOTS_BETWEEN_CANCEL_CHECKS == 0 && target_cancelled(snapshot->target))
+		if ((i + 1) % SLOTS_BETWEEN_CANCEL_CHECKS == 0 &&
+		    target_cancelled(snapshot->target))
 			break;
 	}
 	if (by_id)
@@ -70,10 +71,10 @@ static void decode(const struct reading *reading, const struct entries *entries,
 	for (size_t i = 0; i < size; i++)
 		slot->bytes = scope_printf(scope, "%s%02x", slot->bytes, bytes[i]);
 	for (const struct bits *field = entries->fields; field && field->name; field++)
-		slot->fields = scope_printf(
-			scope, field->hex ? "%s%s%s 0x%" PRIx64 : "%s%s%s %" PRIu64, slot->fields,
-			*slot->fields ? "  " : "", field->name,
-			bits_read(reading->target, slot->address, *field).value);
+		slot->fields =
+			scope_printf(scope, field->hex ? "%s%s%s 0x%" PRIx64 : "%s%s%s %" PRIu64,
+				     slot->fields, *slot->fields ? "  " : "", field->name,
+				     bits_read(reading->target, slot->address, *field).value);
 }
 
 /* How far a slot lies behind the one that the driver looks at next. */

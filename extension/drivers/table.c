@@ -32,12 +32,9 @@ static const struct log_row common_phrases[] = {
 
 /* The word "reset" alone also stands in lines about a VF, a PHY or a counter. */
 static const struct log_row reset_phrases[] = {
-	{ "reset failed", LOG_RESET_FAILED },
-	{ "failed to reset", LOG_RESET_FAILED },
-	{ "reset adapter", LOG_RESET },
-	{ "resetting", LOG_RESET },
-	{ "initiating reset", LOG_RESET },
-	{ 0 },
+	{ "reset failed", LOG_RESET_FAILED }, { "failed to reset", LOG_RESET_FAILED },
+	{ "reset adapter", LOG_RESET },	      { "resetting", LOG_RESET },
+	{ "initiating reset", LOG_RESET },    { 0 },
 };
 
 const struct driver *driver_of(const struct net_device *device)

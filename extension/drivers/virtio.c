@@ -75,7 +75,8 @@ static void read_split(struct reading *reading)
 	ring->device_index = shared_u16(reading, USED, 2);
 	ring_set_indexes(reading, avail.value, row_number(reading, LAST_USED, 0));
 	ring->done = known(ring_distance(reading, ring->consumer.value, ring->device_index.value));
-	/* Each buffer takes a descriptor at least, and so a page of zeros does not pass for idle. */
+	/* Each buffer takes a descriptor at least, and so a page of zeros does not pass for idle.
+	 */
 	reading->damaged |= !avail.known || !ring->device_index.known ||
 			    ring->free.value + ring->outstanding.value > ring->size + 1U;
 	reading->descriptors.locate = locate_head;
@@ -168,7 +169,8 @@ static void read_packed(struct reading *reading)
 	ring->done = known(0);
 	while (!reading->damaged && ring->done.value < ring->outstanding.value) {
 		uint64_t at = ring->consumer.value + ring->done.value;
-		uint64_t id = entry_bits(reading, &reading->descriptors, at, (struct bits)PACKED_ID);
+		uint64_t id =
+			entry_bits(reading, &reading->descriptors, at, (struct bits)PACKED_ID);
 
 		if (!is_used(reading, at, wrap_counter))
 			break;
@@ -202,10 +204,11 @@ static void each_packed_skb(const struct reading *reading, skb_sink *sink, void 
 }
 
 static const struct ring_layout packed = {
-	.rows = { SHARED_ROWS, [ROW_SIZE] = "packed.vring.num", [ROW_DESCRIPTORS] = "packed.vring.desc",
-		  [NEXT_AVAIL] = "packed.next_avail_idx",
+	.rows = { SHARED_ROWS, [ROW_SIZE] = "packed.vring.num",
+		  [ROW_DESCRIPTORS] = "packed.vring.desc", [NEXT_AVAIL] = "packed.next_avail_idx",
 		  [OLD_WRAP_COUNTER] = "?packed.used_wrap_counter",
-		  [TOKEN] = "packed.desc_state[#].data", [CHAIN_LENGTH] = "packed.desc_state[#].num" },
+		  [TOKEN] = "packed.desc_state[#].data",
+		  [CHAIN_LENGTH] = "packed.desc_state[#].num" },
 	.stride = 16,
 	.fields = LIST(bits, HEX("addr", 0, 8, 0, 0), NUMBER("len", 8, 4, 0, 0), PACKED_ID,
 		       PACKED_AVAIL, PACKED_USED),
@@ -247,8 +250,8 @@ static struct addresses napis_of(const struct reading *reading, const char *poll
 static int32_t shared_irq(const struct net_device *device)
 {
 	vec_each(line, &device->irqs)
-		if (line->name &&
-		    (strstr(line->name, "-virtqueues") || same_text(line->name, device->bus_address)))
+		if (line->name && (strstr(line->name, "-virtqueues") ||
+				   same_text(line->name, device->bus_address)))
 			return line->number;
 	return NO_INDEX;
 }
@@ -306,7 +309,8 @@ static void read_device(struct reading *reading)
 static const struct driver virtio_net = {
 	.names = "virtio_net",
 	.log = LIST(log_row, { "TX timeout on queue: #,", LOG_HANG },
-		    { "is not a head!", LOG_DEVICE_ERROR }, { ":id * out of range", LOG_DEVICE_ERROR },
+		    { "is not a head!", LOG_DEVICE_ERROR },
+		    { ":id * out of range", LOG_DEVICE_ERROR },
 		    { "Unexpected TXQ (#) queue failure", LOG_COMPLAINT }),
 	.reset_functions = "virtnet_close virtnet_freeze_down virtnet_tx_resize virtnet_rx_resize "
 			   "virtnet_disable_queue_pair virtqueue_resize virtio_reset_device",

@@ -22,9 +22,10 @@ enum {
 };
 
 #define COMPLETION_ROWS                                                                            \
-	[ROW_CQ] = "comp_ring", [CQ_BASE] = "%base", [CQ_SIZE] = "%size", [CQ_NEXT] = "%next2proc", \
-	[CQ_GENERATION] = "%gen", [VECTOR] = "%intr_idx", [ROW_IRQ] = "^pdev.irq",                 \
-	[INTERRUPT_TYPE] = "^intr.type", [MSIX_IRQ] = "^intr.msix_entries[#].vector"
+	[ROW_CQ] = "comp_ring", [CQ_BASE] = "%base", [CQ_SIZE] = "%size",                          \
+	[CQ_NEXT] = "%next2proc", [CQ_GENERATION] = "%gen", [VECTOR] = "%intr_idx",                \
+	[ROW_IRQ] = "^pdev.irq", [INTERRUPT_TYPE] = "^intr.type",                                  \
+	[MSIX_IRQ] = "^intr.msix_entries[#].vector"
 
 static uint64_t read_completions(struct reading *reading, const struct bits *fields)
 {
@@ -49,10 +50,11 @@ static void read_tx(struct reading *reading)
 
 	ring->done = known(0);
 	if (reading->completions_ready)
-		ring->done.value =
-			1 + ring_distance(reading, ring->consumer.value,
-					  entry_bits(reading, &reading->completions, last, fields[0]));
-	/* A receive queue's NAPI cleans it if they share a vector, and else its own handler does. */
+		ring->done.value = 1 + ring_distance(reading, ring->consumer.value,
+						     entry_bits(reading, &reading->completions,
+								last, fields[0]));
+	/* A receive queue's NAPI cleans it if they share a vector, and else its own handler does.
+	 */
 	for (uint64_t i = 0; i < receivers && !ring->napi && !reading->damaged; i++)
 		if (row_number(reading, RX_VECTOR, i) == row_number(reading, VECTOR, 0))
 			ring->napi = row_location(reading, RX_NAPI, i);
@@ -64,12 +66,14 @@ static const struct ring_layout tx = {
 		  [ROW_PRODUCER] = "tx_ring.next2fill", [ROW_CONSUMER] = "tx_ring.next2comp",
 		  [ROW_DESCRIPTORS] = "tx_ring.base", [ROW_SKB] = "buf_info[#].skb",
 		  [ROW_NOT_SKB] = "buf_info[#].map_type", [RX_COUNT] = "^num_rx_queues",
-		  [RX_VECTOR] = "^rx_queue[#].comp_ring.intr_idx", [RX_NAPI] = "^rx_queue[#].napi" },
+		  [RX_VECTOR] = "^rx_queue[#].comp_ring.intr_idx",
+		  [RX_NAPI] = "^rx_queue[#].napi" },
 	.stride = 16,
 	.fields = LIST(bits, HEX("addr", 0, 8, 0, 0), NUMBER("len", 8, 2, 0, 14), BIT("gen", 9, 6),
 		       BIT("eop", 13, 4)),
 	.not_skb_mask = MAP_XDP,
-	.flags = LIST(flag, IS_SET("^tqd_start[@].status.stopped", "stopped by the device", FAILED)),
+	.flags =
+		LIST(flag, IS_SET("^tqd_start[@].status.stopped", "stopped by the device", FAILED)),
 	.read = read_tx,
 };
 
@@ -94,7 +98,8 @@ static const struct ring_layout rx = {
 		  [ROW_CONSUMER] = "rx_ring[0].next2comp", [ROW_DESCRIPTORS] = "rx_ring[0].base",
 		  [ROW_NAPI] = "napi", [SECOND_RING_ID] = "qid2" },
 	.stride = 16,
-	.fields = LIST(bits, HEX("addr", 0, 8, 0, 0), NUMBER("len", 8, 2, 0, 14), BIT("gen", 11, 7)),
+	.fields =
+		LIST(bits, HEX("addr", 0, 8, 0, 0), NUMBER("len", 8, 2, 0, 14), BIT("gen", 11, 7)),
 	.flags = LIST(flag, IS_SET("^rqd_start[@].status.stopped", "stopped by the device", FAILED),
 		      COUNTER("stats.rx_buf_alloc_failure", "rx_buf_alloc_failure")),
 	.read = read_rx,

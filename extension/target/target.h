@@ -26,7 +26,8 @@ struct target_ops {
 	bool (*symbolize)(void *context, uint64_t address, char *name, uint64_t *offset);
 	bool (*member)(void *context, const char *type, const char *name, struct member *member);
 	bool (*type_size)(void *context, const char *type, size_t *size);
-	bool (*enumerator)(void *context, const struct type_home *home, const char *name, int64_t *value);
+	bool (*enumerator)(void *context, const struct type_home *home, const char *name,
+			   int64_t *value);
 	/* `scope` is for what it needs on the way. */
 	bool (*describe)(void *context, struct scope *scope, const struct type_home *home,
 			 const char *path, struct shape *shape);

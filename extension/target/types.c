@@ -88,10 +88,10 @@ static const struct btf *btf_for(struct target *target, const char *name)
 		if (!same_text(module->name, name))
 			continue;
 		if (module->address)
-			module->btf = read_btf(
-				target, field_pointer(target, module->address, BTF_DATA),
-				field_read(target, module->address, BTF_DATA_SIZE).value,
-				index->kernel);
+			module->btf =
+				read_btf(target, field_pointer(target, module->address, BTF_DATA),
+					 field_read(target, module->address, BTF_DATA_SIZE).value,
+					 index->kernel);
 		module->address = 0;
 		return module->btf ? module->btf : index->kernel;
 	}
@@ -157,9 +157,9 @@ struct type *type_find(struct target *target, const struct type_home *home, cons
 	struct type_index *index = index_of(target);
 	struct type *root = index->roots;
 
-	while (root && !(same_text(root->path, name) &&
-			 same_or_none(root->home.module, home->module) &&
-			 same_or_none(root->home.witness, home->witness)))
+	while (root &&
+	       !(same_text(root->path, name) && same_or_none(root->home.module, home->module) &&
+		 same_or_none(root->home.witness, home->witness)))
 		root = root->next;
 	if (root)
 		return root->exists ? root : NULL;

@@ -52,7 +52,8 @@ static bool find_symbol(void *context, const char *name, uint64_t *address)
 	return symbol && symbol->size;
 }
 
-static bool find_enumerator(void *context, const struct type_home *home, const char *name, int64_t *value)
+static bool find_enumerator(void *context, const struct type_home *home, const char *name,
+			    int64_t *value)
 {
 	const struct fake_symbol *symbol = memory_symbol(context, name);
 

@@ -75,7 +75,8 @@ void fake_members(struct fake *kernel, const char *name, const char *members)
 		struct member place = { (type->size + alignment - 1) / alignment * alignment,
 					size * (count ? strtoul(count + 1, NULL, 10) : 1) };
 
-		*vec_push(scope, &type->members) = (struct fake_member){ member, member, size_text, place };
+		*vec_push(scope, &type->members) =
+			(struct fake_member){ member, member, size_text, place };
 		type->size = place.offset + place.size;
 	}
 }

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* ena's descriptors may lie in the device's memory, so only its completions are shown. */
+#include "drivers/ring.h"
+
+#define PHASE BIT("phase", 3, 0)
+
+enum {
+	CQ_BASE = ROW_OWN,
+	CQ_SIZE,
+	CQ_STRIDE,
+	CQ_HEAD,
+	CQ_PHASE
+};
+
+#define SHARED_ROWS                                                                                \
+	[ROW_COUNT] = "^num_io_queues", [ROW_SIZE] = "ring_size", [ROW_CQ] = "ena_com_io_cq",      \
+	[CQ_BASE] = "%cdesc_addr.virt_addr", [CQ_SIZE] = "%q_depth",                               \
+	[CQ_STRIDE] = "%cdesc_entry_size_in_bytes", [CQ_HEAD] = "%head", [CQ_PHASE] = "%phase",    \
+	[ROW_NAPI] = "napi", [ROW_IRQ] = "^irq_tbl[@+1].vector"
+
+static void read_ring(struct reading *reading)
+{
+	static const struct bits tx_fields[] = { NUMBER("req_id", 0, 2, 0, 0), PHASE, { 0 } };
+	static const struct bits rx_fields[] = {
+		NUMBER("len", 4, 2, 0, 0), NUMBER("req_id", 6, 2, 0, 0), PHASE, { 0 }
+	};
+	uint32_t size = (uint32_t)row_number(reading, CQ_SIZE, 0);
+
+	reading->completions =
+		(struct entries){ .size = size,
+				  .stride = (uint32_t)row_number(reading, CQ_STRIDE, 0),
+				  .next = size ? row_number(reading, CQ_HEAD, 0) % size : 0,
+				  .base = row_location(reading, CQ_BASE, 0),
+				  .fields = reading->ring.tx ? tx_fields : rx_fields };
+	completions_count(reading, (struct bits)PHASE, row_number(reading, CQ_PHASE, 0));
+	done_at_most_outstanding(reading, reading->completions_ready);
+}
+
+static const struct ring_layout tx = {
+	.tx = true,
+	.rows = { SHARED_ROWS, [ROW_RING] = "^tx_ring[@]", [ROW_PRODUCER] = "next_to_use",
+		  [ROW_CONSUMER] = "next_to_clean", [ROW_SKB] = "tx_buffer_info[#].skb",
+		  [ROW_STAMP] = "tx_buffer_info[#].last_jiffies" },
+	.skbs_by_id = true,
+	.read = read_ring,
+};
+
+static const struct ring_layout rx = {
+	.rows = { SHARED_ROWS, [ROW_RING] = "^rx_ring[@]", [ROW_PRODUCER] = "ena_com_io_sq.tail",
+		  [ROW_CONSUMER] = "ena_com_io_sq.next_to_comp" },
+	.index_bits = 16,
+	.flags = LIST(flag, COUNTER("rx_stats.page_alloc_fail", "page_alloc_fail")),
+	.read = read_ring,
+};
+
+static const struct driver ena = {
+	.names = "ena",
+	.log = LIST(log_row, { "Transmit time out", LOG_HANG },
+		    { "TX q # is paused for too long", LOG_HANG },
+		    { "Found a Tx that wasn't completed on time, qid #,", LOG_HANG },
+		    { "TX hasn't completed, qid #,", LOG_HANG },
+		    { "lost tx completions is above the threshold", LOG_HANG },
+		    { "Lost TX completions are above the threshold", LOG_HANG },
+		    { "Potential MSIX issue on Tx side Queue = #", LOG_IRQ_LOST },
+		    { "Potential MSIX issue on Rx side", LOG_IRQ_LOST },
+		    { "Keep alive watchdog timeout", LOG_DEVICE_ERROR },
+		    { "admin queue is not in running state", LOG_DEVICE_ERROR },
+		    /* This one follows whichever of the above asked for a reset. */
+		    { "Trigger reset is on", LOG_RESET },
+		    { "Device reset completed successfully", LOG_RESET_DONE },
+		    { "Reset attempt failed", LOG_RESET_FAILED }),
+	.reset_functions = "ena_fw_reset_device ena_destroy_device ena_restore_device ena_down "
+			   "ena_close",
+	.traits = HAS_BACKEND,
+	.module = "ena",
+	.type = "ena_adapter",
+	.netdev = "netdev",
+	.rx_missed = "dev_stats.rx_drops",
+	.flags = LIST(flag, STATE_BIT("flags", "ENA_FLAG_TRIGGER_RESET", RESETTING),
+		      STATE_BIT("flags", "ENA_FLAG_ONGOING_RESET", RESETTING),
+		      COUNTER("reset_reason", "reset_reason"),
+		      COUNTER("dev_stats.tx_timeout", "tx_timeout")),
+	.layouts = { &tx, &rx },
+};
+DRIVER(ena);

@@ -1,0 +1,49 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Each driver's file names what its real module has."""
+import collections
+import functools
+import os
+from pathlib import Path
+
+import pytest
+
+from rig import SUITES
+from rig.cache import CHECKOUT, call
+from rig.module_types import MODULES, module_types
+
+Row = collections.namedtuple("Row", "module answer kind text")
+
+
+@functools.cache
+def rows(suite):
+    program = Path(os.environ.get("NETDEV_TIMES_BUILD", CHECKOUT / "build")) / "resolve-rows"
+    return [Row(*line.split("\t")) for line in call(program, module_types(suite)).splitlines()]
+
+
+def functions(suite, module):
+    path = module_types(suite) / f"{module}.symbols"
+    return {name.split(".")[0] for name in path.read_text().split()} if path.exists() else set()
+
+
+@pytest.mark.parametrize("release", SUITES)
+def test_every_row_resolves(release):
+    assert {row.module for row in rows(release)} == set(MODULES) - {"virtio_net"}
+    assert [row for row in rows(release)
+            if row.answer == "missing" and not row.text.startswith("?")] == []
+
+
+def test_a_row_that_some_kernels_lack_resolves_on_another():
+    found = {(row.module, row.text) for suite in SUITES for row in rows(suite)
+             if row.answer == "found"}
+    assert {(row.module, row.text) for row in rows(SUITES[0])} - found == set()
+
+
+@pytest.mark.parametrize("release", SUITES)
+def test_the_named_functions_are_the_modules_own(release):
+    for row in rows(release):
+        module = "virtio_net" if row.module == "virtio_ring" else row.module
+        if row.kind == "xmit":
+            assert set(row.text.split()) <= functions(release, module), row
+        # The compiler inlines some, and not the same ones in every release.
+        if row.kind == "reset":
+            assert set(row.text.split()) & functions(release, module), row
