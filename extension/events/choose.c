@@ -1,14 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "events/choose.h"
 
-#include "events/cursor.h"
-#include "events/fields.h"
+#include "events/freeze.h"
 #include "ftrace/switches.h"
 #include "util/text.h"
-
-#define FROZEN_MARK "netdev-times-record: frozen: "
-/* A few events on other CPUs may still land between the cause and the stop. */
-#define FREEZE_WINDOW NS_PER_SEC
 
 static bool ever_had_network_events(const struct buffer *buffer)
 {
@@ -45,7 +40,8 @@ static const char *why_useless(struct tracing *tracing, const struct buffer *buf
 		return scope_printf(scope, "%s is empty: no network tracepoint was enabled; %s",
 				    title, HOW_TO_RECORD);
 	return scope_printf(scope, "%s is empty: %s; %s", title,
-			    known_zero(buffer->recording) && !buffer->is_snapshot
+			    buffer->paused ? PAUSED_BY_READER
+			    : known_zero(buffer->recording) && !buffer->is_snapshot
 				    ? "network events were enabled, but tracing_on was 0"
 				    : "it was cleared, or no packet passed while it recorded",
 			    HOW_TO_RECORD);
@@ -126,7 +122,7 @@ struct choice choose_trace(struct tracing *tracing, const char *instance, bool s
 		if (buffer->origin == EARLIER_BOOT || !ever_had_network_events(buffer))
 			continue;
 
-		struct trace *trace = trace_open(tracing, buffer);
+		struct trace *trace = trace_open_frozen(tracing, buffer);
 
 		if (!trace_holds(trace, NETWORK_KINDS))
 			continue;
@@ -143,7 +139,7 @@ struct choice choose_trace(struct tracing *tracing, const char *instance, bool s
 					.mistyped = true };
 
 	struct trace *trace =
-		fallback->origin == EARLIER_BOOT ? NULL : trace_open(tracing, fallback);
+		fallback->origin == EARLIER_BOOT ? NULL : trace_open_frozen(tracing, fallback);
 
 	return (struct choice){ .trace = trace, .problem = why_useless(tracing, fallback) };
 }
@@ -173,6 +169,9 @@ void warn_about_coverage(struct trace *trace)
 		return;
 	if (trace->target->live && buffer->recording.value)
 		warn(warnings, "this live system is still recording; turn tracing_on off first");
+	if (buffer->paused)
+		warn(warnings, PAUSED_BY_READER ", so events after %s are missing",
+		     say_point(trace, trace->last_time).text);
 	if (!buffer->clock_in_ns)
 		warn(warnings, "the trace clock is %s, which counts ticks, not time",
 		     buffer->clock);
@@ -233,49 +232,4 @@ void warn_about_events(struct trace *trace, uint32_t kinds)
 	if (trace->buffer->pid_filtered)
 		warn(warnings,
 		     "only some tasks were traced (set_event_pid), so events are missing");
-}
-
-static const char *recorder_mark(struct trace *trace, const struct record *record)
-{
-	const struct tep_format_field *field = tep_find_field(record->format->event, "buf");
-
-	if (!field || !same_text(record->format->name, "print"))
-		return NULL;
-
-	struct field_value value = field_value(trace, record, field);
-	const unsigned char *newline = memchr(value.bytes, '\n', value.size);
-	const char *text = text_escape(trace->scope, value.bytes,
-				       newline ? (size_t)(newline - value.bytes) : value.size);
-
-	return starts_with(text, FROZEN_MARK) ? text + strlen(FROZEN_MARK) : NULL;
-}
-
-const char *trace_frozen_by(struct trace *trace)
-{
-	const char *cause = "tracing_on was set to 0, or an oops or warning stopped it";
-
-	if (trace->buffer->is_snapshot || !known_zero(trace->buffer->recording))
-		return NULL;
-
-	struct stream *stream = stream_open(trace, ALL_KINDS & ~GAP_KINDS);
-
-	for (const struct event *event; (event = stream_next(stream));) {
-		const struct event_switch *source = trace->switches[event->kind];
-		const char *mark;
-
-		if (elapsed(event->time, trace->last_time) > FREEZE_WINDOW)
-			continue;
-		if (event->kind == EV_TIMEOUT && source &&
-		    lines_contain(&source->triggers, "traceoff"))
-			cause = scope_printf(trace->scope,
-					     "net_dev_xmit_timeout on %s queue %d at %s",
-					     trace_name(trace, event->name), event->queue,
-					     say_point(trace, event->time).text);
-		else if (event->kind == EV_OTHER &&
-			 (mark = recorder_mark(trace, stream_record(stream))))
-			cause = scope_printf(trace->scope, "the recorder's watcher at %s: %s",
-					     say_point(trace, event->time).text, mark);
-	}
-	stream_close(stream);
-	return cause;
 }

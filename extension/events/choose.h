@@ -22,6 +22,3 @@ void warn_about_coverage(struct trace *trace);
 
 /* Warns of those of `kinds` that were off or filtered. */
 void warn_about_events(struct trace *trace, uint32_t kinds);
-
-/* What stopped the recording, or NULL if it ran to the dump. */
-const char *trace_frozen_by(struct trace *trace);

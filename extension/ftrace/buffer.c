@@ -6,6 +6,8 @@
 #include "target/list.h"
 
 #define RING_OVERWRITES 1
+/* RB_BUFFER_OFF: tracing_on's bit in record_disabled. The bits below it count pauses. */
+#define RING_OFF (UINT64_C(1) << 20)
 #define MAX_SUBBUFFER_ORDER 8
 #define MAX_CLOCKS 32
 
@@ -109,6 +111,17 @@ static enum boot_origin find_origin(struct tracing *tracing, struct buffer *buff
 	return PERSISTENT;
 }
 
+/* Until 5.7 a reader also stopped every CPU, which must not be taken for tracing_cpumask. */
+static void discount_readers(struct buffer *buffer)
+{
+	uint64_t readers = UINT64_MAX;
+
+	vec_each(ring, &buffer->cpus)
+		readers = min_u64(readers, ring->disabled);
+	vec_each(ring, &buffer->cpus)
+		ring->disabled -= readers;
+}
+
 static void add_buffer(struct tracing *tracing, struct buffer buffer, enum field ring_pointer)
 {
 	struct target *target = tracing->target;
@@ -119,12 +132,19 @@ static void add_buffer(struct tracing *tracing, struct buffer buffer, enum field
 		     buffer_title(target->scope, &buffer));
 		return;
 	}
-	buffer.recording = field_read(target, buffer.ring, RING_DISABLED);
-	buffer.recording.value = known_zero(buffer.recording) && !buffer.is_snapshot;
+
+	struct maybe stops = field_read(target, buffer.ring, RING_DISABLED);
+	bool frozen = buffer.is_snapshot || buffer.disabling.happened;
+
+	buffer.recording = (struct maybe){ .known = stops.known || buffer.disabling.happened,
+					   .value = known_zero(stops) && !frozen };
+	buffer.paused = stops.value && stops.value < RING_OFF && !frozen;
 	buffer.overwrite = field_read(target, buffer.ring, RING_FLAGS);
 	buffer.overwrite.value &= RING_OVERWRITES;
 	read_clock(target, &buffer);
 	read_cpus(target, &buffer);
+	if (stops.value % RING_OFF)
+		discount_readers(&buffer);
 	buffer.origin = find_origin(tracing, &buffer);
 	*vec_push(target->scope, &tracing->buffers) = buffer;
 }

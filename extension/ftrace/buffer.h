@@ -11,7 +11,9 @@
 /* An event that is, or has been, enabled in an instance. */
 struct event_switch {
 	const struct format *format;
-	bool on;
+	uint64_t file;
+	/* `on` includes an event that was on until a timeout froze the buffer. */
+	bool on, soft_disabled;
 	bool filtered;
 	const char *filter; /* NULL if there is none, or it is unreadable */
 	struct lines triggers;
@@ -32,6 +34,18 @@ struct buffer {
 	const char *clock;
 	bool clock_in_ns;
 	struct maybe recording, overwrite;
+	/* Stopped by somebody reading its `trace` file, and not by tracing_on. */
+	bool paused;
+	/*
+	 * Where traceoff acts on the top buffer alone, the recorder has a timeout disable each
+	 * event instead. Timeouts and marks may still follow. `time` is NO_TIME until a record
+	 * tells it.
+	 */
+	struct {
+		bool happened;
+		const char *condition;
+		uint64_t time;
+	} disabling;
 	bool pid_filtered;
 	VEC(struct event_switch) switches;
 	bool switches_known;

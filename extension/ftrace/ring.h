@@ -20,7 +20,9 @@ struct cpu_ring {
 	struct page_shape shape;
 
 	struct maybe written, overrun, consumed, refused, lost_nested, pages_touched;
-	bool being_written, disabled;
+	bool being_written;
+	/* How many reasons there are not to record on this CPU. */
+	uint64_t disabled;
 
 	VEC(struct ring_page) pages;
 	size_t allocated_pages;

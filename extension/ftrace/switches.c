@@ -60,9 +60,16 @@ static void read_filter(struct target *target, uint64_t file, bool flagged,
 					      MAX_FILTER_LENGTH);
 }
 
-static void read_triggers(struct target *target, uint64_t file, struct event_switch *event)
+static bool is_timeout(const struct event_switch *event)
 {
-	uint64_t head = field_address(target, file, FILE_TRIGGERS);
+	return same_text(event->format->name, "net_dev_xmit_timeout");
+}
+
+/* Adds to `disabled` the files of the events that a timeout has disabled. */
+static void read_triggers(struct target *target, struct buffer *buffer, struct event_switch *event,
+			  struct addresses *disabled)
+{
+	uint64_t head = field_address(target, event->file, FILE_TRIGGERS);
 	struct addresses triggers = { 0 };
 
 	if (list_is_linked(target, head).value)
@@ -73,14 +80,35 @@ static void read_triggers(struct target *target, uint64_t file, struct event_swi
 
 		if (name)
 			*vec_push(target->scope, &event->triggers) = name;
+		if (!is_timeout(event) || !same_text(name, "disable_event") ||
+		    !known_zero(field_read(target, *trigger, TRIGGER_COUNT)))
+			continue;
+		*vec_push(target->scope, disabled) = field_pointer(
+			target, field_pointer(target, *trigger, TRIGGER_PRIVATE), TRIGGER_TARGET);
+		buffer->disabling.condition =
+			target_string(target, field_pointer(target, *trigger, TRIGGER_CONDITION),
+				      MAX_FILTER_LENGTH);
 	}
+}
+
+/* It is a freeze only if nothing else records on. The watcher's latches enable task events. */
+static void find_disabling(struct buffer *buffer, const struct addresses *disabled)
+{
+	buffer->disabling.time = NO_TIME;
+	vec_each(event, &buffer->switches)
+		if (event->on && !is_timeout(event) && !same_text(event->format->system, "task"))
+			return;
+	vec_each(event, &buffer->switches)
+		vec_each(file, disabled)
+			if (*file == event->file && event->soft_disabled)
+				event->on = buffer->disabling.happened = true;
 }
 
 void switches_read(struct formats *formats, struct buffer *buffer)
 {
 	struct target *target = formats->target;
 	struct file_flags is = probe_flags(target);
-	struct addresses files = { 0 };
+	struct addresses files = { 0 }, disabled = { 0 };
 
 	buffer->switches_known =
 		is.enabled &&
@@ -104,10 +132,14 @@ void switches_read(struct formats *formats, struct buffer *buffer)
 		struct event_switch *event = vec_push(target->scope, &buffer->switches);
 
 		event->format = format;
-		event->on = (flags.value & is.enabled) && !(flags.value & is.soft_disabled);
+		event->file = *file;
+		event->soft_disabled =
+			(flags.value & is.enabled) && (flags.value & is.soft_disabled);
+		event->on = (flags.value & is.enabled) && !event->soft_disabled;
 		read_filter(target, *file, flags.value & is.filtered, event);
-		read_triggers(target, *file, event);
+		read_triggers(target, buffer, event, &disabled);
 	}
+	find_disabling(buffer, &disabled);
 	if (!buffer->switches_known && !target->cancelled)
 		warn(target->warnings, "%s: cannot read which events were enabled",
 		     buffer_title(target->scope, buffer));

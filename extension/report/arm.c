@@ -13,6 +13,16 @@ static const struct {
 	{ "data", SKB_DATA },	      { "network_header", SKB_NETWORK_HEADER },
 };
 
+/* A function's first two arguments, by the names that kprobes have for the registers. */
+static const struct {
+	const char *machines, *first, *second;
+} argument_registers[] = {
+	{ "x86_64", "di", "si" },
+	{ "aarch64", "x0", "x1" },
+	{ "ppc64le ppc64", "r3", "r4" },
+	{ "s390x", "r2", "r3" },
+};
+
 /* Names from the dump end up in a script that runs as root, so they are quoted whatever they hold.
  */
 static void put_quoted(struct out *out, const char *text)
@@ -25,6 +35,20 @@ static void put_quoted(struct out *out, const char *text)
 			out_char(out, *text);
 	}
 	out_char(out, '\'');
+}
+
+/* What the recorder needs where kprobes have no $argN. What is unknown is left out. */
+static void put_arguments(struct target *target, struct out *out)
+{
+	const char *prototype = target_prototype(target, "__netif_receive_skb_core");
+	const char *first = prototype ? strchr(prototype, '(') : NULL;
+
+	for (size_t i = 0; i < COUNT_OF(argument_registers); i++)
+		if (text_in_list(target->machine, argument_registers[i].machines))
+			out_printf(out, ",arg1=%s,arg2=%s", argument_registers[i].first,
+				   argument_registers[i].second);
+	if (first && starts_with(first, "(struct sk_buff *"))
+		out_printf(out, ",rx_indirect=%d", starts_with(first, "(struct sk_buff **"));
 }
 
 static bool put_offsets(struct request *request, struct out *out)
@@ -47,6 +71,7 @@ static bool put_offsets(struct request *request, struct out *out)
 		out_printf(out, "%s%s=%zu", i ? "," : " --skb-offsets ", probed_members[i].name,
 			   member->offset);
 	}
+	put_arguments(request->target, out);
 	return true;
 }
 
@@ -73,6 +98,9 @@ void view_arm(struct request *request)
 		 "# Written by netdev_times " VERSION " for one kernel release. Run it as root:\n"
 		 "#   sh THIS_FILE [--watch] [--panic] ...    start recording\n"
 		 "#   sh THIS_FILE status | freeze | stop\n"
+		 "case '\n"
+		 "' in ?) ;; *) printf '%s\\n' \"This copy has CRLF line ends. Mend it: "
+		 "tr -d '\\\\r' <COPY >MENDED\" >&2; exit 2 ;; esac #\n"
 		 "made_for=");
 	put_quoted(script, request->target->release);
 	out_text(script,

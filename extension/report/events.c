@@ -3,6 +3,7 @@
 #include "events/cursor.h"
 #include "events/fields.h"
 #include "events/notation.h"
+#include "events/marks.h"
 #include "report/units.h"
 #include "report/views.h"
 #include "util/text.h"
@@ -147,6 +148,28 @@ static bool is_wanted(struct filter *filter, const struct trace *trace, const st
 	return filter_device(filter, trace, event->name);
 }
 
+/* A mark of the recorder counts as an event of the device and the queue that it names. */
+static bool is_wanted_mark(struct filter *filter, struct trace *trace, const struct event *event,
+			   const struct record *record)
+{
+	struct mark mark;
+
+	if (!filter_time(filter, event->time) || !filter_cpu(filter, event->cpu) ||
+	    !filter_number(filter->pid, event->pid) || !filter_skb(filter, event->address) ||
+	    !mark_read(trace, record, &mark) || !mark.dev ||
+	    !filter_number(filter->queue, mark.queue.known ? (int32_t)mark.queue.value : NO_INDEX))
+		return false;
+	if (!mark.netns.known)
+		return filter_device(filter, trace, trace_name_id(trace, mark.dev));
+	for (const struct net_device *device =
+		     trace->devices ? devices_named(trace->devices, mark.dev) : NULL;
+	     device; device = device->namesake)
+		if (device->namespace.value == mark.netns.value)
+			return filter_wants(filter, device);
+	return (!filter->netns.known || filter->netns.value == mark.netns.value) &&
+	       filter_device_name(filter, mark.dev);
+}
+
 static void list_events(struct request *request, struct trace *trace)
 {
 	struct stream *stream = stream_open(trace, ALL_KINDS & ~GAP_KINDS);
@@ -157,7 +180,9 @@ static void list_events(struct request *request, struct trace *trace)
 	warn_about_coverage(trace);
 	request_print_warnings(request);
 	for (const struct event *event; (event = stream_next(stream));) {
-		if (!is_wanted(&request->settings.filter, trace, event))
+		if (!is_wanted(&request->settings.filter, trace, event) &&
+		    !(event->kind == EV_OTHER && is_wanted_mark(&request->settings.filter, trace,
+								event, stream_record(stream))))
 			continue;
 		any = true;
 		if (request->json)

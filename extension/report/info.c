@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "events/freeze.h"
 #include "report/units.h"
 #include "report/views.h"
 
@@ -37,10 +38,16 @@ static void put_switches(struct request *request, const struct buffer *buffer)
 			out_wrapped(request->out, "  filter", INDENT,
 				    scope_printf(scope, "%s: %s", event->format->name,
 						 event->filter ? event->filter : "unreadable"));
-		if (event->triggers.count)
+
+		struct lines commands = { 0 };
+
+		vec_each(command, &event->triggers)
+			if (!lines_contain(&commands, *command))
+				*vec_push(scope, &commands) = *command;
+		if (commands.count)
 			out_wrapped(request->out, "  trigger", INDENT,
 				    scope_printf(scope, "%s: %s", event->format->name,
-						 lines_join(scope, &event->triggers, 10)));
+						 lines_join(scope, &commands, 10)));
 	}
 	if (buffer->pid_filtered)
 		out_wrapped(request->out, "  filter", INDENT, "only some tasks (set_event_pid)");
@@ -167,7 +174,7 @@ static void show_buffer(struct request *request, const struct choice *choice, st
 	struct buffer_facts facts = { .buffer = buffer, .chosen = opened && !choice->problem };
 
 	if (buffer->origin != EARLIER_BOOT) {
-		facts.trace = opened ? choice->trace : trace_open(request->tracing, buffer);
+		facts.trace = opened ? choice->trace : trace_open_frozen(request->tracing, buffer);
 		trace_survey(facts.trace);
 		facts.frozen_by = trace_frozen_by(facts.trace);
 	}

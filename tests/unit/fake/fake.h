@@ -197,6 +197,9 @@ void fake_enable_network(struct fake *kernel);
 /* As if it had never been on. */
 void fake_never_enable(struct fake *kernel, const char *event);
 void fake_filter(struct fake *kernel, const char *event, const char *filter);
+/* disable_event:TARGET:1 on net_dev_xmit_timeout, or traceoff:1 if there is no target. */
+void fake_timeout_trigger(struct fake *kernel, const char *target, const char *condition,
+			  bool spent);
 void fake_clock(struct fake *kernel, const char *name);
 void fake_snapshot(struct fake *kernel);
 /* A task whose name the tracer saved, or one that is only in the task table. */

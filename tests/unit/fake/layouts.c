@@ -96,6 +96,14 @@ static void declare_events(struct fake *kernel)
 	fake_members(kernel, "trace_event_file", "list:list event_call:w");
 	members_if(kernel, HAS_FILE_FILTER, "trace_event_file", "filter:w tr:w flags:w",
 		   "tr:w flags:w");
+	if (has(kernel, HAS_FILE_FILTER)) {
+		fake_members(kernel, "trace_event_file", "triggers:list");
+		fake_members(kernel, "event_command", "list:list name:w");
+		fake_members(kernel, "event_trigger_data",
+			     "count:w ref:4 ops:w cmd_ops:w filter:w filter_str:w private_data:w "
+			     "list:list");
+		fake_members(kernel, "enable_trigger_data", "file:w enable:1 hist:1");
+	}
 	if (has(kernel, HAS_TRACE_EVENT_NAMES))
 		return;
 	fake_rename(kernel, "trace_event_class", "ftrace_event_class");

@@ -75,6 +75,8 @@ static uint64_t file_of(struct fake *kernel, const struct fake_format *format)
 			 kernel->formats.items[instance->files.count]->call);
 		fake_list_add(kernel, fake_at(kernel, instance->address, "trace_array.events"),
 			      fake_at(kernel, file, "trace_event_file.list"));
+		if (has(kernel, HAS_FILE_FILTER))
+			fake_list_init(kernel, fake_at(kernel, file, "trace_event_file.triggers"));
 		*vec_push(&kernel->scope, &instance->files) = file;
 		*vec_push(&kernel->scope, &instance->enabled) = false;
 	}
@@ -131,6 +133,33 @@ void fake_filter(struct fake *kernel, const char *event, const char *text)
 	else
 		fake_set(kernel, format->call, "trace_event_call.filter", filter);
 	set_flag(kernel, format, "FILTERED", true);
+}
+
+void fake_timeout_trigger(struct fake *kernel, const char *target, const char *condition,
+			  bool spent)
+{
+	uint64_t file = file_of(kernel, fake_format(kernel, "net_dev_xmit_timeout"));
+	uint64_t trigger = fake_new(kernel, "event_trigger_data");
+	uint64_t command = fake_new(kernel, "event_command");
+
+	fake_set(kernel, command, "event_command.name",
+		 fake_string(kernel, target ? "disable_event" : "traceoff"));
+	fake_set(kernel, trigger, "event_trigger_data.cmd_ops", command);
+	fake_set(kernel, trigger, "event_trigger_data.count", !spent);
+	fake_set(kernel, trigger, "event_trigger_data.filter_str",
+		 condition ? fake_string(kernel, condition) : 0);
+	fake_list_add(kernel, fake_at(kernel, file, "trace_event_file.triggers"),
+		      fake_at(kernel, trigger, "event_trigger_data.list"));
+	if (!target)
+		return;
+
+	const struct fake_format *format = fake_format(kernel, target);
+	uint64_t data = fake_new(kernel, "enable_trigger_data");
+
+	fake_set(kernel, data, "enable_trigger_data.file", file_of(kernel, format));
+	fake_set(kernel, trigger, "event_trigger_data.private_data", data);
+	set_flag(kernel, format, "SOFT_DISABLED", spent);
+	kernel->instance->enabled.items[format->id - FIRST_EVENT_ID] &= !spent;
 }
 
 struct comm_tables {
