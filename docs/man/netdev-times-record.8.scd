@@ -21,9 +21,10 @@ from a crash dump. Other tracing is left alone. It must run as root.
 # COMMANDS
 
 *start*
-	Record until a transmit timeout freezes the buffer. Prints the memory used
-	and how long the buffer lasts at the present load. A second start changes
-	nothing, and a failed one leaves nothing behind.
+	Record until a transmit timeout freezes the buffer. Prints the memory used,
+	what will and will not freeze it for each NIC, and how long the buffer lasts
+	at the present load. A second start changes nothing, and a failed one leaves
+	nothing behind.
 
 *status*
 	Say whether it is recording or frozen, and how many seconds it holds.
@@ -51,9 +52,16 @@ A _TIME_ is written 30s or 2min, and a _SIZE_ 256M or 1.5G.
 	The size for all CPUs together. More than a quarter of all memory, or half
 	of what is available, is refused.
 
+*--light*
+	Record no packets, only interrupts, softirqs, polls, timeouts, drops and the
+	devices' counters, so that a busy NIC's buffer lasts. It cannot be combined
+	with *--skb-offsets*.
+
 *--watch*
 	Also freeze when a transmit queue holds packets and completes none for 3s.
-	The driver must use byte queue limits.
+	If the driver has no byte queue limits, only a stall of the whole device is
+	seen, best with *tc*(8) installed. Changed device counters are marked in the
+	buffer once a second.
 
 *--stall* _TIME_
 	Like *--watch*, with a longer time.
@@ -63,13 +71,17 @@ A _TIME_ is written 30s or 2min, and a _SIZE_ 256M or 1.5G.
 
 *--panic*
 	Panic the machine when a hang freezes the buffer, so that kdump saves a
-	dump. Refused unless a kdump kernel is loaded.
+	dump. Only a hang that was just seen does this. Refused unless a kdump
+	kernel is loaded or fadump is registered.
 
 *--skb-offsets* _LIST_
 	Also record the first 88 bytes of each packet, for filters by address. The
 	list gives offsets in this kernel's struct sk_buff:
-	len=N,data_len=N,protocol=N,head=N,data=N,network_header=N. The command
-	*netdev_times arm addresses* prints a script that has them.
+	len=N,data_len=N,protocol=N,head=N,data=N,network_header=N. Where kprobes
+	cannot name arguments, it also gives the registers of the first two, and
+	whether \_\_netif_receive_skb_core takes a pointer to the skb's pointer:
+	arg1=di,arg2=si,rx_indirect=0. The command *netdev_times arm addresses*
+	prints a script that has them all.
 
 *--help*
 	Show a summary.

@@ -1,72 +1,160 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""A folder that stands in for /sys, /proc and /run, for machines that no guest can be."""
+"""A folder that stands in for /sys, /proc and /run, for machines that no guest can be.
+
+The recorder reads the folder as it is. Its writes and its sleeps come here through a pipe, so
+time passes only when a test says so, and only while the watcher sleeps.
+"""
 import os
+import select
+import signal
 import subprocess
+import time
+from pathlib import Path
 
 from .guests import RECORDER
+from .nics import Nic
+from .tracefs import PERSONALITIES, Tracefs
 
-EVENTS = ["irq/irq_handler_entry", "irq/irq_handler_exit", "irq/softirq_raise", "irq/softirq_entry",
-          "irq/softirq_exit", "napi/napi_poll", "net/netif_receive_skb", "net/netif_rx",
-          "net/net_dev_queue", "net/net_dev_start_xmit", "net/net_dev_xmit",
-          "net/net_dev_xmit_timeout", "skb/consume_skb", "skb/kfree_skb",
-          "skb/skb_copy_datagram_iovec"]
+NETNS_FILE = "proc/self/ns/net"
 
-# What the kernel would do: fill a new instance, empty a removed one, and let a second pass.
-PROLOGUE = """
-mkdir() { case $1 in -p) command mkdir "$@" ;; *) cp -r "$ROOT/new-instance" "$1" ;; esac; }
-rmdir() { rm -r "$1"; }
+SYSTEM_CALLS = r"""
+ask_mock() {
+    read -r mock_pid _ </proc/self/stat
+    [ -p "$ROOT/pipes/$mock_pid" ] || mkfifo "$ROOT/pipes/$mock_pid"
+    printf '%s\t%s\t%s\t%s\n' "$mock_pid" "$1" "$2" "${3-}" >"$ROOT/pipes/requests"
+    read -r mock_reply <"$ROOT/pipes/$mock_pid"
+    [ "$mock_reply" = True ]
+}
+put() { [ -e "$1" ] && ask_mock put "$1" "$2"; }
+mkdir() { case $1 in -p) command mkdir "$@" ;; *) ask_mock mkdir "$1" ;; esac; }
+rmdir() { ask_mock rmdir "$1"; }
 mount() { return 1; }
-sleep() { echo "101.00 0" >"$ROOT/proc/uptime"; }
+sleep() { [ -e "$ROOT/tools/rtnl-held" ] || wait; ask_mock sleep "$1"; }
+"""
+
+TOOL = """#!/bin/sh
+case $1 in -V | --version) echo "{version}"; exit ;; esac
+for device; do :; done
+echo "$device" >>"{root}/tools/calls"
+while [ -e "{root}/tools/rtnl-held" ]; do sleep 0.05; done
+exec cat "{root}/tools/{name}.$device"
 """
 
 
+def is_alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except OSError:
+        return False
+
+
 class Machine:
-    def __init__(self, root, shell, cpus=4, memory_mb=16384, available_mb=None):
-        self.root, self.shell = root, shell
+    def __init__(self, root, shell, kernel="6.1", cpus=4, memory_mb=16384, available_mb=None):
+        self.root, self.shell, self.files = root, shell, {}
+        self.tenths, self.loads, self.nics, self.pods = 1000, [0] * cpus, {}, 0
+        self.watcher, self.wakes_at, self.pipes = None, None, {}
+        # Called with each line that the recorder logs.
+        self.on_log = lambda line: None
         self.instance = root / "sys/kernel/tracing/instances/netdev_times"
-        self.instance.parent.mkdir(parents=True)
-        self.write("sys/kernel/tracing/events/net/enable")
-        self.write("sys/kernel/tracing/dynamic_events")
-        self.write("proc/uptime", "100.00 0\n")
+        self.functions = [PERSONALITIES[kernel].pick_tx, "__netif_receive_skb_core"]
+        self.tracefs = Tracefs(self, PERSONALITIES[kernel])
+        self.write("proc/kallsyms", "".join(f"ffff0000 t {name}\n" for name in self.functions))
         self.write("proc/stat", "cpu  0\n" + "".join(f"cpu{cpu} 0\n" for cpu in range(cpus)))
         self.write("proc/meminfo", f"MemTotal: {memory_mb << 10} kB\n"
                                    f"MemAvailable: {(available_mb or memory_mb) << 10} kB\n")
-        for name in ("tracing_on", "trace_marker", "buffer_size_kb", "events/enable",
-                     *(f"events/{event}/{file}" for event in EVENTS
-                       for file in ("enable", "filter", "trigger"))):
-            self.write(f"new-instance/{name}")
-        for cpu in range(cpus):
-            self.load(cpu, 0)
-        self.add_device("lo")
+        for name in ("proc/sysrq-trigger", "dev/kmsg", NETNS_FILE):
+            self.write(name)
+        self.netns = (root / NETNS_FILE).stat().st_ino
+        (root / "pipes").mkdir()
+        os.mkfifo(root / "pipes/requests")
+        self.requests = self._pipe("requests")
+        self.add_device("lo", bql=False)
         self.add_device("eth0", irq=11)
         self.add_device("eth1", irq=10, vectors=[40, 41])
         self.add_device("eth10", irq=9)
 
+    def close(self):
+        (self.root / "tools/rtnl-held").unlink(missing_ok=True)
+        if self.watcher:
+            self.kill_watcher()
+        for pipe in self.pipes.values():
+            os.close(pipe)
+
     def write(self, name, text=""):
-        (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-        (self.root / name).write_text(text)
+        if self.files.get(str(name)) != text:
+            self.files[str(name)] = text
+            (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.root / name).write_text(text)
 
-    def load(self, cpu, bytes_a_second):
-        """The CPU wrote this much while the recorder measured; three quarters were overwritten."""
-        events = bytes_a_second // 4 // 32
-        self.write(f"new-instance/per_cpu/cpu{cpu}/stats",
-                   f"entries: {events}\noverrun: {events * 3}\ncommit overrun: 0\n"
-                   f"bytes: {events * 32}\noldest event ts: 100.5\nnow ts: 101.0\n")
+    def forget(self, folder):
+        self.files = {name: text for name, text in self.files.items()
+                      if not name.startswith(f"{folder}/")}
 
-    def add_device(self, name, irq=None, vectors=(), lowers=(), up=True):
-        folder = f"sys/class/net/{name}"
-        self.write(f"{folder}/flags", "0x1003\n" if up else "0x1002\n")
+    def add_device(self, name, irq=None, vectors=(), lowers=(), **traits):
+        nic = self.nics[name] = Nic(self, name, len(self.nics) + 1, **traits)
         if irq is not None:
-            self.write(f"{folder}/device/irq", f"{irq}\n")
+            self.write(f"sys/class/net/{name}/device/irq", f"{irq}\n")
         for path in [*(f"device/msi_irqs/{vector}" for vector in vectors),
                      *(f"lower_{lower}" for lower in lowers)]:
-            self.write(f"{folder}/{path}")
+            self.write(f"sys/class/net/{name}/{path}")
+        return nic
+
+    def add_pod(self, device):
+        """A process in another namespace, whose veth has this name and never stops sending."""
+        self.pods += 1
+        self.pod_device = device
+        self.write(f"proc/{self.pods}/ns/net")
+        self.write(f"proc/{self.pods}/net/dev",
+                   f"Inter-|\n face |\n    lo: 0 0\n{device:>6}: 9 9\n")
+
+    def install(self, name):
+        version = {"tc": "tc utility, iproute2-6.1.0", "ethtool": "ethtool version 6.1"}[name]
+        self.write(f"usr/sbin/{name}", TOOL.format(root=self.root, name=name, version=version))
+        (self.root / "usr/sbin" / name).chmod(0o755)
+
+    def load_kdump(self):
+        self.write("sys/kernel/kexec_crash_loaded", "1\n")
+
+    def time_out(self, device="eth0"):
+        self.tracefs.fire("net/net_dev_xmit_timeout", name=device)
+
+    @property
+    def now(self):
+        return self.tenths / 10
+
+    def wait(self, seconds, watcher_runs=True):
+        for _ in range(round(seconds * 10)):
+            self._step()
+            if watcher_runs and self.watcher and self.tenths >= self.wakes_at:
+                self._show()
+                self.wakes_at = None
+                self._reply(self.watcher, True)
+                self._let_watcher_run()
+        self._show()
+
+    def kill_watcher(self):
+        if is_alive(self.watcher):
+            os.kill(self.watcher, signal.SIGKILL)
+        self._serve_until(lambda: not is_alive(self.watcher))
+        self.watcher = None
 
     def run(self, *arguments):
-        return subprocess.run(
-            [*self.shell, "-s", "--", *arguments], input=PROLOGUE + RECORDER.read_text(), text=True,
-            capture_output=True, env={**os.environ, "NETDEV_TIMES_RECORD_ROOT": str(self.root)},
-            timeout=60)
+        body, last_line = RECORDER.read_text().rstrip().rsplit("\n", 1)
+        self.write("script", body + SYSTEM_CALLS + last_line)
+        self._show()
+        with open(self.root / "script") as script:
+            self.command = subprocess.Popen(
+                [*self.shell, "-s", "--", *arguments], stdin=script, text=True,
+                stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+                env={**os.environ, "NETDEV_TIMES_RECORD_ROOT": str(self.root)})
+        self._serve_until(lambda: self.command.poll() is not None)
+        state = self.root / "run/netdev-times-record/watcher"
+        if state.exists() and state.read_text():
+            self.watcher = int(state.read_text().split()[0])
+        if self.watcher:
+            self._let_watcher_run()
+        return subprocess.CompletedProcess(arguments, self.command.returncode,
+                                           *self.command.communicate())
 
     def start(self, *arguments):
         done = self.run("start", *arguments)
@@ -81,9 +169,79 @@ class Machine:
         line, = done.stderr.splitlines()
         return line
 
+    @property
+    def buffer(self):
+        return self.tracefs.buffers[self.instance]
+
     def filter(self, event):
-        return (self.instance / "events" / event / "filter").read_text().strip()
+        return self.buffer.filters.get(event, "")
 
     @property
-    def cpu_kb(self):
-        return int((self.instance / "buffer_size_kb").read_text())
+    def marks(self):
+        return [text.removeprefix("netdev-times-record: ")
+                for _, event, text in self.buffer.records if event == "print"]
+
+    @property
+    def status(self):
+        """"Recording", or what `status` says froze the buffer."""
+        done = self.run("status")
+        line = done.stdout.split(".")[0]
+        assert done.returncode == line.startswith("Frozen: "), done
+        return line.removeprefix("Frozen: ")
+
+    @property
+    def panicked(self):
+        return (self.root / "proc/sysrq-trigger").read_text() != ""
+
+    def _step(self):
+        self.tenths += 1
+        for nic in self.nics.values():
+            nic.step()
+        if self.pods:
+            self.tracefs.fire("net/net_dev_start_xmit", name=self.pod_device, queue_mapping=0)
+
+    def _show(self):
+        self.write("proc/uptime", f"{self.now:.2f} 0\n")
+        for part in (self.tracefs, *self.nics.values()):
+            part.show()
+
+    def _pipe(self, name):
+        if name not in self.pipes:
+            self.pipes[name] = os.open(self.root / f"pipes/{name}", os.O_RDWR)
+        return self.pipes[name]
+
+    def _reply(self, pid, success):
+        os.write(self._pipe(pid), f"{success}\n".encode())
+
+    def _let_watcher_run(self):
+        self._serve_until(lambda: self.wakes_at or not is_alive(self.watcher))
+        if not is_alive(self.watcher):
+            self.watcher = self.wakes_at = None
+
+    def _serve_until(self, finished):
+        deadline = time.monotonic() + 60
+        while not finished():
+            assert time.monotonic() < deadline, "the recorder hangs"
+            if select.select([self.requests], [], [], 0.005)[0]:
+                for line in os.read(self.requests, 1 << 16).decode().splitlines():
+                    pid, call, argument, text = line.split("\t")
+                    self._serve(int(pid), call, argument, text)
+
+    def _serve(self, pid, call, argument, text):
+        if call == "sleep" and pid != self.command.pid:
+            self.wakes_at = self.tenths + round(float(argument) * 10)
+            return
+        success = True
+        if call == "sleep":
+            self.wait(int(float(argument)), watcher_runs=False)
+        elif call != "put":
+            success = getattr(self.tracefs, call)(Path(argument))
+        elif self.tracefs.folder in Path(argument).parents:
+            success = self.tracefs.write(Path(argument), text)
+        else:
+            assert self.root in Path(argument).parents
+            with open(argument, "a") as file:
+                print(text, file=file)
+            if argument.endswith("kmsg"):
+                self.on_log(text)
+        self._reply(pid, success)

@@ -17,6 +17,8 @@ machine_state() (
 	cat dynamic_events set_event tracing_on trace_options instances/other/set_event
 	# An unused top buffer reads "7 (expanded: 1408)". Rounding to pages may add a few.
 	sed 's/.*: //; s/)//; s/..$//' buffer_size_kb
+	# The watcher's last run of tc and ethtool ends by itself.
+	sleep 1
 	grep -la '/recorde[r]' /proc/[0-9]*/cmdline 2>/dev/null || true
 )
 
