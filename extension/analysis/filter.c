@@ -38,6 +38,15 @@ void filter_select_devices(struct scope *scope, struct filter *filter,
 	}
 }
 
+void filter_narrow_to(struct scope *scope, struct filter *filter, const struct net_device *device)
+{
+	memset(&filter->devices, 0, sizeof(filter->devices));
+	memset(&filter->device_answers, 0, sizeof(filter->device_answers));
+	filter->selected = (struct map){ 0 };
+	*vec_push(scope, &filter->devices) = (struct device_pattern){ device->name, false };
+	map_mark(scope, &filter->selected, device->address);
+}
+
 bool filter_wants(const struct filter *filter, const struct net_device *device)
 {
 	return !filter_has_devices(filter) || map_get(&filter->selected, device->address);

@@ -45,6 +45,8 @@ bool pattern_matches(struct device_pattern pattern, const char *name);
 bool filter_device_name(const struct filter *filter, const char *name);
 void filter_select_devices(struct scope *scope, struct filter *filter,
 			   const struct devices *devices);
+/* Makes a copy of a filter select this one device instead. */
+void filter_narrow_to(struct scope *scope, struct filter *filter, const struct net_device *device);
 /* Whether dev= and netns= fit the device, or one that is stacked on it. */
 bool filter_wants(const struct filter *filter, const struct net_device *device);
 /* The same for an event's name. An ambiguous one passes only if each device of that name does. */

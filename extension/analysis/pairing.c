@@ -75,13 +75,12 @@ static bool starts_with_any(const char *text, const char *const *prefixes)
 /* A qdisc drops segments that it made itself, and no event shows those taking their address. */
 static bool is_dropped_by_qdisc(struct trace *trace, const struct event *event)
 {
-	static const char *const reasons[] = { "QDISC_", "CAKE_", "FQ_", NULL };
 	static const char *const places[] = {
 		"__dev_queue_xmit", "__dev_xmit_skb", "qdisc_", "cake_", "tbf_", "netem_", "fq_",
 		"codel_",	    "taprio_",	      NULL
 	};
 
-	return starts_with_any(reason_name(&trace->reasons, event->reason), reasons) ||
+	return reason_is_of_qdisc(&trace->reasons, event->reason) ||
 	       starts_with_any(target_symbolize(trace->target, event->location)->name, places);
 }
 

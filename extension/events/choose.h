@@ -3,6 +3,7 @@
 #pragma once
 
 #include "events/marks.h"
+#include "events/survey.h"
 
 #define HOW_TO_RECORD "`netdev_times arm` prints a script that records the next hang"
 

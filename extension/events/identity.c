@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "events/identity.h"
 
+#include "events/namesakes.h"
+
 /* A poll's packets may each be forwarded through several devices before it ends. */
 #define MOST_AHEAD_TO_POLL 8192
 #define MOST_AHEAD_IN_XMIT 256
@@ -9,16 +11,6 @@
 #define MOST_ON_BACKLOG 65536
 /* No CPU takes this long from net_dev_queue to the driver of a device without a qdisc. */
 #define LONGEST_STEP (100 * NS_PER_MS)
-
-/* What an event shows about its device. The first three come with the name of another. */
-enum clue {
-	PEER_IS,
-	LOWER_IS,
-	UPPER_IS,
-	KEPT_THE_SKB,
-	HAS_QDISC,
-	HAS_WATCHDOG,
-};
 
 struct resolver {
 	struct trace *trace;
@@ -40,107 +32,6 @@ struct resolver {
 	struct event next_poll;
 	bool looked_for_poll;
 };
-
-static bool is_named(const struct net_device *device, const struct trace *trace, uint32_t id)
-{
-	const struct net_device *exact = trace_device(trace, id);
-
-	return device && (exact ? device == exact : same_text(device->name, trace_name(trace, id)));
-}
-
-static struct addresses napis_of(struct target *target, const struct net_device *device)
-{
-	struct addresses napis = { 0 };
-
-	list_collect(target, field_address(target, device->address, DEV_NAPIS), NAPI_LINK,
-		     MAX_PER_DEVICE, &napis);
-	return napis;
-}
-
-/* Whether the trace would show it passing an skb on. A veth whose peer has NAPI uses a ring. */
-static bool always_shows_passing_on(struct trace *trace, const struct net_device *device)
-{
-	const struct net_device *peer = device->is_loopback ? device : device->peer;
-	struct target *target = trace->target;
-
-	if (peer)
-		return trace_sees_all(trace, KIND(EV_NETIF_RX), peer->name) &&
-		       known_zero(list_is_linked(target,
-						 field_address(target, peer->address, DEV_NAPIS)));
-	vec_each(lower, &device->lowers)
-		if (!trace_sees_all(trace, KIND(EV_QUEUE), (*lower)->name))
-			return false;
-	return device->lowers.count;
-}
-
-static bool fits(struct trace *trace, const struct net_device *device, enum clue clue,
-		 uint32_t other)
-{
-	switch (clue) {
-	case PEER_IS:
-		return is_named(device->is_loopback ? device : device->peer, trace, other);
-	case LOWER_IS:
-		vec_each(lower, &device->lowers)
-			if (is_named(*lower, trace, other))
-				return true;
-		return false;
-	case UPPER_IS:
-		vec_each(upper, &device->uppers)
-			if (is_named(*upper, trace, other))
-				return true;
-		return false;
-	case KEPT_THE_SKB:
-		return !always_shows_passing_on(trace, device);
-	case HAS_QDISC:
-		return !device->passes_through;
-	default:
-		return !device->passes_through && !device->peer && !device->lowers.count;
-	}
-}
-
-/* The id of the one device of that name which fits the clue; else the name's own. */
-static uint32_t the_one(struct trace *trace, uint32_t name, enum clue clue, uint32_t other)
-{
-	const uint32_t question[] = { name, clue, other };
-	uint32_t number = intern(trace->scope, &trace->questions, question, sizeof(question));
-	uint32_t *answer = vec_reach(trace->scope, &trace->answers, number);
-	const struct net_device *found = NULL;
-	size_t count = 0;
-
-	if (*answer)
-		return *answer;
-	for (const struct net_device *device =
-		     devices_named(trace->devices, trace_name(trace, name));
-	     device && count < 2; device = device->namesake) {
-		if (fits(trace, device, clue, other)) {
-			found = device;
-			count++;
-		}
-	}
-	/* One that could not be listed may fit as well. */
-	return *answer = count == 1 && trace->devices->complete ? trace_device_id(trace, found)
-								: name;
-}
-
-static uint32_t by_napi(struct trace *trace, const struct event *poll)
-{
-	if (!trace_is_ambiguous(trace, poll->name))
-		return poll->name;
-	if (map_mark(trace->scope, &trace->names_with_napis_read, poll->name)) {
-		for (struct net_device *device =
-			     devices_named(trace->devices, trace_name(trace, poll->name));
-		     device; device = device->namesake) {
-			struct addresses napis = napis_of(trace->target, device);
-
-			vec_each(napi, &napis)
-				map_put(trace->scope, &trace->napi_owners, *napi, device);
-		}
-	}
-
-	const struct net_device *owner = map_get(&trace->napi_owners, poll->address);
-
-	return is_named(owner, trace, poll->name) ? trace_device_id(trace, owner) : poll->name;
-}
 
 /* The event `index` places after the current one, or NULL. Valid until the next call. */
 static const struct event *peek(struct resolver *resolver, size_t index)
@@ -190,15 +81,36 @@ static uint32_t by_driver(struct resolver *resolver, const struct event *event, 
 		if (next->address != event->address)
 			continue;
 		if (next->kind == EV_NETIF_RX)
-			return the_one(trace, event->name, PEER_IS, next->name);
+			return namesake_that(trace, event->name, PEER_IS, next->name);
 		if (next->kind == EV_QUEUE)
-			return the_one(trace, event->name, LOWER_IS, next->name);
+			return namesake_that(trace, event->name, LOWER_IS, next->name);
 		if (next->kind == EV_XMIT && next->name == event->name && next->rc != NET_XMIT_DROP)
-			return the_one(trace, event->name, KEPT_THE_SKB, 0);
+			return namesake_that(trace, event->name, KEPT_THE_SKB, 0);
 		/* Any driver may free it, and a virtual one does so to drop it. */
 		break;
 	}
 	return event->name;
+}
+
+/* By what happened to a queued skb at once, which is the event `index` places ahead. */
+static uint32_t by_next_step(struct resolver *resolver, const struct event *event, size_t index)
+{
+	struct trace *trace = resolver->trace;
+	struct event step = *peek(resolver, index);
+	const struct event *segment;
+
+	if (step.kind == EV_KFREE)
+		return !reason_is_specific(&trace->reasons, step.reason) ||
+				       reason_is_of_qdisc(&trace->reasons, step.reason)
+			       ? namesake_that(trace, event->name, HAS_QDISC, 0)
+			       : event->name;
+	/* It was split, and its first segment follows. */
+	if (step.kind == EV_CONSUME && (segment = peek(resolver, ++index)))
+		step = *segment;
+	if (step.kind == EV_START_XMIT && step.name == event->name)
+		return by_driver(resolver, &step, index + 1);
+	return trace_records(trace, EV_START_XMIT) ? event->name
+						   : by_driver(resolver, event, index);
 }
 
 static uint32_t of_queued(struct resolver *resolver, const struct event *event)
@@ -206,7 +118,7 @@ static uint32_t of_queued(struct resolver *resolver, const struct event *event)
 	struct trace *trace = resolver->trace;
 	const char *name = trace_name(trace, event->name);
 	uint32_t upper = sender(resolver, event);
-	uint32_t id = upper ? the_one(trace, event->name, UPPER_IS, upper) : event->name;
+	uint32_t id = upper ? namesake_that(trace, event->name, UPPER_IS, upper) : event->name;
 	const struct event *next;
 	size_t index = 0;
 
@@ -215,13 +127,8 @@ static uint32_t of_queued(struct resolver *resolver, const struct event *event)
 	while ((next = peek(resolver, index)) && is_beside(event, next))
 		if (++index == MOST_AHEAD_IN_XMIT)
 			return id;
-	if (next && next->address == event->address && next->epoch == event->epoch) {
-		bool starts = next->kind == EV_START_XMIT && next->name == event->name;
-
-		if (starts || !trace_records(trace, EV_START_XMIT))
-			return by_driver(resolver, event, index + starts);
-		return id;
-	}
+	if (next && next->address == event->address && next->epoch == event->epoch)
+		return by_next_step(resolver, event, index);
 
 	/* Without a qdisc it would have gone to the driver at once, whole or as segments. */
 	bool waits = next ? next->kind != EV_GAP_BEGIN &&
@@ -230,7 +137,7 @@ static uint32_t of_queued(struct resolver *resolver, const struct event *event)
 			  : at_least(elapsed(event->time, trace->last_time), LONGEST_STEP);
 
 	return waits && trace_sees_all(trace, KIND(EV_START_XMIT), name)
-		       ? the_one(trace, event->name, HAS_QDISC, 0)
+		       ? namesake_that(trace, event->name, HAS_QDISC, 0)
 		       : id;
 }
 
@@ -281,7 +188,7 @@ static const struct event *enclosing_poll(struct resolver *resolver, const struc
 	if (next && next->kind == EV_POLL && next->budget) {
 		resolver->next_poll = *next;
 		resolver->next_poll.epoch = event->epoch;
-		resolver->next_poll.name = by_napi(resolver->trace, next);
+		resolver->next_poll.name = namesake_with_napi(resolver->trace, next);
 	}
 	return &resolver->next_poll;
 }
@@ -315,7 +222,8 @@ static uint32_t of_handed_up(struct resolver *resolver, const struct event *even
 {
 	struct scope *scope = resolver->trace->scope;
 	uint32_t from = sender(resolver, event);
-	uint32_t id = from ? the_one(resolver->trace, event->name, PEER_IS, from) : event->name;
+	uint32_t id =
+		from ? namesake_that(resolver->trace, event->name, PEER_IS, from) : event->name;
 
 	if (resolver->backlog.count == MOST_ON_BACKLOG)
 		map_clear(scope, &resolver->backlog);
@@ -330,7 +238,7 @@ static void resolve(struct resolver *resolver, struct event *event)
 
 	switch (event->kind) {
 	case EV_POLL:
-		event->name = by_napi(trace, event);
+		event->name = namesake_with_napi(trace, event);
 		break;
 	case EV_RECEIVE:
 		event->name = of_received(resolver, event);
@@ -351,7 +259,7 @@ static void resolve(struct resolver *resolver, struct event *event)
 		event->name = end_call(resolver, event);
 		break;
 	default:
-		event->name = the_one(trace, event->name, HAS_WATCHDOG, 0);
+		event->name = namesake_that(trace, event->name, HAS_WATCHDOG, 0);
 	}
 }
 

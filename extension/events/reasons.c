@@ -31,3 +31,11 @@ bool reason_is_specific(struct reasons *reasons, int32_t reason)
 		return false;
 	return !same_text(name, "NOT_SPECIFIED") && !same_text(name, "CONSUMED");
 }
+
+bool reason_is_of_qdisc(struct reasons *reasons, int32_t reason)
+{
+	const char *name = reason_name(reasons, reason);
+
+	return name && (starts_with(name, "QDISC_") || starts_with(name, "CAKE_") ||
+			starts_with(name, "FQ_"));
+}

@@ -16,3 +16,5 @@ const char *reason_name(struct reasons *reasons, int32_t reason);
 
 /* False for the reasons that drivers give for a good transmit, and for no reason at all. */
 bool reason_is_specific(struct reasons *reasons, int32_t reason);
+
+bool reason_is_of_qdisc(struct reasons *reasons, int32_t reason);

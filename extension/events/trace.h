@@ -38,7 +38,7 @@ struct trace {
 	const struct devices *devices;
 	VEC(struct name_owner) owners;
 	bool has_shared_names;
-	/* What identity.c has worked out so far. */
+	/* What namesakes.c has worked out so far. */
 	struct intern_table questions;
 	VEC(uint32_t) answers;
 	struct map napi_owners, names_with_napis_read;
@@ -59,14 +59,6 @@ struct trace {
 	uint32_t kinds_seen;
 	struct lines devices_seen;
 };
-
-struct trace *trace_open(struct tracing *tracing, struct buffer *buffer);
-
-/* Reads every record once: for the counts, the damage, and the devices that appear. */
-void trace_survey(struct trace *trace);
-
-/* Stops at the first one, so it is quick when the answer is yes. */
-bool trace_holds(struct trace *trace, uint32_t kinds);
 
 static inline bool trace_records(const struct trace *trace, enum event_kind kind)
 {

@@ -145,19 +145,18 @@ static void put_charts(const struct report *report)
 		diagnosis->findings.count ? diagnosis->findings.items[0] : NULL;
 	const uint64_t moment = first && html_can_place(diagnosis, first) ? first->since : NO_TIME;
 	struct filter filter = report->request->settings.filter;
-	struct device_pattern only = { first && first->device ? first->device->name : NULL, false };
+	const struct net_device *only = first ? first->device : NULL;
 	struct scope *scope = report->out->scope;
 
-	if (only.text) {
-		memset(&filter.device_answers, 0, sizeof(filter.device_answers));
-		filter.devices.items = &only;
-		filter.devices.count = 1;
-	}
+	if (only)
+		filter_narrow_to(scope, &filter, only);
 	put_part(report->out, "heading",
-		 { "text", scope_printf(scope, "Charts%s%s %s", only.text ? " of " : "",
-					only.text ? only.text : "",
-					moment == NO_TIME ? "at the end of the trace"
-							  : "around the stall") });
+		 { "text",
+		   scope_printf(
+			   scope, "Charts%s%s %s", only ? " of " : "",
+			   only ? trace_label(report->trace, trace_device_id(report->trace, only))
+				: "",
+			   moment == NO_TIME ? "at the end of the trace" : "around the stall") });
 
 	const char *tx =
 		excerpt_tx(report->trace, request_devices(report->request), &filter, moment);

@@ -134,7 +134,7 @@ void html_timeline(struct out *out, const struct stats *stats, const struct stat
 {
 	const struct trace *trace = stats->trace;
 	const struct timeline *timeline = &stats->timeline;
-	const char *name = trace_name(trace, group->dev);
+	const char *name = trace_label(trace, group->dev);
 	const uint32_t handing = KIND(EV_XMIT) | KIND(EV_START_XMIT);
 	const struct lane lanes[] = {
 		{ "packets received", "rx", group->series[SERIES_RECEIVED], RATE,
@@ -155,7 +155,7 @@ void html_timeline(struct out *out, const struct stats *stats, const struct stat
 	vec_each(finding, &diagnosis->findings)
 		if (picture.stall_count < MOST_STALLS_MARKED &&
 		    html_can_place(diagnosis, *finding) &&
-		    (!(*finding)->device || same_text((*finding)->device->name, name)))
+		    (!(*finding)->device || (*finding)->device == trace_device(trace, group->dev)))
 			picture.stalls[picture.stall_count++] = *finding;
 	put_part(out, "timeline", { "dev", name });
 	for (size_t i = 0; i < COUNT_OF(lanes); i++)

@@ -148,6 +148,8 @@ static void draw_item(const struct chart *chart, const struct rx_item *item)
 	out_text(out, ",len=");
 	out_uint(out, item->len, 0);
 	out_char(out, ')');
+	if (trace_needs_label(chart->trace, item->dev))
+		out_printf(out, " %s", trace_label(chart->trace, item->dev));
 	if (item->flow) {
 		out_char(out, ' ');
 		out_text(out, flow_text(trace_flow(chart->trace, item->flow)).text);

@@ -23,7 +23,8 @@ def plain_runs(lines):
     ends = ("skb_copy_datagram_iovec", "kfree_skb")
     last_end = {line.fields["skbaddr"]: line.seconds for line in lines if line.name in ends}
     doubtful = {id(start) for start, *later in stages.lives(lines)
-                if [line.name for line in later[:1]] != ["skb_copy_datagram_iovec"] and
+                if (start.fields["len"] == stages.BARE_ACK or
+                    [line.name for line in later[:1]] != ["skb_copy_datagram_iovec"]) and
                 last_end.get(start.fields["skbaddr"], 0) > start.seconds}
     headers = set()
     for cpu in {line.cpu for line in lines}:

@@ -3,6 +3,7 @@
 #include "harness.h"
 
 #include "events/cursor.h"
+#include "events/survey.h"
 
 #define TYPE_BYTES 2
 

@@ -9,6 +9,8 @@ STAGES = ("irq_to_softirq", "softirq_to_receive", "receive_to_application", "qdi
 FIGURES = {"min": 0, "p50": 500, "p99": 990, "p999": 999, "max": 1000}
 FREES = ("consume_skb", "kfree_skb")
 NET_RX = "3"
+# IPv4 and TCP with timestamps. It has nothing to read, and TCP frees it with no event.
+BARE_ACK = "52"
 
 
 def lives(lines):
@@ -78,7 +80,7 @@ def exact(lines):
         dev, began = start.fields["dev"], nanoseconds(start.time)
         if start.name == "netif_receive_skb":
             if later and later[0].name in ("skb_copy_datagram_iovec", "consume_skb") and \
-                    id(later[0]) in in_task:
+                    id(later[0]) in in_task and start.fields["len"] != BARE_ACK:
                 add(dev, "receive_to_application", nanoseconds(later[0].time) - began)
         elif sent := _first(later, "net_dev_xmit"):
             if start.name == "net_dev_queue":

@@ -51,6 +51,19 @@ TEST(identity_of_a_transmit_follows_from_where_the_skb_went)
 	assert_has(run("tx netns=11 dev=veth2"), "matches no device in that namespace");
 }
 
+TEST(identity_of_a_packet_that_is_dropped_or_split_at_once)
+{
+	boot_with_containers();
+	emit("100 0 net_dev_queue 1 ens3 60\n"
+	     "110 0 kfree_skb 1 QDISC_DROP\n"
+	     "200 0 net_dev_queue 2 ens3 4000\n"
+	     "210 0 consume_skb 2\n"
+	     "220 0 net_dev_start_xmit 3 ens3 1514\n"
+	     "230 0 netif_rx 3 veth1 1500\n"
+	     "240 0 net_dev_xmit 3 ens3 1514");
+	assert_string_equal(sent(""), "ens3 " HOST " dropped\nens3 11 segmented\n");
+}
+
 TEST(identity_is_not_guessed_when_a_filter_hid_the_peer)
 {
 	boot_with_containers();
@@ -92,6 +105,7 @@ TEST(identity_of_a_receive_follows_from_its_poll_or_its_netif_rx)
 	emit("250 0 softirq_exit 3");
 	assert_string_equal(table(run_json("rx"), "runs.0.packets", "len netns"),
 			    "200 11\n202 -\n201 " HOST "\n");
+	assert_has(run("rx"), "len=202) ens3 (netns unknown)\n");
 	assert_string_equal(row(run_json("stats dev=ens3 netns=host"), "stats.0",
 				"netns polls stages.softirq_to_receive.count"),
 			    HOST " 1 1");
