@@ -4,108 +4,127 @@
 #include "diagnose/fold.h"
 #include "diagnose/rules.h"
 
-static const struct rule {
-	void (*check)(struct inquiry *inquiry);
-	/* The events without which the class can hardly be seen. */
-	uint32_t needs;
-} rules[CLASS_COUNT] = {
-	[CLASS_SOFTIRQ_STARVED] = { check_softirq_starved, 0 },
-	[CLASS_RESET_STUCK] = { check_reset_stuck, 0 },
-	[CLASS_NAPI_STUCK] = { check_napi_stuck, 0 },
-	[CLASS_IRQ_STORM] = { check_irq_storm, KIND(EV_IRQ_ENTRY) | KIND(EV_RECEIVE) },
-	[CLASS_IRQ_LOST] = { check_irq_lost, 0 },
-	[CLASS_BQL_LEAK] = { check_bql_leak, 0 },
-	[CLASS_QUEUE_NOT_WOKEN] = { check_queue_not_woken, 0 },
-	[CLASS_TX_NOT_COMPLETING] = { check_tx_not_completing, 0 },
-	[CLASS_QDISC_NOT_RUN] = { check_qdisc_not_run, 0 },
-	[CLASS_RX_STALLED] = { check_rx_stalled, KIND(EV_RECEIVE) },
-	[CLASS_APP_NOT_READING] = { check_app_not_reading, 0 },
-	[CLASS_DROPS] = { check_drops, KIND(EV_KFREE) },
-};
-
-static void take_trace(struct inquiry *inquiry, const struct choice *choice)
+static void add_unchecked(struct context *context, const char *id, const char *why)
 {
-	struct diagnosis *diagnosis = inquiry->diagnosis;
+	const struct device_evidence *device = context->subject->device;
+	struct unchecked *entry = NULL;
 
-	diagnosis->no_trace = choice->problem;
-	if (choice->problem)
-		return;
-	if (!choice->trace->buffer->clock_in_ns) {
-		diagnosis->no_trace = scope_printf(inquiry->scope,
-						   "the trace clock is %s, which counts ticks, so "
-						   "the trace cannot time a stall",
-						   choice->trace->buffer->clock);
-		return;
+	vec_each(each, &context->diagnosis->unchecked)
+		if (each->id == id && same_text(each->why, why))
+			entry = each;
+	if (!entry) {
+		entry = vec_push(context->scope, &context->diagnosis->unchecked);
+		*entry = (struct unchecked){ .id = id, .why = why };
 	}
-	inquiry->trace = diagnosis->trace = choice->trace;
-	inquiry->frees_are_deferred = kernel_defers_frees(choice->trace->target);
-	trace_plan_passes(inquiry->trace, 1);
-	inquiry->activity = activity_collect(inquiry->trace, inquiry->snapshot,
-					     inquiry->thresholds.stall, inquiry->thresholds.storm);
+
+	const char *name = device ? say_device(context->scope, device->state) : NULL;
+
+	if (name && !(entry->devices.count && same_text(*vec_last(&entry->devices), name)))
+		*vec_push(context->scope, &entry->devices) = name;
 }
 
-static void doubt_what_is_unreadable(struct inquiry *inquiry, const struct choice *choice)
+static void add_doubt(struct context *context, const char *why)
 {
-	const struct snapshot *snapshot = inquiry->snapshot;
-	bool cpus_known = true;
+	struct lines *doubts = &context->diagnosis->doubts;
+	const char *text = about_subject(context, why);
 
-	vec_each(cpu, &snapshot->cpus)
-		cpus_known &= cpu->backlog.known;
-	if (!snapshot->devices->complete)
-		doubt(inquiry, NULL, "not all devices could be listed");
-	if (!snapshot->hz.known || snapshot->now == NO_TIME)
-		doubt(inquiry, NULL, "the kernel's clocks are unreadable, so nothing can be dated");
-	if (!snapshot->log_known || !snapshot->irqs_known || !cpus_known)
-		doubt(inquiry, NULL, "%s could not be read",
-		      !cpus_known	    ? "some CPU's state"
-		      : snapshot->log_known ? "some interrupts' state"
-					    : "the kernel log");
-	if (choice->trace && buffer_is_damaged(choice->trace->buffer))
-		doubt(inquiry, NULL,
-		      "the trace is damaged, and the lost events could hold a fault");
-	vec_each(device, &snapshot->devices->all) {
-		inquiry->diagnosis->devices_examined += filter_wants(inquiry->filter, device);
-		if (device->damaged)
-			doubt(inquiry, same_text(device->name, "?") ? NULL : device,
-			      "net_device %" PRIx64 " is damaged or not all in the dump",
-			      device->address);
-		else if (same_text(device->driver, "virtio_net") && !device->rings.count &&
-			 device_should_work(device))
-			note(inquiry, device,
-			     "its rings were not checked; try `mod -s virtio_ring`");
-		else if (device->bus_address && device->up.value && !device_should_work(device))
-			note(inquiry, device, "it is up, but %s",
-			     device->present.value ? "has no carrier" : "detached or suspended");
+	/* The queues of one device follow each other, and may have the same to say. */
+	if (!doubts->count || !same_text(*vec_last(doubts), text))
+		*vec_push(context->scope, doubts) = text;
+}
+
+/* Every rule that is asked about a stall offers a cause for it, so the others qualify the first. */
+static void add_other_causes(struct context *context, struct finding *finding,
+			     const struct answer *answers)
+{
+	for (enum hang_class class = 0; class < finding->class; class ++) {
+		const struct rule *rule = all_rules[class];
+
+		if (rule->on[ON_STALL] && answers[class].kind == NOT_FOUND)
+			rule_out(context, finding, rule->id);
+		else if (rule->on[ON_STALL] && answers[class].why)
+			leave_open(context, finding, rule->id,
+				   scope_printf(context->scope, "%s: %s", rule->id,
+						answers[class].why));
 	}
 }
 
-struct diagnosis *diagnose(struct snapshot *snapshot, const struct choice *choice,
-			   struct thresholds thresholds, const struct filter *filter)
+static void ask_about(struct context *context, const struct subject *subject,
+		      struct findings *findings, bool explain)
 {
-	struct scope *scope = snapshot->target->scope;
-	struct diagnosis *diagnosis = scope_new(scope, struct diagnosis);
-	struct inquiry inquiry = { .scope = scope,
-				   .snapshot = snapshot,
-				   .thresholds = thresholds,
-				   .filter = filter,
-				   .diagnosis = diagnosis };
+	struct diagnosis *diagnosis = context->diagnosis;
+	bool selected =
+		is_selected(&context->selection, subject->device ? subject->device->state : NULL,
+			    subject->channel ? subject->channel->queue->index : NO_INDEX);
+	struct answer answers[CLASS_COUNT] = { 0 };
+	struct finding *first = NULL;
 
-	snapshot_find_full_sockets(snapshot);
-	take_trace(&inquiry, choice);
-	inquiry_set_times(&inquiry);
-	doubt_what_is_unreadable(&inquiry, choice);
-	stalls_find(&inquiry);
+	context->subject = subject;
+	diagnosis->examined[subject->kind] += selected;
 	for (enum hang_class class = 0; class < CLASS_COUNT; class ++) {
-		uint32_t recorded =
-			inquiry.trace && inquiry.trace_end != NO_TIME ? inquiry.trace->recorded : 0;
+		const struct rule *rule = all_rules[class];
 
-		if (!target_cancelled(snapshot->target))
-			rules[class].check(&inquiry);
-		if ((rules[class].needs & ~recorded) ||
-		    (class == CLASS_APP_NOT_READING && !snapshot->sockets_known))
-			*vec_push(scope, &diagnosis->unchecked) = class_name(class);
+		if (!rule->on[subject->kind])
+			continue;
+
+		struct answer answer = answers[class] = rule->on[subject->kind](context, subject);
+
+		if (explain && selected)
+			*vec_push(context->scope, &diagnosis->answers) =
+				(struct explained_answer){ subject, rule->id, answer };
+		if (answer.kind == FOUND && !(first && subject->stall)) {
+			first = *vec_push(context->scope, findings) = answer.finding;
+			first->serial = findings->count;
+			first->class = class;
+			first->id = rule->id;
+		}
+		if (answer.kind != CANNOT_TELL || !selected || subject->stall)
+			continue;
+		if (answer.suspicious)
+			add_doubt(context, answer.why);
+		else
+			add_unchecked(context, rule->id, answer.why);
 	}
-	fold_findings(&inquiry);
+	if (first && subject->stall && first->class == CLASS_TX_NOT_COMPLETING)
+		add_other_causes(context, first, answers);
+}
+
+/* Damage hides from every rule alike. */
+static void doubt_the_damaged(struct context *context)
+{
+	const struct evidence *evidence = context->evidence;
+	struct diagnosis *diagnosis = context->diagnosis;
+
+	vec_each(gap, &evidence->gaps)
+		*vec_push(context->scope, &diagnosis->doubts) = *gap;
+	vec_each(device, &evidence->snapshot->devices->all) {
+		bool is_nameless = same_text(device->name, "?");
+
+		if ((device->damaged || device->hardware.rings_damaged) &&
+		    (is_nameless || is_selected(&context->selection, device, NO_INDEX)))
+			lines_add(context->scope, &diagnosis->doubts,
+				  "%s: %snet_device %" PRIx64 " is damaged or not all in the dump",
+				  say_device(context->scope, device),
+				  device->damaged ? "" : "a ring of ", device->address);
+	}
+	if (evidence->left_episodes_out)
+		*vec_push(context->scope, &diagnosis->notes) =
+			"there were more episodes than are kept; the oldest are left out";
+}
+
+struct diagnosis *diagnose(const struct evidence *evidence, struct selection selection,
+			   bool explain)
+{
+	struct diagnosis *diagnosis = scope_new(evidence->scope, struct diagnosis);
+	struct context context = { evidence->scope, evidence,  evidence->snapshot,
+				   selection,	    diagnosis, NULL };
+	struct findings findings = { 0 };
+
+	diagnosis->evidence = evidence;
+	doubt_the_damaged(&context);
+	vec_each(subject, &evidence->subjects)
+		ask_about(&context, subject, &findings, explain);
+	fold_findings(&context, &findings);
 	diagnosis->verdict = diagnosis->findings.count ? VERDICT_FAULT
 			     : diagnosis->doubts.count ? VERDICT_UNKNOWN
 						       : VERDICT_CLEAR;

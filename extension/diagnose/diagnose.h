@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Joins the trace to the state at the dump, and says where progress stopped. */
+/* Asks every rule about every subject, and makes a verdict of the answers. */
 #pragma once
 
-#include "analysis/filter.h"
-#include "diagnose/finding.h"
-#include "diagnose/thresholds.h"
-#include "events/choose.h"
+#include "diagnose/rule.h"
 
-/* Of `filter`, only the devices and the queue count, and only for what is reported. */
-struct diagnosis *diagnose(struct snapshot *snapshot, const struct choice *choice,
-			   struct thresholds thresholds, const struct filter *filter);
+/* The selection bears only on what is reported. With `explain`, every answer is kept. */
+struct diagnosis *diagnose(const struct evidence *evidence, struct selection selection,
+			   bool explain);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What a diagnosis says: a verdict, and each cause with its evidence. */
+/* What a diagnosis says: a verdict, each cause with its evidence, and every rule's answer. */
 #pragma once
 
-#include "netdev/snapshot.h"
+#include "evidence/evidence.h"
 
 /* In the order of cause and effect: a class can only explain those below it. */
 enum hang_class {
@@ -27,13 +27,6 @@ enum confidence {
 	CONFIDENCE_HIGH
 };
 
-enum witness {
-	FROM_TRACE,
-	FROM_STATE,
-	FROM_LOG,
-	WITNESS_COUNT
-};
-
 struct alternative {
 	const char *id; /* a class, or a cause that no dump can show */
 	const char *text;
@@ -42,23 +35,51 @@ struct alternative {
 struct finding {
 	size_t serial;
 	enum hang_class class;
+	const char *id, *summary;
 	/* NULL or NO_INDEX where that is not known or does not apply. */
 	const struct net_device *device;
+	const struct napi_evidence *napi;
+	const struct irq_evidence *irq;
 	int32_t queue, cpu;
-	const char *summary;
+	/* Devices that it stops as well. */
+	VEC(const struct net_device *) also_on;
 
-	/* On the trace's clock if they come from the trace, or else on the log's. */
-	uint64_t since, until;
-	bool maybe_earlier;
-	uint64_t duration; /* the least that it lasted */
-	struct maybe ongoing;
-
+	struct episode episode;
 	enum confidence confidence;
 	const char *confidence_reason;
-	struct lines evidence[WITNESS_COUNT], ruled_out, checks;
+	struct lines ruled_out, checks;
 	VEC(struct alternative) alternatives;
 	const char *next_step;
 	VEC(const struct finding *) consequences;
+};
+
+struct findings {
+	struct finding **items;
+	size_t count, capacity;
+};
+
+struct answer {
+	enum answer_kind {
+		NOT_FOUND,
+		CANNOT_TELL,
+		FOUND
+	} kind;
+	/* It cannot tell, and what it sees is not what a healthy machine shows. */
+	bool suspicious;
+	const char *why;
+	struct finding *finding;
+};
+
+/* The subjects about which one rule could not tell, for one reason. */
+struct unchecked {
+	const char *id, *why;
+	struct lines devices;
+};
+
+struct explained_answer {
+	const struct subject *subject;
+	const char *id;
+	struct answer answer;
 };
 
 enum verdict {
@@ -68,23 +89,22 @@ enum verdict {
 };
 
 struct diagnosis {
+	const struct evidence *evidence;
 	enum verdict verdict;
-	/* The causes, ongoing ones first. */
-	VEC(struct finding *) findings;
-	/* What stands in the way of `clear`, what was seen and is no fault, and what was skipped.
-	 */
-	struct lines doubts, notes, unchecked;
-	size_t devices_examined;
-	/* NULL if there was none to argue from, and then why not. */
-	struct trace *trace;
-	const char *no_trace;
-	/* Whether the trace's times can be compared with the log's. */
-	bool same_clock;
+	/* The causes, ongoing ones first; and those that ended long ago, newest first. */
+	struct findings findings, history;
+	/* What stands in the way of `clear`, and what was seen and is no fault. */
+	struct lines doubts, notes;
+	VEC(struct unchecked) unchecked;
+	size_t examined[SUBJECT_KIND_COUNT];
+	/* Only if they were asked for. */
+	VEC(struct explained_answer) answers;
 };
 
-const char *class_name(enum hang_class class);
 const char *confidence_name(enum confidence confidence);
 const char *verdict_name(enum verdict verdict);
 
+/* "eth0", or "eth0 (netns 4026532200)" if another device has the name too. */
+const char *say_device(struct scope *scope, const struct net_device *device);
 /* "eth0 (e1000) txq 0", "CPU 3" or "the machine". */
 const char *finding_subject(struct scope *scope, const struct finding *finding);

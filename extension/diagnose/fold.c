@@ -1,73 +1,90 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "diagnose/fold.h"
 
-#define CLASS(class) (1U << (class))
-#define STALLS                                                                                     \
-	(CLASS(CLASS_BQL_LEAK) | CLASS(CLASS_QUEUE_NOT_WOKEN) | CLASS(CLASS_TX_NOT_COMPLETING))
-#define NO_POLLS (CLASS(CLASS_TX_NOT_COMPLETING) | CLASS(CLASS_RX_STALLED) | CLASS(CLASS_DROPS))
-
-/* What each class can bring about on its device, beside more of itself. */
-static const unsigned effects[CLASS_COUNT] = {
-	[CLASS_SOFTIRQ_STARVED] = NO_POLLS | CLASS(CLASS_RESET_STUCK) | CLASS(CLASS_IRQ_LOST) |
-				  CLASS(CLASS_QDISC_NOT_RUN),
-	[CLASS_RESET_STUCK] = NO_POLLS | STALLS | CLASS(CLASS_NAPI_STUCK) | CLASS(CLASS_IRQ_LOST),
-	[CLASS_NAPI_STUCK] = NO_POLLS | CLASS(CLASS_IRQ_STORM) | CLASS(CLASS_IRQ_LOST),
-	[CLASS_IRQ_STORM] = NO_POLLS | CLASS(CLASS_IRQ_LOST),
-	[CLASS_IRQ_LOST] = NO_POLLS,
-	/* A peer that gets no answers stops sending. */
-	[CLASS_BQL_LEAK] = CLASS(CLASS_RX_STALLED) | CLASS(CLASS_DROPS),
-	[CLASS_QUEUE_NOT_WOKEN] = CLASS(CLASS_RX_STALLED) | CLASS(CLASS_DROPS),
-	[CLASS_TX_NOT_COMPLETING] = CLASS(CLASS_RX_STALLED) | CLASS(CLASS_DROPS),
-	[CLASS_QDISC_NOT_RUN] = CLASS(CLASS_DROPS),
-};
+#include "diagnose/rules.h"
 
 /* More findings than this are not compared with each other, which would take too long. */
 #define MOST_CAUSES_COMPARED 1000
+/* The kernel nests devices 8 deep. This bounds the search even if the dump's links form a loop. */
+#define MOST_LOWERS_VISITED 4096
+
+static bool is_at_or_below(const struct net_device *lower, const struct net_device *upper)
+{
+	const struct net_device *stack[MOST_LOWERS_VISITED];
+	size_t count = 0;
+
+	stack[count++] = upper;
+	for (size_t i = 0; i < count; i++) {
+		if (stack[i] == lower)
+			return true;
+		vec_each(next, &stack[i]->lowers)
+			if (count < MOST_LOWERS_VISITED)
+				stack[count++] = *next;
+	}
+	return false;
+}
+
+static bool are_on_other_channels(const struct finding *first, const struct finding *second)
+{
+	if (first->device != second->device)
+		return false;
+	if (first->napi && second->napi)
+		return first->napi != second->napi;
+	return first->irq && second->irq && first->irq != second->irq;
+}
 
 static bool is_same_place(const struct finding *cause, const struct finding *effect)
 {
-	if (cause->cpu != NO_INDEX && cause->cpu == effect->cpu)
-		return true;
-	if (!cause->device || !effect->device)
+	if (cause->cpu != NO_INDEX && effect->cpu != NO_INDEX)
+		return cause->cpu == effect->cpu;
+	if (!cause->device)
+		return all_rules[cause->class]->explains_anywhere & CLASS(effect->class);
+	if (!effect->device ||
+	    (cause->class != effect->class && are_on_other_channels(cause, effect)))
 		return false;
-	vec_each(lower, &effect->device->lowers)
-		if (*lower == cause->device)
+	vec_each(device, &cause->also_on)
+		if (is_at_or_below(*device, effect->device))
 			return true;
-	return cause->device == effect->device;
+	return is_at_or_below(cause->device, effect->device);
 }
 
-static bool ended_before(const struct inquiry *inquiry, const struct finding *first,
-			 const struct finding *second)
+static bool ended_before(const struct evidence *evidence, const struct episode *first,
+			 const struct episode *second, uint64_t margin)
 {
-	if (!known_zero(first->ongoing))
+	if (first->ending == ONGOING)
 		return false;
-	if (first->until == NO_TIME || second->since == NO_TIME)
-		return !known_zero(second->ongoing);
-	return is_long(inquiry, elapsed(first->until, second->since));
+	if (first->last == NO_TIME || second->began.time == NO_TIME)
+		return first->ending == OVER && second->ending != OVER;
+	return surely_longer((struct when){ first->last, evidence->coverage.slack }, second->began,
+			     margin);
 }
 
-static bool explains(const struct inquiry *inquiry, const struct finding *cause,
+static bool explains(const struct evidence *evidence, const struct finding *cause,
 		     const struct finding *effect)
 {
-	/* Each full socket is its own application's doing. */
-	unsigned classes =
-		(effects[cause->class] | CLASS(cause->class)) & ~CLASS(CLASS_APP_NOT_READING);
+	const struct rule *rule = all_rules[cause->class];
+	unsigned classes = rule->explains | rule->explains_anywhere |
+			   (rule->stands_alone ? 0 : CLASS(cause->class));
+	/* Two stalls of one queue are two episodes, however close. */
+	uint64_t margin = cause->class == effect->class && cause->queue == effect->queue
+				  ? 0
+				  : evidence->thresholds.stall;
 
-	if (!(classes & CLASS(effect->class)) || !is_same_place(cause, effect))
+	if (!(classes & CLASS(effect->class)) || !is_same_place(cause, effect) ||
+	    (cause->episode.ending == OVER && effect->episode.ending == ONGOING))
 		return false;
-	/* A loop of resets is made of stalls, whichever of them the trace happens to hold. */
-	if (cause->class == CLASS_RESET_STUCK && cause->ongoing.value)
-		return true;
-	if (known_zero(cause->ongoing) && effect->ongoing.value)
+	if (!margin && (TX_STALLS & CLASS(cause->class)) && cause->device == effect->device &&
+	    cause->episode.last <= effect->episode.began.time)
 		return false;
-	return !ended_before(inquiry, cause, effect) && !ended_before(inquiry, effect, cause);
+	return !ended_before(evidence, &cause->episode, &effect->episode, max_u64(margin, 1)) &&
+	       !ended_before(evidence, &effect->episode, &cause->episode, max_u64(margin, 1));
 }
 
-static void attach(struct inquiry *inquiry, struct finding *cause, const struct finding *effect)
+static void attach(struct scope *scope, struct finding *cause, const struct finding *effect)
 {
-	*vec_push(inquiry->scope, &cause->consequences) = effect;
+	*vec_push(scope, &cause->consequences) = effect;
 	if (cause->device == effect->device && cause->queue == NO_INDEX &&
-	    (STALLS & CLASS(effect->class)))
+	    (TX_STALLS & CLASS(effect->class)))
 		cause->queue = effect->queue;
 }
 
@@ -78,71 +95,106 @@ static int in_order_of_cause(const void *a, const void *b)
 	int order = compare_u64(first->class, second->class);
 
 	if (!order)
-		order = compare_u64(known_zero(first->ongoing), known_zero(second->ongoing));
+		order = compare_u64(first->episode.ending, second->episode.ending);
+	/* A device that is stacked on another comes after it. */
+	if (!order)
+		order = compare_u64(first->device && first->device->lowers.count,
+				    second->device && second->device->lowers.count);
 	if (!order)
 		order = compare_u64(second->confidence, first->confidence);
 	if (!order)
-		order = compare_u64(first->since, second->since);
+		order = compare_u64(first->episode.began.time, second->episode.began.time);
 	return order ? order : compare_u64(first->serial, second->serial);
 }
 
-static int ongoing_first(const void *a, const void *b)
+static int latest_first(const void *a, const void *b)
 {
-	int order = compare_u64(known_zero((*(struct finding *const *)a)->ongoing),
-				known_zero((*(struct finding *const *)b)->ongoing));
+	const struct episode *first = &(*(struct finding *const *)a)->episode;
+	const struct episode *second = &(*(struct finding *const *)b)->episode;
+	int order = compare_u64(first->ending != ONGOING, second->ending != ONGOING);
 
+	if (!order && first->ending != ONGOING)
+		order = compare_u64(second->last, first->last);
 	return order ? order : in_order_of_cause(a, b);
 }
 
-static bool concerns(const struct filter *filter, const struct finding *finding)
+static bool concerns(const struct selection *selection, const struct finding *finding)
 {
-	return (!finding->device || filter_wants(filter, finding->device)) &&
-	       (finding->queue == NO_INDEX || filter_number(filter->queue, finding->queue));
+	vec_each(device, &finding->also_on)
+		if (is_selected(selection, *device, NO_INDEX))
+			return true;
+	return is_selected(selection, finding->device, finding->queue);
 }
 
-static bool is_wanted(const struct filter *filter, const struct finding *cause)
+static bool is_wanted(const struct selection *selection, const struct finding *cause)
 {
 	vec_each(effect, &cause->consequences)
-		if (concerns(filter, *effect))
+		if (concerns(selection, *effect))
 			return true;
-	return concerns(filter, cause);
+	return concerns(selection, cause);
 }
 
-static struct finding *cause_of(const struct inquiry *inquiry, const struct finding *effect)
+static struct finding *cause_of(const struct evidence *evidence, const struct findings *causes,
+				const struct finding *effect)
 {
-	const struct diagnosis *diagnosis = inquiry->diagnosis;
+	for (size_t i = 0; i < min_u64(causes->count, MOST_CAUSES_COMPARED); i++) {
+		struct finding *cause = causes->items[i];
 
-	for (size_t i = 0; i < min_u64(diagnosis->findings.count, MOST_CAUSES_COMPARED); i++) {
-		struct finding *cause = diagnosis->findings.items[i];
-
-		if (explains(inquiry, cause, effect))
+		if (explains(evidence, cause, effect))
 			return cause;
-		/* A held CPU starves several devices, and each of those has its own effects. */
-		vec_each(between, &cause->consequences)
-			if ((*between)->device != cause->device &&
-			    explains(inquiry, *between, effect))
+		for (size_t j = 0; j < min_u64(cause->consequences.count, MOST_CAUSES_COMPARED);
+		     j++) {
+			const struct finding *between = cause->consequences.items[j];
+
+			if (between->class != effect->class && explains(evidence, between, effect))
 				return cause;
+		}
 	}
 	return NULL;
 }
 
-void fold_findings(struct inquiry *inquiry)
+static void fold_into(struct context *context, struct findings *found, struct findings *causes)
 {
-	struct diagnosis *diagnosis = inquiry->diagnosis;
 	size_t kept = 0;
 
-	vec_sort(&inquiry->found, in_order_of_cause);
-	vec_each(finding, &inquiry->found) {
-		struct finding *cause = cause_of(inquiry, *finding);
+	vec_sort(found, in_order_of_cause);
+	vec_each(finding, found) {
+		struct finding *cause = cause_of(context->evidence, causes, *finding);
 
 		if (cause)
-			attach(inquiry, cause, *finding);
+			attach(context->scope, cause, *finding);
 		else
-			*vec_push(inquiry->scope, &diagnosis->findings) = *finding;
+			*vec_push(context->scope, causes) = *finding;
 	}
-	vec_each(cause, &diagnosis->findings)
-		if (is_wanted(inquiry->filter, *cause))
-			diagnosis->findings.items[kept++] = *cause;
-	diagnosis->findings.count = kept;
-	vec_sort(&diagnosis->findings, ongoing_first);
+	vec_each(cause, causes)
+		if (is_wanted(&context->selection, *cause))
+			causes->items[kept++] = *cause;
+	causes->count = kept;
+	vec_sort(causes, latest_first);
+}
+
+/* Somebody who kept a trace of it wants to hear of it, however long ago it was. */
+static bool is_history(const struct evidence *evidence, const struct episode *episode)
+{
+	const struct coverage *coverage = &evidence->coverage;
+	bool in_trace = (episode->sources & (SOURCE(FROM_TRACE) | SOURCE(FROM_RECORDER))) ||
+			(coverage->from != NO_TIME && episode->last >= coverage->from &&
+			 episode->began.time <= coverage->until);
+
+	return episode->ending != ONGOING && !in_trace &&
+	       at_least(elapsed(episode->last, evidence->end), evidence->thresholds.recent + 1);
+}
+
+void fold_findings(struct context *context, struct findings *all)
+{
+	struct findings recent = { 0 }, old = { 0 };
+
+	vec_each(finding, all) {
+		struct findings *kept =
+			is_history(context->evidence, &(*finding)->episode) ? &old : &recent;
+
+		*vec_push(context->scope, kept) = *finding;
+	}
+	fold_into(context, &recent, &context->diagnosis->findings);
+	fold_into(context, &old, &context->diagnosis->history);
 }

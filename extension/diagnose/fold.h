@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Turns the rules' findings into causes, each with its consequences under it. */
+/* Lists effects under their causes, and parts the causes of late from those of long ago. */
 #pragma once
 
-#include "diagnose/inquiry.h"
+#include "diagnose/rule.h"
 
-/* Fills in the diagnosis's findings with the causes that the filter wants. */
-void fold_findings(struct inquiry *inquiry);
+/* Sets the diagnosis's findings and history. */
+void fold_findings(struct context *context, struct findings *all);

@@ -1,28 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* One rule for each class of hang. They run in the order of enum hang_class. */
+/* The table of rules: one for each class, each in a file of its own under rules/. */
 #pragma once
 
-#include "diagnose/stall.h"
+#include "diagnose/rule.h"
 
-void check_softirq_starved(struct inquiry *inquiry);
-void check_reset_stuck(struct inquiry *inquiry);
-void check_napi_stuck(struct inquiry *inquiry);
-void check_irq_storm(struct inquiry *inquiry);
-void check_irq_lost(struct inquiry *inquiry);
-void check_bql_leak(struct inquiry *inquiry);
-void check_queue_not_woken(struct inquiry *inquiry);
-void check_tx_not_completing(struct inquiry *inquiry);
-void check_qdisc_not_run(struct inquiry *inquiry);
-void check_rx_stalled(struct inquiry *inquiry);
-void check_app_not_reading(struct inquiry *inquiry);
-void check_drops(struct inquiry *inquiry);
+extern const struct rule softirq_starved_rule, reset_stuck_rule, napi_stuck_rule, irq_storm_rule,
+	irq_lost_rule, bql_leak_rule, queue_not_woken_rule, tx_not_completing_rule,
+	qdisc_not_run_rule, rx_stalled_rule, app_not_reading_rule, drops_rule;
 
-/* For how long a CPU had run no softirq, or taken no interrupt, when the panic began. */
-uint64_t cpu_held_for(const struct inquiry *inquiry, const struct cpu_state *cpu);
-
-/* Scheduled, yet on no list and with no thread or busy poller to serve it. */
-bool napi_is_unowned(const struct napi *napi);
-
-/* The NAPI whose poll a held CPU is inside, or NULL. Sets `owner` to its device. */
-const struct napi *napi_holding(const struct inquiry *inquiry, const struct cpu_state *cpu,
-				const struct net_device **owner);
+extern const struct rule *const all_rules[CLASS_COUNT];

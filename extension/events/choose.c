@@ -100,7 +100,7 @@ static void name_the_others(struct trace *taken, const struct buffer *const *oth
 		     lines_join(taken->scope, &words, 10));
 }
 
-struct choice choose_trace(struct tracing *tracing, const char *instance, bool snapshot)
+static struct choice choose(struct tracing *tracing, const char *instance, bool snapshot)
 {
 	struct target *target = tracing->target;
 	VEC(const struct buffer *) useful = { 0 };
@@ -142,6 +142,14 @@ struct choice choose_trace(struct tracing *tracing, const char *instance, bool s
 		fallback->origin == EARLIER_BOOT ? NULL : trace_open_frozen(tracing, fallback);
 
 	return (struct choice){ .trace = trace, .problem = why_useless(tracing, fallback) };
+}
+
+struct choice choose_trace(struct tracing *tracing, const char *instance, bool snapshot)
+{
+	struct choice choice = choose(tracing, instance, snapshot);
+
+	choice.damaged = tracing->damaged;
+	return choice;
 }
 
 static void warn_about_cpu(struct warnings *warnings, const struct cpu_ring *ring)

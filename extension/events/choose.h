@@ -13,6 +13,8 @@ struct choice {
 	const char *problem;
 	/* The user named a buffer that is not there. */
 	bool mistyped;
+	/* There may have been another buffer to choose. */
+	bool damaged;
 };
 
 /* With no `instance`, takes the buffer that holds network events. */

@@ -3,6 +3,7 @@
 
 #include "events/cursor.h"
 #include "events/marks.h"
+#include "events/survey.h"
 #include "ftrace/switches.h"
 
 /* A few events on other CPUs may still land between the cause and the stop. */

@@ -32,12 +32,8 @@ static void put_note(const struct report *report, const char *text)
 static void put_head(const struct report *report)
 {
 	const struct diagnosis *diagnosis = report->diagnosis;
-	const char *headline = diagnosis->verdict == VERDICT_CLEAR
-				       ? "no sign of a hang"
-				       : "no fault was found, but one cannot be ruled out";
+	const char *headline = diagnosis_headline(report->out->scope, diagnosis);
 
-	if (diagnosis->verdict == VERDICT_FAULT)
-		headline = finding_headline(report->out->scope, diagnosis->findings.items[0]);
 	put_part(report->out, "head", { "verdict", verdict_name(diagnosis->verdict) },
 		 { "headline", headline }, { "version", VERSION },
 		 { "release", report->request->target->release });
@@ -143,7 +139,10 @@ static void put_charts(const struct report *report)
 	const struct diagnosis *diagnosis = report->diagnosis;
 	const struct finding *first =
 		diagnosis->findings.count ? diagnosis->findings.items[0] : NULL;
-	const uint64_t moment = first && html_can_place(diagnosis, first) ? first->since : NO_TIME;
+	const uint64_t moment =
+		first && html_can_place(diagnosis, first)
+			? on_trace_clock(&diagnosis->evidence->coverage, first->episode.began.time)
+			: NO_TIME;
 	struct filter filter = report->request->settings.filter;
 	const struct net_device *only = first ? first->device : NULL;
 	struct scope *scope = report->out->scope;

@@ -28,6 +28,7 @@ struct lane {
 struct device_picture {
 	struct out *out;
 	const struct stats *stats;
+	const struct coverage *coverage;
 	const struct finding *stalls[MOST_STALLS_MARKED];
 	size_t stall_count;
 };
@@ -78,22 +79,27 @@ static const char *say_scale(const struct stats *stats, const struct lane *lane,
 static void put_stall(const struct device_picture *picture, const struct finding *stall)
 {
 	const struct timeline *timeline = &picture->stats->timeline;
+	const struct episode *episode = &stall->episode;
 	struct scope *scope = picture->out->scope;
-	double start = timeline_position(timeline, stall->since);
-	/* One that is over, with no known end, is shown only for as long as it is known to last. */
-	uint64_t until = stall->until != NO_TIME || stall->ongoing.value ? stall->until
-			 : stall->duration != NO_TIME ? stall->since + stall->duration
-						      : stall->since;
-	double width = timeline_position(timeline, until) - start;
+	double start =
+		timeline_position(timeline, on_trace_clock(picture->coverage, episode->began.time));
+	/* One with no known end is shown only for as long as it is known to last. */
+	uint64_t until = episode->ending == ONGOING ? NO_TIME
+						    : known_max(episode->last, episode->began.time);
+	double width =
+		timeline_position(timeline, on_trace_clock(picture->coverage, until)) - start;
 
 	put_part(picture->out, "stall", { "x", scope_printf(scope, "%.2f", start) },
 		 { "width", scope_printf(scope, "%.2f",
 					 width > NARROWEST_STALL ? width : NARROWEST_STALL) });
 }
 
-static bool is_in_view(const struct timeline *timeline, const struct finding *stall)
+static bool is_in_view(const struct device_picture *picture, const struct finding *stall)
 {
-	return stall->since <= timeline->until && stall->until >= timeline->from;
+	const struct timeline *timeline = &picture->stats->timeline;
+
+	return on_trace_clock(picture->coverage, stall->episode.began.time) <= timeline->until &&
+	       on_trace_clock(picture->coverage, stall->episode.until) >= timeline->from;
 }
 
 static void put_lane(const struct device_picture *picture, const struct lane *lane)
@@ -107,14 +113,17 @@ static void put_lane(const struct device_picture *picture, const struct lane *la
 		 { "width", say_count(timeline->slices).text },
 		 { "path", outline(picture->out->scope, lane->values, timeline->slices, highest) });
 	for (size_t i = 0; i < picture->stall_count; i++)
-		if (is_in_view(timeline, picture->stalls[i]))
+		if (is_in_view(picture, picture->stalls[i]))
 			put_stall(picture, picture->stalls[i]);
 	put_plain_part(picture->out, "lane-end");
 }
 
 bool html_can_place(const struct diagnosis *diagnosis, const struct finding *finding)
 {
-	return finding->since != NO_TIME && diagnosis->same_clock;
+	const struct coverage *coverage = &diagnosis->evidence->coverage;
+
+	return finding->episode.began.time != NO_TIME &&
+	       (coverage->anchored || (finding->episode.sources & SOURCE(FROM_TRACE)));
 }
 
 static void put_key(const struct device_picture *picture, const struct finding *stall)
@@ -122,11 +131,10 @@ static void put_key(const struct device_picture *picture, const struct finding *
 	struct scope *scope = picture->out->scope;
 
 	put_part(picture->out, "stall-key",
-		 { "text",
-		   scope_printf(scope, "%s, from %s: %s",
-				is_in_view(&picture->stats->timeline, stall) ? "Shaded"
-									     : "Outside this time",
-				say_time(stall->since).text, finding_headline(scope, stall)) });
+		 { "text", scope_printf(scope, "%s, from %s: %s",
+					is_in_view(picture, stall) ? "Shaded" : "Outside this time",
+					say_time(stall->episode.began.time).text,
+					finding_headline(scope, stall)) });
 }
 
 void html_timeline(struct out *out, const struct stats *stats, const struct stats_group *group,
@@ -150,7 +158,9 @@ void html_timeline(struct out *out, const struct stats *stats, const struct stat
 		  tx_sees_handing(trace) ? FREE_KINDS : 0 },
 		{ "interrupts", "irq", group->series[SERIES_INTERRUPTS], RATE, KIND(EV_IRQ_ENTRY) },
 	};
-	struct device_picture picture = { .out = out, .stats = stats };
+	struct device_picture picture = { .out = out,
+					  .stats = stats,
+					  .coverage = &diagnosis->evidence->coverage };
 
 	vec_each(finding, &diagnosis->findings)
 		if (picture.stall_count < MOST_STALLS_MARKED &&

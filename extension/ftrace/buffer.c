@@ -130,6 +130,7 @@ static void add_buffer(struct tracing *tracing, struct buffer buffer, enum field
 	if (!field_pointer(target, buffer.ring, RING_CPUS)) {
 		warn(target->warnings, "%s: its ring buffer is unreadable",
 		     buffer_title(target->scope, &buffer));
+		tracing->damaged = true;
 		return;
 	}
 
@@ -194,8 +195,11 @@ struct tracing *tracing_open(struct target *target)
 
 	struct maybe list = target_symbol(target, "ftrace_trace_arrays");
 
-	if (list.known && !list_collect(target, list.value, TRACE_LINK, MAX_INSTANCES, &instances))
+	if (list.known &&
+	    !list_collect(target, list.value, TRACE_LINK, MAX_INSTANCES, &instances)) {
 		warn(target->warnings, "the list of trace instances is damaged");
+		tracing->damaged = true;
+	}
 	vec_each(instance, &instances)
 		if (*instance != top.value && !target_cancelled(target))
 			add_instance(tracing, *instance,

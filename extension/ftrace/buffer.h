@@ -62,6 +62,8 @@ struct tracing {
 	VEC(struct buffer) buffers;
 	/* Why there are no buffers, when there are none. */
 	const char *absence;
+	/* A buffer that could have held events is missing from them. */
+	bool damaged;
 };
 
 struct tracing *tracing_open(struct target *target);

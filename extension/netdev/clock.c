@@ -3,6 +3,10 @@
 
 #define MIN_HZ 10
 #define MAX_HZ 10000
+/* The timekeeper stands at its last tick, which a CPU that is dying may put off. */
+#define TIMEKEEPER_SLACK (100 * NS_PER_MS)
+#define UNSTABLE_SLACK (10 * NS_PER_MS)
+#define LONGEST_UPTIME (UINT64_C(30) * 365 * 24 * 3600 * NS_PER_SEC)
 
 /*
  * crash guesses HZ when the kernel has no embedded config. The jiffies clocksource knows: its
@@ -38,9 +42,102 @@ void clock_read(struct snapshot *snapshot)
 	for (uint32_t cpu = 0; cpu < target->cpu_count; cpu++) {
 		uint64_t clock = field_read(target, clock_run_queue(snapshot, cpu), RQ_CLOCK).value;
 
-		if (clock)
+		if (clock && clock < LONGEST_UPTIME)
 			snapshot->now = known_max(snapshot->now, clock);
 	}
+}
+
+static void add_clock(struct snapshot *snapshot, const char *name, uint64_t to_log, uint64_t slack)
+{
+	*vec_push(snapshot->target->scope, &snapshot->clocks) =
+		(struct clock_offset){ name, (int64_t)to_log, slack, slack != 0 };
+}
+
+/* `local` is the bare sched_clock(). The log adds an offset, or follows the timekeeper instead. */
+static void read_local_clock(struct snapshot *snapshot)
+{
+	struct target *target = snapshot->target;
+	struct maybe per_cpu = target_symbol(target, "sched_clock_data");
+	struct maybe stable = target_variable(target, "__sched_clock_stable", 4);
+	uint64_t latest = 0, raw = 0;
+
+	if (per_cpu.known && !stable.known)
+		stable = target_variable(target, "sched_clock_stable", 4);
+	if (!per_cpu.known || stable.value) {
+		add_clock(snapshot, "local",
+			  target_variable(target, "__sched_clock_offset", 8).value, 0);
+		return;
+	}
+	for (uint32_t cpu = 0; cpu < target->cpu_count; cpu++) {
+		uint64_t data = target_percpu(target, per_cpu, cpu);
+		uint64_t tick = field_read(target, data, SCHED_CLOCK_GTOD).value;
+
+		if (tick > latest) {
+			latest = tick;
+			raw = field_read(target, data, SCHED_CLOCK_RAW).value;
+		}
+	}
+	if (latest)
+		add_clock(snapshot, "local",
+			  latest + target_variable(target, "__gtod_offset", 8).value - raw,
+			  UNSTABLE_SLACK);
+}
+
+static uint64_t find_timekeeper(struct target *target)
+{
+	static const char *const alone[] = { "shadow_timekeeper", "timekeeper" };
+	struct maybe data = target_symbol(target, "timekeeper_data");
+
+	for (size_t i = 0; i < COUNT_OF(alone) && !data.known; i++)
+		if (target_symbol(target, alone[i]).known)
+			return target_symbol(target, alone[i]).value;
+	return field_address(target,
+			     data.known ? data.value : target_symbol(target, "tk_core").value,
+			     TK_DATA_KEEPER);
+}
+
+static void read_timekeeper(struct snapshot *snapshot)
+{
+	struct target *target = snapshot->target;
+	uint64_t keeper = find_timekeeper(target);
+	uint64_t end = min_u64(snapshot->now, snapshot->panic_began);
+	uint64_t seconds = field_read(target, keeper, TK_SECONDS).value;
+	uint64_t fraction = field_read(target, keeper, TK_FRACTION).value >>
+			    (field_read(target, keeper, TK_SHIFT).value & 63);
+	uint64_t wall = seconds * NS_PER_SEC + fraction;
+	uint64_t mono = wall - field_read(target, keeper, TK_REAL_OFFSET).value;
+
+	if (!seconds || seconds > UINT32_MAX || fraction > NS_PER_SEC || mono > LONGEST_UPTIME ||
+	    end == NO_TIME)
+		return;
+	snapshot->wall_offset = known(wall - end);
+	add_clock(snapshot, "mono", end - mono, TIMEKEEPER_SLACK);
+	add_clock(snapshot, "mono_raw", end - mono, TIMEKEEPER_SLACK + mono / 2000);
+	add_clock(snapshot, "boot", end - mono - field_read(target, keeper, TK_BOOT_OFFSET).value,
+		  TIMEKEEPER_SLACK);
+	add_clock(snapshot, "tai", end - mono - field_read(target, keeper, TK_TAI_OFFSET).value,
+		  TIMEKEEPER_SLACK);
+}
+
+void clock_read_offsets(struct snapshot *snapshot)
+{
+	add_clock(snapshot, "perf", 0, 0);
+	add_clock(snapshot, "global", 0, 0);
+	read_local_clock(snapshot);
+	read_timekeeper(snapshot);
+}
+
+bool clock_is_possible(const struct snapshot *snapshot, struct maybe stamp)
+{
+	uint64_t ahead = stamp.value - snapshot->jiffies.value;
+	uint64_t age = clock_age(snapshot, stamp);
+
+	if (!stamp.value || !snapshot->jiffies.known || snapshot->now == NO_TIME ||
+	    snapshot->target->word_size == 4 || snapshot->target->live)
+		return true;
+	/* jiffies also runs while the machine is suspended, and the log's clock may not. */
+	return ahead <= snapshot->hz.value ||
+	       ((int64_t)ahead < 0 && age <= 2 * snapshot->now + 60 * NS_PER_SEC);
 }
 
 uint64_t clock_jiffies_to_ns(const struct snapshot *snapshot, struct maybe jiffies)

@@ -4,25 +4,50 @@
 #define LINK_STARTED 0
 #define LINK_PRESENT 1
 #define LINK_NO_CARRIER 2
+#define LINK_STATE_BITS 16
+#define IFF_UP 1
 #define MAX_XDP_STATE 128
+/* Generic, in the driver and offloaded; each has a program and a link. */
+#define XDP_MODES ((size_t)3)
+#define XDP_ENTITY_WORDS 2
+#define LONGEST_WATCHDOG (3600 * NS_PER_SEC)
 
 static struct maybe state_bit(struct maybe state, unsigned bit, bool wanted)
 {
 	return state.known ? known((state.value >> bit & 1) == wanted) : UNKNOWN;
 }
 
-static bool has_xdp(struct target *target, uint64_t address)
+static void read_xdp(struct target *target, struct net_device *device)
 {
 	static const unsigned char zeros[MAX_XDP_STATE];
 	const struct member *member = field_member(target, DEV_XDP);
+	uint64_t address = field_address(target, device->address, DEV_XDP);
+	size_t size = member ? member->size : 0;
 	unsigned char state[MAX_XDP_STATE];
 
-	return member && member->size <= sizeof(state) &&
-	       target_read(target, address + member->offset, state, member->size) &&
-	       memcmp(state, zeros, member->size) != 0;
+	/* RHEL 8 keeps the array apart, from the first attach until the device is freed. */
+	if (size == target->word_size) {
+		address = target_word(target, address).value;
+		size = XDP_MODES * XDP_ENTITY_WORDS * target->word_size;
+	}
+	device->xdp_is_known = member;
+	device->has_xdp = size <= sizeof(state) && target_read(target, address, state, size) &&
+			  memcmp(state, zeros, size) != 0;
 }
 
-static void read_device(struct snapshot *snapshot, struct net_device *device)
+/* IFF_UP and the started bit change together, under the RTNL. */
+static bool state_is_possible(const struct snapshot *snapshot, const struct net_device *device,
+			      uint64_t state)
+{
+	struct maybe flags = field_read(snapshot->target, device->address, DEV_FLAGS);
+
+	return !(state >> LINK_STATE_BITS) &&
+	       (!flags.known || snapshot->rtnl.locked.value || snapshot->target->live ||
+		(flags.value & IFF_UP) == (state >> LINK_STARTED & 1));
+}
+
+static void read_device(struct snapshot *snapshot, struct net_device *device,
+			uint64_t lockless_feature)
 {
 	struct target *target = snapshot->target;
 	uint64_t address = device->address;
@@ -30,7 +55,7 @@ static void read_device(struct snapshot *snapshot, struct net_device *device)
 	uint64_t ops = field_pointer(target, address, DEV_OPS);
 
 	/* A registered device has both, so zeros here are a page that the dump left out. */
-	if (!ops || !device->ifindex.value)
+	if (!ops || !device->ifindex.value || !state_is_possible(snapshot, device, state.value))
 		state = UNKNOWN;
 	device->damaged |= !state.known;
 	device->up = state_bit(state, LINK_STARTED, true);
@@ -42,7 +67,10 @@ static void read_device(struct snapshot *snapshot, struct net_device *device)
 	device->rx_missed = field_read(target, address, DEV_RX_MISSED);
 	device->rx_missed.value += field_read(target, address, DEV_RX_FIFO).value +
 				   field_read(target, address, DEV_RX_OVER).value;
-	device->has_xdp = has_xdp(target, address);
+	if (device->watchdog_period > LONGEST_WATCHDOG)
+		device->watchdog_period = NO_TIME;
+	read_xdp(target, device);
+	device->lockless_tx = field_read(target, address, DEV_FEATURES).value & lockless_feature;
 	queues_read(snapshot, device);
 	if (same_text(device->driver, "virtio_net"))
 		virtio_read(target, device);
@@ -51,18 +79,21 @@ static void read_device(struct snapshot *snapshot, struct net_device *device)
 struct snapshot *snapshot_take(struct target *target, struct devices *devices)
 {
 	struct snapshot *snapshot = scope_new(target->scope, struct snapshot);
+	struct maybe lockless = target_enumerator(target, "NETIF_F_LLTX_BIT");
 
 	snapshot->target = target;
 	snapshot->devices = devices;
 	clock_read(snapshot);
 	log_read(snapshot);
+	clock_read_offsets(snapshot);
+	rtnl_read(snapshot);
 	vec_each(device, &devices->all)
 		if (!target_cancelled(target))
-			read_device(snapshot, device);
+			read_device(snapshot, device,
+				    lockless.known ? UINT64_C(1) << (lockless.value & 63) : 0);
 	cpus_read(snapshot);
 	napis_read(snapshot);
 	irqs_read(snapshot);
-	rtnl_read(snapshot);
 	if (!devices->all.count)
 		warn(target->warnings, "no network device could be read from this dump");
 	vec_each(device, &devices->all)

@@ -69,7 +69,7 @@ static void add_namespace(struct target *target, struct devices *devices, uint64
 	     whole ? ": it has no loopback device" : "");
 }
 
-static void index_devices(struct scope *scope, struct devices *devices)
+void devices_index(struct scope *scope, struct devices *devices)
 {
 	for (size_t i = devices->all.count; i--;) {
 		struct net_device *device = &devices->all.items[i];
@@ -165,7 +165,7 @@ struct devices *devices_list(struct target *target)
 	vec_each(net, &namespaces)
 		if (!target_cancelled(target))
 			add_namespace(target, devices, *net);
-	index_devices(target->scope, devices);
+	devices_index(target->scope, devices);
 	vec_each(device, &devices->all) {
 		if (target_cancelled(target))
 			break;

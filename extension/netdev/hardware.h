@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-or-later */
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* What a device's driver knows, in the same terms for every driver. drivers/ fills it in. */
 #pragma once
 

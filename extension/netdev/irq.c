@@ -4,6 +4,8 @@
 #include "util/text.h"
 
 #define MAX_SHARERS 1024
+/* More nested disable_irq() calls than this are damage. */
+#define MAX_DEPTH 65535
 
 struct irq_reader {
 	struct snapshot *snapshot;
@@ -21,10 +23,10 @@ static uint64_t flag(struct target *target, const char *name, uint64_t usual)
 
 /* The kernel keeps no link from a device to its interrupts, so go by what drivers pass in. */
 static struct net_device *owner_of(struct irq_reader *reader, int32_t number, const char *name,
-				   uint64_t cookie)
+				   uint64_t cookie, bool *by_bus_address)
 {
 	struct net_device *by_cookie = map_get(&reader->snapshot->devices->by_address, cookie);
-	struct net_device *by_name = NULL;
+	struct net_device *by_name = NULL, *by_address = NULL;
 
 	if (by_cookie)
 		return by_cookie;
@@ -34,12 +36,38 @@ static struct net_device *owner_of(struct irq_reader *reader, int32_t number, co
 		vec_each(napi, &device->napis)
 			if (napi->address == cookie || napi->irq == number)
 				return device;
-		if (text_has_word(name, device->bus_address))
-			return device;
-		if (!by_name && text_has_word(name, device->name))
+		if (!by_address && text_has_word(name, device->bus_address))
+			by_address = device;
+		if (text_has_word(name, device->name) && (!by_name || device == by_address))
 			by_name = device;
 	}
-	return by_name;
+	*by_bus_address = by_address && by_address != by_name;
+	return by_address ? by_address : by_name;
+}
+
+/* The one CPU in a cpumask_var_t, which is an array or points to one. */
+static int32_t only_cpu_in(struct target *target, uint64_t descriptor, enum field field)
+{
+	const struct member *member = field_member(target, field);
+	uint64_t mask = field_address(target, descriptor, field);
+	size_t word = target->word_size;
+	int32_t found = NO_INDEX;
+
+	if (member && member->size == word &&
+	    target_word(target, target_word(target, mask).value).known)
+		mask = target_word(target, mask).value;
+	for (uint32_t first = 0; mask && first < target->cpu_count;
+	     first += 8 * word, mask += word) {
+		uint64_t bits = target_word(target, mask).value;
+
+		for (; bits && first + __builtin_ctzll(bits) < target->cpu_count;
+		     bits &= bits - 1) {
+			if (found != NO_INDEX)
+				return NO_INDEX;
+			found = (int32_t)first + __builtin_ctzll(bits);
+		}
+	}
+	return found;
 }
 
 static void count_interrupts(struct target *target, struct irq_line *line)
@@ -73,6 +101,14 @@ static struct irq_line read_line(struct irq_reader *reader, uint64_t descriptor)
 		.spurious = field_read(target, descriptor, IRQ_STATE).value & reader->spurious,
 	};
 
+	if (line.depth.value > MAX_DEPTH || (uint32_t)flags == UINT32_MAX ||
+	    (uint32_t)field_read(target, descriptor, IRQ_STATE).value == UINT32_MAX) {
+		line = (struct irq_line){ .address = descriptor };
+		reader->snapshot->irqs_damaged = true;
+	}
+	line.cpu = only_cpu_in(target, descriptor, IRQ_EFFECTIVE_AFFINITY);
+	if (line.cpu == NO_INDEX)
+		line.cpu = only_cpu_in(target, descriptor, IRQ_AFFINITY);
 	count_interrupts(target, &line);
 	return line;
 }
@@ -84,11 +120,17 @@ static void read_descriptor(struct irq_reader *reader, uint64_t descriptor)
 	uint64_t action = field_pointer(target, descriptor, IRQ_ACTION);
 	struct map seen = { 0 };
 
+	/* Every descriptor has a chip, if only one that does nothing. */
+	reader->snapshot->irqs_damaged |=
+		number < 0 || known_zero(field_read(target, descriptor, IRQ_CHIP));
 	while (action && seen.count < MAX_SHARERS && map_mark(target->scope, &seen, action)) {
 		const char *name = field_string(target, action, ACTION_NAME);
-		struct net_device *device = owner_of(reader, number, name ? name : "",
-						     field_pointer(target, action, ACTION_COOKIE));
+		struct maybe cookie = field_read(target, action, ACTION_COOKIE);
+		bool by_bus_address = false;
+		struct net_device *device =
+			owner_of(reader, number, name ? name : "", cookie.value, &by_bus_address);
 
+		reader->snapshot->irqs_damaged |= !cookie.known;
 		action = field_pointer(target, action, ACTION_NEXT);
 		if (!device)
 			continue;
@@ -96,6 +138,7 @@ static void read_descriptor(struct irq_reader *reader, uint64_t descriptor)
 		struct irq_line *line = vec_push(target->scope, &device->irqs);
 
 		*line = read_line(reader, descriptor);
+		line->by_bus_address = by_bus_address;
 		line->number = number;
 		line->name = name ? name : "?";
 		line->shared = action || seen.count > 1;
@@ -119,11 +162,14 @@ void irqs_read(struct snapshot *snapshot)
 			*vec_push(target->scope, &reader.hardware) = device;
 	snapshot->irqs_known =
 		irq_tree_collect(target, &descriptors) && field_exists(target, IRQ_ACTION);
-	if (!snapshot->irqs_known)
-		warn(target->warnings, "the interrupt descriptors could not all be read");
+	/* s390x had no generic interrupt layer, and so no descriptors, until Linux 3.12. */
+	snapshot->irqs_damaged =
+		!snapshot->irqs_known && target_symbol(target, "irq_to_desc").known;
 	vec_each(descriptor, &descriptors)
 		if (!target_cancelled(target))
 			read_descriptor(&reader, *descriptor);
+	if (snapshot->irqs_damaged)
+		warn(target->warnings, "some interrupt descriptors are damaged or not in the dump");
 	/* With one interrupt there is no doubt which one serves a NAPI. */
 	vec_each(device, &snapshot->devices->all)
 		vec_each(napi, &device->napis)

@@ -2,6 +2,8 @@
 #include "netdev/parts.h"
 
 #define MAX_LISTED 1000000
+/* No kernel has nearly so many. */
+#define STATE_BITS 24
 
 enum {
 	SCHED,
@@ -31,6 +33,8 @@ static void read_state(struct napi_reader *reader, struct napi *napi)
 
 	napi->state =
 		reader->masks[SCHED] ? field_read(target, napi->address, NAPI_STATE) : UNKNOWN;
+	if (napi->state.value >> STATE_BITS)
+		napi->state = UNKNOWN;
 	for (size_t i = 0; i < STATE_COUNT; i++) {
 		has[i] = napi->state.value & reader->masks[i];
 		if (has[i] && napi->state_names)
@@ -62,6 +66,9 @@ static void read_napi(struct napi_reader *reader, struct napi *napi)
 
 		napi->poll = symbol->name ? symbol->name : symbol->text;
 	}
+	/* Every NAPI has a poll function, so this is a page of zeros. */
+	if (!poll && field_exists(target, NAPI_POLL))
+		napi->state = UNKNOWN;
 	napi->weight = field_read(target, napi->address, NAPI_WEIGHT);
 	napi->linked = list_is_linked(target, field_address(target, napi->address, NAPI_POLL_LINK));
 	napi->listed_on_cpu = cpu ? (int32_t)cpu->cpu : NO_INDEX;
@@ -74,7 +81,6 @@ static void read_device_napis(struct napi_reader *reader, struct net_device *dev
 {
 	struct target *target = reader->snapshot->target;
 	struct addresses found = { 0 };
-	bool has_idle_napis = false, has_two_kinds = false;
 
 	device->damaged |= !list_collect(target, field_address(target, device->address, DEV_NAPIS),
 					 NAPI_LINK, MAX_PER_DEVICE, &found);
@@ -83,14 +89,15 @@ static void read_device_napis(struct napi_reader *reader, struct net_device *dev
 
 		napi->address = *address;
 		read_napi(reader, napi);
-		device->damaged |= !napi->state.known;
-		/* With napi_tx=0, virtio_net keeps its transmit NAPIs but gives them no weight. */
-		has_idle_napis |= known_zero(napi->weight);
-		has_two_kinds |= !same_text(napi->poll, device->napis.items[0].poll);
+		device->damaged |= !napi->state.known || !napi->linked.known;
 	}
-	device->frees_lazily =
-		same_text(device->driver, "virtio_net") && (has_idle_napis || !has_two_kinds);
 	scope_free(target->scope, found.items);
+}
+
+bool napi_is_unlisted(const struct napi *napi)
+{
+	return napi->scheduled && known_zero(napi->linked) && !napi->busy_polled &&
+	       !(napi->threaded && (napi->thread_woken || napi->thread.state != 'S'));
 }
 
 void napis_read(struct snapshot *snapshot)

@@ -5,10 +5,20 @@
 #include "netdev/snapshot.h"
 
 void clock_read(struct snapshot *snapshot);
+/* After the log, which says when the dump was. */
+void clock_read_offsets(struct snapshot *snapshot);
+/* False for a jiffies stamp from the future, or from before the boot. */
+bool clock_is_possible(const struct snapshot *snapshot, struct maybe stamp);
 uint64_t clock_jiffies_to_ns(const struct snapshot *snapshot, struct maybe jiffies);
 uint64_t clock_run_queue(const struct snapshot *snapshot, uint32_t cpu);
 
+/* Where it is, whether in the task_struct or at the bottom of its stack; 0 if that is unknown. */
+uint64_t task_thread_info(struct target *target, uint64_t task);
 struct task task_read(const struct snapshot *snapshot, uint64_t address);
+/* A sleeping task's stack, from its top, and the functions that it names. Some may be stale. */
+struct addresses task_stack_words(struct target *target, const struct task *task);
+struct lines task_stack_functions(struct target *target, const struct addresses *words);
+
 /* The sum of a struct numa_drop_counters if there is one, or else `plain`. */
 static inline struct maybe drop_count(struct target *target, uint64_t split, struct maybe plain)
 {

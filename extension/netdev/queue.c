@@ -6,6 +6,8 @@
 #define QDISC_LOCKLESS 0x100
 #define QDISC_SCHEDULED 1
 #define QUEUE_STATE_BITS 7
+/* More packets, bytes in flight or timeouts than this are damage. */
+#define MOST_COUNTED (UINT64_C(1) << 30)
 
 /* Per-CPU counts go below zero when a packet leaves on another CPU; only their sum is sane. */
 static struct maybe sum_over_cpus(struct target *target, struct maybe stats, enum field counter)
@@ -43,11 +45,16 @@ static struct qdisc read_qdisc(struct target *target, uint64_t address)
 		qdisc.bytes = sum_over_cpus(target, per_cpu, QSTATS_BYTES);
 		qdisc.drops = sum_over_cpus(target, per_cpu, QSTATS_DROPS);
 	}
+	if (qdisc.packets.value > MOST_COUNTED)
+		return (struct qdisc){ .address = address, .kind = qdisc.kind };
 	qdisc.scheduled = field_read(target, address, QDISC_STATE);
 	qdisc.scheduled.value &= QDISC_SCHEDULED;
 	qdisc.running = field_read(target, address, QDISC_RUNNING);
 	qdisc.running.value &= 1;
-	if ((flags & QDISC_LOCKLESS) && field_exists(target, QDISC_LOCKLESS_RUNNING))
+	/* With PREEMPT_RT a spinlock is a mutex, whose first bytes are an inner lock. */
+	if ((flags & QDISC_LOCKLESS) && field_exists(target, MUTEX_RT_BASE))
+		qdisc.running = field_read(target, address, QDISC_RT_RUNNING);
+	else if ((flags & QDISC_LOCKLESS) && field_exists(target, QDISC_LOCKLESS_RUNNING))
 		qdisc.running = field_read(target, address, QDISC_LOCKLESS_RUNNING);
 	return qdisc;
 }
@@ -75,6 +82,13 @@ static void read_queue(struct snapshot *snapshot, struct net_device *device, str
 	if (completed.known)
 		queue->bytes_in_flight.value =
 			(uint32_t)(queue->bytes_in_flight.value - completed.value);
+	queue->bql_completed = completed;
+	queue->napi = field_pointer(target, address, TXQ_NAPI);
+	if (queue->bytes_in_flight.value > MOST_COUNTED || queue->timeouts.value > MOST_COUNTED ||
+	    !clock_is_possible(snapshot, field_read(target, address, TXQ_TRANS_START))) {
+		queue->state = queue->timeouts = queue->bytes_in_flight = UNKNOWN;
+		queue->trans_start_age = NO_TIME;
+	}
 	if (previous && previous->qdisc.address == qdisc) {
 		previous->qdisc.shared = true;
 		queue->qdisc = previous->qdisc;
@@ -102,14 +116,16 @@ void queues_read(struct snapshot *snapshot, struct net_device *device)
 		if (field_pointer(target, queue->address, TXQ_DEV) == device->address)
 			read_queue(snapshot, device, queue);
 		device->damaged |= !queue->state.known || !queue->qdisc.packets.known;
+		/* A reset clears the counts, and leaves the adjusted limit. */
 		uses_bql |= queue->state.known &&
-			    field_read(target, queue->address, TXQ_BQL_QUEUED).value;
+			    (field_read(target, queue->address, TXQ_BQL_QUEUED).value ||
+			     field_read(target, queue->address, TXQ_BQL_ADJUSTED).value);
 		if (index % 256 == 255 && target_cancelled(target))
 			break;
 	}
 	vec_each(queue, &device->queues)
 		if (!uses_bql)
-			queue->bytes_in_flight = queue->bql_limit = UNKNOWN;
+			queue->bytes_in_flight = queue->bql_limit = queue->bql_completed = UNKNOWN;
 }
 
 uint64_t device_most_bytes_held(struct target *target, const struct net_device *device)

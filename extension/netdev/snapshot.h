@@ -16,7 +16,7 @@ struct task {
 	int32_t pid, cpu;
 	const char *comm;
 	char state; /* R, S, D or T as ps has them, or ? */
-	bool on_cpu;
+	bool on_cpu, real_time;
 	/* Since it last ran, since it got its CPU, and since it began to wait for one. */
 	uint64_t idle_for, running_for, waiting_for;
 };
@@ -44,8 +44,9 @@ struct tx_queue {
 	struct maybe state, timeouts;
 	uint64_t trans_start_age;
 	/* Unknown too if the driver does not use BQL. */
-	struct maybe bytes_in_flight, bql_limit;
+	struct maybe bytes_in_flight, bql_limit, bql_completed;
 	struct qdisc qdisc;
+	uint64_t napi; /* its napi_struct, where the kernel keeps that */
 	const struct virtio_ring *ring;
 };
 
@@ -63,10 +64,13 @@ struct napi {
 
 struct irq_line {
 	uint64_t address;
-	int32_t number, busiest_cpu;
+	/* `cpu` is where it is routed now, if that is one CPU. */
+	int32_t number, cpu, busiest_cpu;
 	const char *name;
 	struct maybe depth, count, unhandled;
 	bool masked, in_progress, spurious, shared;
+	/* Only its name ties it to the device, by the bus address, which other drivers share. */
+	bool by_bus_address;
 };
 
 struct net_device {
@@ -87,9 +91,9 @@ struct net_device {
 
 	struct maybe up, present, carrier, rx_missed;
 	uint64_t watchdog_period; /* 0 if it has no watchdog */
-	bool has_xdp;
-	/* The driver frees what it sent only when it next sends. */
-	bool frees_lazily;
+	bool has_xdp, xdp_is_known;
+	/* The driver locks for itself, and the core then does not set trans_start. */
+	bool lockless_tx;
 	bool damaged;
 	VEC(struct tx_queue) queues;
 	VEC(struct napi) napis;
@@ -109,12 +113,16 @@ struct devices {
 	bool complete;
 };
 
+#define PENDING_NET_RX (1 << 3)
+#define PENDING_NET (1 << 2 | PENDING_NET_RX)
+
 struct cpu_state {
 	uint32_t cpu;
 	uint64_t softnet;
 	struct maybe pending, backlog, dropped, squeezed;
-	struct maybe in_softirq, softirqs_disabled;
-	struct task current;
+	struct maybe in_softirq, softirqs_disabled, in_net_rx;
+	struct task current, ksoftirqd;
+	bool damaged;
 	/* How long its timer tick, and its pending softirqs, are overdue. */
 	uint64_t tick_overdue, softirqs_overdue;
 };
@@ -142,31 +150,44 @@ struct full_socket {
 
 struct log_line {
 	uint64_t time;
-	enum log_kind kind;
-	const char *text;
+	const char *text; /* the lines of one record are joined by "; " */
+};
+
+/* What turns a time of one of ftrace's clocks into the log's. */
+struct clock_offset {
+	const char *name;
+	int64_t to_log;
+	uint64_t slack;
+	bool drifts; /* so the offset holds only at the dump */
 };
 
 struct snapshot {
 	struct target *target;
 	struct maybe hz, jiffies;
-	/* The time of the dump on the clock of the log and of the default trace. */
+	/* The time of the dump on the log's clock. */
 	uint64_t now;
 	/* The log's first word of the panic or fatal oops; NO_TIME if it has none. */
 	uint64_t panic_began;
+	VEC(struct clock_offset) clocks;
+	/* Added to a time of the log, it gives nanoseconds since 1970. */
+	struct maybe wall_offset;
+	struct maybe backlog_limit;
 	struct devices *devices;
 	VEC(struct cpu_state) cpus;
 	struct rtnl rtnl;
 	VEC(struct log_line) log;
 	VEC(struct full_socket) sockets;
-	bool irqs_known, log_known, sockets_known;
-	/* Then the devices ran on after the panic and were reset, before memory was saved. */
-	bool saved_by_kdump;
+	bool irqs_known, irqs_damaged, log_known, sockets_searched, sockets_known, sockets_damaged;
+	/* Devices go on with DMA after a panic, and a kdump kernel resets them too. */
+	bool panicked, saved_by_kdump;
 	/* Whether a NAPI that was added and never enabled can be told from a scheduled one. */
 	bool marks_unused_napis;
 };
 
 /* Only what identifies each device, which is all that the charts need. */
 struct devices *devices_list(struct target *target);
+/* Fills in the look-ups by name and address, once `all` is complete. */
+void devices_index(struct scope *scope, struct devices *devices);
 /* The first of the devices with that name, or NULL. */
 struct net_device *devices_named(const struct devices *devices, const char *name);
 
@@ -199,15 +220,8 @@ bool queue_is_stopped(const struct tx_queue *queue);
 bool qdisc_conserves_work(const struct qdisc *qdisc);
 bool qdisc_drops_on_purpose(const struct qdisc *qdisc);
 
-/* False if the ring is not known. */
-static inline bool ring_is_empty(const struct tx_queue *queue)
-{
-	return queue->ring && queue->ring->offered == queue->ring->reaped;
-}
-
-/* Whether it is a receive ring that is in use. */
-bool ring_is_input(const struct net_device *device, const struct virtio_ring *ring);
+/* Scheduled, yet on no list and with no thread or busy poller to serve it. */
+bool napi_is_unlisted(const struct napi *napi);
 
 /* "DRV_XOFF|STACK_XOFF", "running" or "unknown". */
 const char *queue_state_names(const struct tx_queue *queue);
-bool log_line_names(const struct log_line *line, const struct net_device *device);

@@ -71,6 +71,9 @@ static bool read_if_full(struct socket_search *search, uint64_t sock, struct ful
 	struct target *target = search->snapshot->target;
 	int32_t queued = (int32_t)field_read(target, sock, SOCK_QUEUED_BYTES).value;
 
+	/* Every sock has a protocol, so this is a page that was left out or overwritten. */
+	if (sock && !*protocol_of(search, sock))
+		search->snapshot->sockets_damaged |= !target->live;
 	if (queued <= 0)
 		return false;
 	*socket = (struct full_socket){
@@ -101,10 +104,11 @@ static void examine_file(struct socket_search *search, uint64_t file, struct fil
 	if (field_pointer(target, file, OPEN_FILE_OPS) != search->socket_ops)
 		return;
 
-	uint64_t sock =
-		field_pointer(target, field_pointer(target, file, OPEN_FILE_DATA), SOCKET_SOCK);
+	uint64_t holder = field_pointer(target, file, OPEN_FILE_DATA);
+	uint64_t sock = field_pointer(target, holder, SOCKET_SOCK);
 	size_t *position = map_get(&search->positions, sock);
 
+	snapshot->sockets_damaged |= !field_pointer(target, holder, SOCKET_FILE) && !target->live;
 	if (!position && read_if_full(search, sock, &socket)) {
 		socket.device = device_of_packet(snapshot, sock, oldest_packet(target, sock));
 		position = scope_new(target->scope, size_t);
@@ -147,6 +151,9 @@ void snapshot_find_full_sockets(struct snapshot *snapshot)
 	};
 	struct task_entry task;
 
+	if (snapshot->sockets_searched)
+		return;
+	snapshot->sockets_searched = true;
 	snapshot->sockets_known = search.socket_ops && field_exists(target, FDTABLE_FILES) &&
 				  field_exists(target, SOCK_QUEUED_BYTES);
 	for (size_t i = 0; snapshot->sockets_known && target->ops->task(target->context, i, &task);

@@ -4,7 +4,9 @@
 #define TASK_INTERRUPTIBLE 1
 #define TASK_UNINTERRUPTIBLE 2
 #define TASK_STOPPED_OR_TRACED 12
-#define MUTEX_FLAGS UINT64_C(7)
+#define TASK_RTLOCK_WAIT 0x1000
+#define SCHED_FIFO 1
+#define SCHED_RR 2
 
 static char state_letter(struct maybe state)
 {
@@ -12,7 +14,7 @@ static char state_letter(struct maybe state)
 		return 'R';
 	if (state.value & TASK_STOPPED_OR_TRACED)
 		return 'T';
-	if (state.value & TASK_UNINTERRUPTIBLE)
+	if (state.value & (TASK_UNINTERRUPTIBLE | TASK_RTLOCK_WAIT))
 		return 'D';
 	return state.value & TASK_INTERRUPTIBLE ? 'S' : '?';
 }
@@ -36,6 +38,13 @@ static uint64_t time_since_it_ran(const struct snapshot *snapshot, const struct 
 	return since_stamp(snapshot, last_ran + elapsed(task_clock.value, clock.value));
 }
 
+uint64_t task_thread_info(struct target *target, uint64_t task)
+{
+	return field_exists(target, TASK_THREAD_INFO)
+		       ? field_address(target, task, TASK_THREAD_INFO)
+		       : field_pointer(target, task, TASK_STACK);
+}
+
 struct task task_read(const struct snapshot *snapshot, uint64_t address)
 {
 	struct target *target = snapshot->target;
@@ -47,7 +56,11 @@ struct task task_read(const struct snapshot *snapshot, uint64_t address)
 		return task;
 
 	struct maybe cpu = field_read(target, address, TASK_CPU);
+	uint64_t policy = field_read(target, address, TASK_POLICY).value;
 
+	if (!cpu.known)
+		cpu = field_read(target, task_thread_info(target, address), THREAD_CPU);
+	task.real_time = policy == SCHED_FIFO || policy == SCHED_RR;
 	task.address = address;
 	task.pid = (int32_t)pid.value;
 	task.cpu = cpu.known && cpu.value < target->cpu_count ? (int32_t)cpu.value : NO_INDEX;
@@ -66,50 +79,38 @@ struct task task_read(const struct snapshot *snapshot, uint64_t address)
 	return task;
 }
 
-static void scan_owner_stack(struct snapshot *snapshot, struct rtnl *rtnl)
+/* arm64 may sign return addresses, in bits that are all ones in an address of the kernel. */
+static uint64_t without_signature(const struct target *target, uint64_t word)
 {
-	struct target *target = snapshot->target;
-	uint64_t bottom = field_pointer(target, rtnl->owner.address, TASK_STACK);
-	uint64_t at = field_pointer(target, rtnl->owner.address, TASK_STACK_POINTER);
+	const uint64_t signature_bits = UINT64_C(0xffff) << 48;
 
-	for (; at >= bottom && at - bottom < target->stack_size; at += target->word_size) {
-		uint64_t word = target_word(target, at).value;
-		const struct symbol *symbol = target_symbolize(target, word);
-
-		if (!rtnl->device)
-			rtnl->device = map_get(&snapshot->devices->by_address, word);
-		/* A return address is never a function's first byte. */
-		if (symbol->name && symbol->offset &&
-		    !lines_contain(&rtnl->functions, symbol->name))
-			*vec_push(target->scope, &rtnl->functions) = symbol->name;
-	}
+	return same_text(target->machine, "aarch64") && (word >> 55 & 1) ? word | signature_bits
+									 : word;
 }
 
-void rtnl_read(struct snapshot *snapshot)
+struct addresses task_stack_words(struct target *target, const struct task *task)
 {
-	struct target *target = snapshot->target;
-	struct rtnl *rtnl = &snapshot->rtnl;
-	struct addresses waiters = { 0 };
+	uint64_t bottom = field_pointer(target, task->address, TASK_STACK);
+	uint64_t at = field_pointer(target, task->address, TASK_STACK_POINTER);
+	struct addresses words = { 0 };
 
-	rtnl->address = target_symbol(target, "rtnl_mutex").value;
+	for (; !task->on_cpu && at >= bottom && at - bottom < target->stack_size;
+	     at += target->word_size)
+		*vec_push(target->scope, &words) = target_word(target, at).value;
+	return words;
+}
 
-	struct maybe owner = field_read(target, rtnl->address, MUTEX_OWNER);
+struct lines task_stack_functions(struct target *target, const struct addresses *words)
+{
+	struct lines functions = { 0 };
 
-	owner.value &= ~MUTEX_FLAGS;
-	rtnl->locked = owner.known ? known(owner.value != 0) : UNKNOWN;
-	rtnl->owner = task_read(snapshot, owner.value);
-	if (!rtnl->owner.address)
-		return;
-	if (!rtnl->owner.on_cpu)
-		scan_owner_stack(snapshot, rtnl);
-	list_collect(target, field_address(target, rtnl->address, MUTEX_WAITERS), WAITER_LINK,
-		     MAX_WAITERS, &waiters);
-	vec_each(waiter, &waiters) {
-		struct task task = task_read(snapshot, field_pointer(target, *waiter, WAITER_TASK));
+	vec_each(word, words) {
+		const struct symbol *symbol =
+			target_symbolize(target, without_signature(target, *word));
 
-		if (task.address)
-			*vec_push(target->scope, &rtnl->waiters) = task;
-		if (target_cancelled(target))
-			break;
+		/* A return address is never a function's first byte. */
+		if (symbol->name && symbol->offset && !lines_contain(&functions, symbol->name))
+			*vec_push(target->scope, &functions) = symbol->name;
 	}
+	return functions;
 }

@@ -33,12 +33,6 @@ static bool read_ring(struct target *target, uint64_t vq, struct virtio_ring *ri
 	       (uint16_t)(ring->used - ring->reaped) <= ring->size;
 }
 
-bool ring_is_input(const struct net_device *device, const struct virtio_ring *ring)
-{
-	return starts_with(ring->name, "input.") &&
-	       strtoul(ring->name + strlen("input."), NULL, 10) < device->queues.count;
-}
-
 void virtio_read(struct target *target, struct net_device *device)
 {
 	uint64_t parent = field_pointer(target, device->address, DEV_PARENT);

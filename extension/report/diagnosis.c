@@ -2,29 +2,69 @@
 /* The `diagnose` view as text: plain ASCII, 80 columns and about 40 lines, to fit a ticket. */
 #include "report/diagnosis.h"
 
+#include <time.h>
+
 #include "diagnose/diagnose.h"
-#include "report/views.h"
+#include "evidence/collect.h"
 #include "util/text.h"
 
 #define TEXT_COLUMN 14
 #define MOST_IN_FULL 2
 #define MOST_LISTED 4
+#define MOST_FACTS 8
+
+const struct evidence *request_evidence(struct request *request)
+{
+	const struct choice *choice = request_choice(request);
+
+	if (request->evidence)
+		return request->evidence;
+	snapshot_find_full_sockets(request_snapshot(request));
+	request->evidence =
+		evidence_collect(request->snapshot, choice, request->settings.thresholds);
+	if (!request->evidence->coverage.absence) {
+		warn_about_coverage(choice->trace);
+		warn_about_events(choice->trace, SEND_KINDS | FREE_KINDS | SOFTIRQ_KINDS |
+							 KIND(EV_IRQ_ENTRY) | KIND(EV_POLL) |
+							 KIND(EV_RECEIVE));
+	}
+	return request->evidence;
+}
+
+static bool is_wanted(const void *filter, const struct net_device *device)
+{
+	return filter_wants(filter, device);
+}
 
 const struct diagnosis *request_diagnosis(struct request *request)
 {
 	const struct settings *settings = &request->settings;
+	struct selection selection = { is_wanted, &settings->filter, settings->filter.queue };
 
-	if (request->diagnosis)
-		return request->diagnosis;
-	request->diagnosis = diagnose(request_snapshot(request), request_choice(request),
-				      settings->thresholds, &settings->filter);
-	if (request->diagnosis->trace) {
-		warn_about_coverage(request->diagnosis->trace);
-		warn_about_events(request->diagnosis->trace,
-				  SEND_KINDS | FREE_KINDS | SOFTIRQ_KINDS | KIND(EV_IRQ_ENTRY) |
-					  KIND(EV_POLL) | KIND(EV_RECEIVE));
-	}
+	if (!request->diagnosis)
+		request->diagnosis =
+			diagnose(request_evidence(request), selection, settings->explain);
 	return request->diagnosis;
+}
+
+const char *source_name(enum source source)
+{
+	static const char *const names[SOURCE_COUNT] = { "trace", "at dump", "ring", "log",
+							 "recorder" };
+
+	return names[source];
+}
+
+const char *say_utc(struct scope *scope, const struct snapshot *snapshot, uint64_t time)
+{
+	time_t seconds = (time_t)((time + snapshot->wall_offset.value) / NS_PER_SEC);
+	char text[64];
+	struct tm parts;
+
+	if (time == NO_TIME || !snapshot->wall_offset.known || !gmtime_r(&seconds, &parts))
+		return NULL;
+	strftime(text, sizeof(text), "%Y-%m-%dT%H:%M:%SZ", &parts);
+	return scope_printf(scope, "%s", text);
 }
 
 static void put_field(struct out *out, const char *label, const char *text)
@@ -45,44 +85,57 @@ static void put_lines(struct out *out, const char *label, const struct lines *li
 
 const char *finding_headline(struct scope *scope, const struct finding *finding)
 {
+	static const char *const endings[] = { [ONGOING] = "",
+					       [END_UNKNOWN] = " (end not seen)",
+					       [OVER] = " (over before the dump)" };
+	const struct episode *episode = &finding->episode;
 	const char *lasting =
-		finding->duration == NO_TIME
+		episode->duration == NO_TIME
 			? ""
-			: scope_printf(scope, " for %s%s", say_duration(finding->duration).text,
-				       finding->maybe_earlier ? " or more" : "");
+			: scope_printf(scope, " for %s%s", say_duration(episode->duration).text,
+				       episode->maybe_earlier ? " or more" : "");
 
 	return scope_printf(scope, "%s: %s%s%s", finding_subject(scope, finding), finding->summary,
-			    lasting, known_zero(finding->ongoing) ? " (over before the dump)" : "");
+			    lasting, endings[episode->ending]);
 }
 
-static const char *say_when(struct scope *scope, const struct finding *finding)
+static const char *say_when(const struct evidence *evidence, const struct episode *episode)
 {
-	const char *end = !finding->ongoing.known     ? "the dump does not show whether it ended"
-			  : finding->ongoing.value    ? "still going on at the dump"
-			  : finding->until == NO_TIME ? "over before the dump"
-						      : scope_printf(scope, "over at %s",
-								     say_time(finding->until).text);
+	struct scope *scope = evidence->scope;
+	const char *date = say_utc(scope, evidence->snapshot, episode->began.time);
+	const char *end = episode->ending == END_UNKNOWN ? "the dump does not show whether it ended"
+			  : episode->ending == ONGOING	 ? "still going on at the dump"
+			  : episode->until == NO_TIME	 ? "over before the dump"
+							 : scope_printf(scope, "over at %s",
+									say_time(episode->until).text);
 
-	if (finding->since == NO_TIME)
+	if (episode->began.time == NO_TIME)
 		return scope_printf(scope, "unknown; %s", end);
-	return scope_printf(scope, "%s%s; %s", say_time(finding->since).text,
-			    finding->maybe_earlier ? " or earlier" : "", end);
+	return scope_printf(scope, "%s%s%s%s%s; %s", say_time(episode->began.time).text,
+			    date ? " (" : "", date ? date : "", date ? ")" : "",
+			    episode->maybe_earlier ? " or earlier" : "", end);
 }
 
 static void put_evidence(struct out *out, const struct finding *finding)
 {
-	static const char *const witnesses[] = { "  trace", "  at dump", "  log" };
+	for (enum source source = 0; source < SOURCE_COUNT; source++) {
+		struct lines lines = { 0 };
 
-	for (size_t i = 0; i < WITNESS_COUNT; i++)
-		put_lines(out, witnesses[i], &finding->evidence[i], SIZE_MAX);
+		vec_each(fact, &finding->episode.facts)
+			if (fact->source == source)
+				*vec_push(out->scope, &lines) = fact->text;
+		put_lines(out, scope_printf(out->scope, "  %s", source_name(source)), &lines,
+			  MOST_FACTS);
+	}
 }
 
-static void put_finding(struct out *out, const struct finding *finding)
+static void put_finding(struct out *out, const struct evidence *evidence,
+			const struct finding *finding)
 {
 	struct scope *scope = out->scope;
 	struct lines caused = { 0 }, open = { 0 };
 
-	put_field(out, "  since", say_when(scope, finding));
+	put_field(out, "  since", say_when(evidence, &finding->episode));
 	put_field(out, "  confidence",
 		  scope_printf(scope, "%s: %s", confidence_name(finding->confidence),
 			       finding->confidence_reason));
@@ -93,10 +146,10 @@ static void put_finding(struct out *out, const struct finding *finding)
 		*vec_push(scope, &open) = alternative->text;
 
 	put_field(out, "  ruled out", lines_join(scope, &finding->ruled_out, SIZE_MAX));
-	put_lines(out, "  still open", &open, SIZE_MAX);
+	put_lines(out, "  or else", &open, SIZE_MAX);
 	put_lines(out, "  check", &finding->checks, SIZE_MAX);
 	put_field(out, "  next", finding->next_step);
-	put_lines(out, "  with it", &caused, MOST_LISTED);
+	put_lines(out, "  effects", &caused, MOST_LISTED);
 	if (caused.count == 1 && finding->consequences.items[0]->class != finding->class)
 		put_evidence(out, finding->consequences.items[0]);
 }
@@ -108,7 +161,7 @@ static void put_findings(struct out *out, const struct diagnosis *diagnosis)
 
 	for (size_t i = 0; i < diagnosis->findings.count; i++) {
 		const struct finding *finding = diagnosis->findings.items[i];
-		const char *title = scope_printf(out->scope, "%s on %s", class_name(finding->class),
+		const char *title = scope_printf(out->scope, "%s on %s", finding->id,
 						 finding_headline(out->scope, finding));
 
 		if (i >= in_full) {
@@ -118,89 +171,150 @@ static void put_findings(struct out *out, const struct diagnosis *diagnosis)
 		out_char(out, '\n');
 		out_wrapped(out, "FINDING", strlen("FINDING  "),
 			    i ? title
-			      : scope_printf(out->scope, "%s on %s", class_name(finding->class),
+			      : scope_printf(out->scope, "%s on %s", finding->id,
 					     finding_subject(out->scope, finding)));
-		put_finding(out, finding);
+		put_finding(out, diagnosis->evidence, finding);
 	}
 	out_char(out, '\n');
 	put_lines(out, "also found", &others, MOST_LISTED);
 }
 
-static void put_verdict(struct request *request, struct out *out, const struct diagnosis *diagnosis)
+static const char *say_ago(const struct evidence *evidence, const struct finding *finding)
 {
-	struct scope *scope = request->scope;
-	const char *text = "unknown: no fault was found, but one cannot be ruled out";
-
-	if (diagnosis->verdict == VERDICT_FAULT)
-		text = scope_printf(scope, "fault: %s",
-				    finding_headline(scope, diagnosis->findings.items[0]));
-	else if (diagnosis->verdict == VERDICT_CLEAR)
-		text = scope_printf(scope, "clear: no sign of a hang on %zu device%s",
-				    diagnosis->devices_examined,
-				    plural(diagnosis->devices_examined));
-	out_wrapped(out, "VERDICT", strlen("VERDICT  "), text);
-	out_wrapped(out, "", strlen("VERDICT  "),
-		    scope_printf(scope, "netdev_times " VERSION ", kernel %s, dump at %s s",
-				 request->target->release, say_time(request->snapshot->now).text));
+	return scope_printf(evidence->scope, "%s ago",
+			    say_duration(elapsed(finding->episode.last, evidence->end)).text);
 }
 
-static const char *say_coverage(struct scope *scope, const struct diagnosis *diagnosis)
+const char *diagnosis_headline(struct scope *scope, const struct diagnosis *diagnosis)
 {
-	const struct trace *trace = diagnosis->trace;
+	size_t devices = diagnosis->examined[ON_DEVICE], earlier = diagnosis->history.count;
+	const char *text = "no fault was found, but one cannot be ruled out";
 
-	if (!trace)
-		return "state and log only";
-	if (trace->covered_from == NO_TIME)
-		return "state and log; at no time does the trace cover all CPUs";
-	return scope_printf(scope, "state, log, and the trace of all CPUs from %s to %s%s%s",
-			    say_time(trace->covered_from).text, say_time(trace->covered_until).text,
-			    diagnosis->same_clock ? "" : ", on a clock that is not the log's",
-			    buffer_is_damaged(trace->buffer) ? "; some pages are damaged" : "");
+	if (diagnosis->verdict == VERDICT_FAULT)
+		text = finding_headline(scope, diagnosis->findings.items[0]);
+	else if (diagnosis->verdict == VERDICT_CLEAR)
+		text = scope_printf(scope, "no sign of a hang on %zu device%s", devices,
+				    plural(devices));
+	if (!earlier)
+		return text;
+	return scope_printf(scope, "%s; %zu earlier hang%s in the history, %s%s", text, earlier,
+			    plural(earlier), earlier > 1 ? "the last " : "",
+			    say_ago(diagnosis->evidence, diagnosis->history.items[0]));
+}
+
+static void put_verdict(struct request *request, struct out *out, const struct diagnosis *diagnosis)
+{
+	const struct snapshot *snapshot = request->snapshot;
+	struct scope *scope = request->scope;
+
+	out_wrapped(out, "VERDICT", strlen("VERDICT  "),
+		    scope_printf(scope, "%s: %s", verdict_name(diagnosis->verdict),
+				 diagnosis_headline(scope, diagnosis)));
+	out_wrapped(out, "", strlen("VERDICT  "),
+		    scope_printf(scope, "netdev_times " VERSION ", kernel %s, dump at %s s",
+				 request->target->release, say_time(snapshot->now).text));
+}
+
+static void put_history(struct out *out, const struct diagnosis *diagnosis)
+{
+	struct lines lines = { 0 };
+
+	vec_each(finding, &diagnosis->history)
+		lines_add(out->scope, &lines, "%s, at %s: %s on %s",
+			  say_ago(diagnosis->evidence, *finding),
+			  say_time((*finding)->episode.began.time).text, (*finding)->id,
+			  finding_subject(out->scope, *finding));
+	put_lines(out, "history", &lines, MOST_LISTED);
+}
+
+static const char *say_examined(struct scope *scope, const struct diagnosis *diagnosis)
+{
+	static const char *const names[ON_STALL] = {
+		[ON_DEVICE] = "device", [ON_QUEUE] = "tx queue", [ON_RX_RING] = "rx ring",
+		[ON_NAPI] = "NAPI",	[ON_IRQ] = "IRQ",	 [ON_CPU] = "CPU"
+	};
+	struct lines parts = { 0 };
+
+	for (size_t kind = 0; kind < COUNT_OF(names); kind++)
+		if (names[kind] && diagnosis->examined[kind])
+			lines_add(scope, &parts, "%zu %s%s", diagnosis->examined[kind], names[kind],
+				  plural(diagnosis->examined[kind]));
+	return lines_join(scope, &parts, parts.count);
+}
+
+static const char *say_coverage(const struct evidence *evidence)
+{
+	const struct coverage *coverage = &evidence->coverage;
+	const struct snapshot *snapshot = evidence->snapshot;
+	struct scope *scope = evidence->scope;
+	const char *log = scope_printf(
+		scope, "the log from %s",
+		say_time(snapshot->log.count ? snapshot->log.items[0].time : NO_TIME).text);
+	const char *clock =
+		!coverage->anchored ? "; its clock is not tied to the log's, so these times "
+				      "are the latest possible"
+		: coverage->offset / (int64_t)NS_PER_MS
+			? scope_printf(scope, "; its own clock is %s %s the log's",
+				       say_duration((uint64_t)llabs(coverage->offset)).text,
+				       coverage->offset < 0 ? "ahead of" : "behind")
+			: "";
+
+	if (coverage->absence)
+		return scope_printf(scope, "the state, and %s", log);
+	if (coverage->from == NO_TIME)
+		return scope_printf(
+			scope, "the state and %s; at no time does the trace cover all CPUs", log);
+	return scope_printf(scope, "the state, %s, and the trace of all CPUs from %s to %s%s%s",
+			    log, say_time(coverage->from).text, say_time(coverage->until).text,
+			    clock, coverage->damaged ? "; some pages are damaged" : "");
+}
+
+static void put_unchecked(struct out *out, const struct diagnosis *diagnosis, bool with_reasons)
+{
+	struct lines lines = { 0 };
+
+	vec_each(entry, &diagnosis->unchecked) {
+		if (with_reasons)
+			lines_add(out->scope, &lines, "%s%s%s: %s", entry->id,
+				  entry->devices.count ? " on " : "",
+				  lines_join(out->scope, &entry->devices, MOST_LISTED), entry->why);
+		else if (!lines_contain(&lines, entry->id))
+			*vec_push(out->scope, &lines) = entry->id;
+	}
+	if (with_reasons)
+		put_lines(out, "not checked", &lines, SIZE_MAX);
+	else
+		put_field(out, "not checked", lines_join(out->scope, &lines, SIZE_MAX));
 }
 
 void diagnosis_text(struct request *request, struct out *out)
 {
 	const struct diagnosis *diagnosis = request_diagnosis(request);
 	const struct warnings *warnings = request->target->warnings;
+	const char *no_trace = diagnosis->evidence->coverage.absence;
 	struct lines warned = { 0 };
 
 	for (size_t i = 0; i < warnings_count(warnings); i++)
 		*vec_push(request->scope, &warned) = warnings_text(warnings, i);
 	put_verdict(request, out, diagnosis);
 	put_findings(out, diagnosis);
-	put_lines(out, "in doubt", &diagnosis->doubts, MOST_LISTED);
+	put_lines(out, "inconclusive", &diagnosis->doubts, MOST_LISTED);
+	put_lines(out, "notes", &diagnosis->notes, MOST_LISTED);
+	put_history(out, diagnosis);
 	if (diagnosis->verdict != VERDICT_FAULT)
-		put_lines(out, "noted", &diagnosis->notes, MOST_LISTED);
-	put_field(out, "coverage", say_coverage(request->scope, diagnosis));
-	put_field(out, "not checked", lines_join(request->scope, &diagnosis->unchecked, SIZE_MAX));
+		put_field(out, "examined", say_examined(request->scope, diagnosis));
+	put_field(out, "coverage", say_coverage(diagnosis->evidence));
+	put_unchecked(out, diagnosis, diagnosis->verdict != VERDICT_FAULT);
 	put_lines(out, "warning", &warned, MOST_LISTED);
-	if (!diagnosis->no_trace)
+	if (!no_trace)
 		return;
 
-	const char *advice = strstr(diagnosis->no_trace, "; " HOW_TO_RECORD);
+	const char *advice = strstr(no_trace, "; " HOW_TO_RECORD);
 
 	put_field(out, "no trace",
 		  scope_printf(request->scope, "%.*s",
-			       advice ? (int)(advice - diagnosis->no_trace) : INT32_MAX,
-			       diagnosis->no_trace));
+			       advice ? (int)(advice - no_trace) : INT32_MAX, no_trace));
 	put_field(out, "to record",
 		  "run `netdev-times-record start` on the machine, or the script that "
 		  "`netdev_times arm` prints for this kernel");
-}
-
-void view_diagnose(struct request *request)
-{
-	static const enum status statuses[] = { [VERDICT_CLEAR] = STATUS_CLEAR,
-						[VERDICT_UNKNOWN] = STATUS_UNKNOWN,
-						[VERDICT_FAULT] = STATUS_FAULT };
-	const struct diagnosis *diagnosis = request_diagnosis(request);
-
-	if (request->status < statuses[diagnosis->verdict])
-		request->status = statuses[diagnosis->verdict];
-	if (request->json) {
-		diagnosis_json(request, diagnosis);
-		return;
-	}
-	diagnosis_text(request, request->out);
-	request->warnings_printed = warnings_count(request->target->warnings);
 }

@@ -1,17 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The diagnosis, for the `diagnose` view and for reports that include it. */
+/* The diagnosis in words, for the `diagnose` view and for reports that include it. */
 #pragma once
 
 #include "diagnose/finding.h"
 #include "report/request.h"
 
-/* Made on first use. It does not set the request's status. */
+/* Both are made on first use. They do not set the request's status. */
+const struct evidence *request_evidence(struct request *request);
 const struct diagnosis *request_diagnosis(struct request *request);
 
 /* As `diagnose` prints it, with the warnings so far. */
 void diagnosis_text(struct request *request, struct out *out);
 
+/* What follows the verdict: the first finding's headline, if there is one, and any history. */
+const char *diagnosis_headline(struct scope *scope, const struct diagnosis *diagnosis);
 /* "eth0 (e1000) txq 0: transmit not completing for 7.2 s" */
 const char *finding_headline(struct scope *scope, const struct finding *finding);
 
-void diagnosis_json(struct request *request, const struct diagnosis *diagnosis);
+/* What a source's evidence is labelled: "trace", "at dump" and so on. */
+const char *source_name(enum source source);
+
+/* "2026-03-01T12:00:00Z" for a time of the log; NULL if either clock is unknown. */
+const char *say_utc(struct scope *scope, const struct snapshot *snapshot, uint64_t time);

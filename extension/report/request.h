@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/filter.h"
-#include "diagnose/thresholds.h"
+#include "evidence/thresholds.h"
 #include "events/choose.h"
 #include "netdev/snapshot.h"
 #include "report/writer.h"
@@ -40,6 +40,7 @@ struct request {
 	struct choice choice;
 	struct devices *devices;
 	struct snapshot *snapshot;
+	const struct evidence *evidence;
 	const struct diagnosis *diagnosis;
 	bool chosen;
 	size_t warnings_printed;

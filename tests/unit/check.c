@@ -79,16 +79,20 @@ static void free_json(void *json)
 	cJSON_Delete(json);
 }
 
-const cJSON *run_json(const char *command)
+const cJSON *parse_json(const char *output)
 {
-	const char *output = run(text_of("json %s", command));
 	cJSON *json = cJSON_ParseWithOpts(output, NULL, true);
 
 	if (!json)
-		fail_msg("`%s` printed no JSON document: %.300s", command, output);
+		fail_msg("this is no JSON document: %.300s", output);
 	scope_defer(&kernel->scope, free_json, json);
 	check_keys(json);
 	return json;
+}
+
+const cJSON *run_json(const char *command)
+{
+	return parse_json(run(text_of("json %s", command)));
 }
 
 const cJSON *at(const cJSON *json, const char *path)

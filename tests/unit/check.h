@@ -32,6 +32,8 @@ const char *run(const char *command);
 /* Adds the word json, and fails unless the output is one document with no key given twice. */
 const cJSON *run_json(const char *command);
 
+const cJSON *parse_json(const char *output);
+
 /* The value at a path such as "runs.0.packets"; fails if there is none. */
 const cJSON *at(const cJSON *json, const char *path);
 /* A line for each item of the array at `path`, with the values at the paths in `columns`. */

@@ -1,172 +1,211 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The device has work to report, and its interrupt does not get through. */
-#include "diagnose/rules.h"
+#include "diagnose/polling.h"
+#include "diagnose/rule.h"
 
 #define SUMMARY "interrupt not arriving"
-#define NEXT_STEP "check the interrupt's mask and route: MSI-X table, IOMMU, affinity, hypervisor"
+#define CHECK_ROUTE "check the interrupt's mask and route: MSI-X table, IOMMU, affinity, hypervisor"
 
-static void cite_line(struct inquiry *inquiry, struct finding *finding, const struct irq_line *line)
+static struct finding *report_disabled(struct context *context, const struct irq_line *irq)
 {
-	cite(inquiry, finding, FROM_STATE, "irq %d (%s): depth %s, %smasked, count %s",
-	     line->number, line->name, say_number(line->depth).text, line->masked ? "" : "not ",
-	     say_number(line->count).text);
-	suggest_check(inquiry, finding, "struct irq_desc.depth,irq_common_data %" PRIx64,
-		      line->address);
+	struct finding *finding = report(context, SUMMARY);
+
+	cite(context, finding, FROM_STATE, "%s", say_irq(context->scope, irq));
+	suggest_check(context, finding, "struct irq_desc.depth,irq_common_data %" PRIx64,
+		      irq->address);
+	finding->next_step = "find the disable_irq() or mask that was never undone";
+	return finding;
 }
 
-/* A line that never fired may be a spare, for wake-up or a queue that is not in use. */
-static const struct irq_line *switched_off_line(const struct net_device *device, bool *all_are)
+static bool is_off(const struct irq_line *irq)
 {
-	const struct irq_line *found = NULL;
-
-	*all_are = true;
-	vec_each(line, &device->irqs) {
-		bool off = line->depth.value || (line->masked && !line->in_progress);
-
-		if (off && !found && !known_zero(line->count))
-			found = line;
-		*all_are &= off;
-	}
-	return found;
+	return irq->depth.value || (irq->masked && !irq->in_progress);
 }
 
-static bool host_is_done(const struct virtio_ring *ring)
+static bool all_are_off(const struct device_evidence *device)
 {
-	return ring &&
-	       (uint16_t)(ring->used - ring->reaped) > (uint16_t)(ring->offered - ring->used);
+	vec_each(irq, &device->irqs)
+		if (!is_off(irq->state))
+			return false;
+	return device->irqs.count;
 }
 
-/* Packets were received, or were reaped by later sends, while no interrupt came. */
-static bool worked_without_interrupts(const struct inquiry *inquiry, const struct stall *stall)
+static bool is_mostly_done(const struct ring *ring)
 {
-	const struct net_device *device = stall->device;
+	return ring && 2 * ring->done.value > ring->outstanding.value;
+}
 
-	if (!known_zero(interrupts_during(inquiry, stall)))
-		return false;
-
-	uint64_t last = known_max(recent_last(stall->traced_device->interrupts),
-				  inquiry->trace->covered_from);
-
-	vec_each(ring, &device->rings)
-		if (ring_is_input(device, ring) && ring->used != ring->reaped)
+static bool has_unread_frames(const struct net_device *device)
+{
+	vec_each(ring, &device->hardware.rings)
+		if (!ring->tx && ring->queue != NO_INDEX && ring->done.value)
 			return true;
-	return stall->hold->after != NO_TIME &&
-	       is_long(inquiry, 4 * elapsed(last, stall->hold->after));
+	return false;
 }
 
-/* A host that was stuck hands everything back when the kdump kernel resets the device. */
-static bool host_was_done(const struct inquiry *inquiry, const struct stall *stall)
+/* Whether the device had finished before the panic. One that was stuck does not finish after it. */
+static bool device_was_done(const struct context *context, const struct subject *subject)
 {
-	return host_is_done(stall->queue->ring) && !stall->device->frees_lazily &&
-	       !later_sends_reaped_nothing(inquiry, stall->device, stall->hold) &&
-	       (!inquiry->snapshot->saved_by_kdump || worked_without_interrupts(inquiry, stall));
+	const struct net_device *device = subject->device->state;
+	const struct stall *stall = subject->stall;
+
+	if (!is_mostly_done(subject->channel->ring) || (device->hardware.traits & LAZY_TX_CLEAN) ||
+	    stall->sends_cleaned_nothing)
+		return false;
+	if (!(device->hardware.traits & RESET_COMPLETES) || !context->snapshot->saved_by_kdump)
+		return true;
+	return stall->worked_without_irq ||
+	       (known_zero(stall->interrupts) && has_unread_frames(device));
 }
 
-static void check_stall(struct inquiry *inquiry, struct stall *stall)
+static struct answer on_past_stall(struct context *context, const struct stall *stall)
 {
-	const struct net_device *device = stall->device;
-	const struct hold *hold = stall->hold;
-	bool all_off;
-	const struct irq_line *line = switched_off_line(device, &all_off);
-	bool ring_done = host_was_done(inquiry, stall);
-	bool reaped_unasked = hold && hold->ended_in_softirq && !hold->outlived_timeout &&
-			      known_zero(interrupts_during(inquiry, stall));
+	if (!stall->cleaned_without_irq && !stall->logged_lost_irq)
+		return stall->polls.value && stall->packets_in_flight
+			       ? not_found("polls ran and cleaned nothing")
+			       : cannot_tell(
+					 known_zero(stall->interrupts)
+						 ? "no interrupt came, so one may be lost or masked"
+						 : "an interrupt may have been lost or masked");
 
-	if (stall->ongoing.value ? !(line || ring_done) || !napis_are_idle(device) ||
-					   known_zero(stall->queue->bytes_in_flight)
-				 : !reaped_unasked)
-		return;
+	struct finding *finding = report(context, SUMMARY);
 
-	struct finding *finding = report_stall(inquiry, stall, CLASS_IRQ_LOST, SUMMARY);
-
-	finding->next_step = NEXT_STEP;
-	if (!stall->ongoing.value) {
-		cite(inquiry, finding, FROM_TRACE,
-		     "a poll that no interrupt had asked for reaped it");
-		leave_open(inquiry, finding, "deferred-interrupts",
-			   "the driver may put off its interrupts on purpose");
-		rate(finding, CONFIDENCE_MEDIUM, "the trace cannot show when the device finished");
-	} else if (line) {
-		cite_line(inquiry, finding, line);
-		rule_out(inquiry, finding, "a stuck NAPI, carrier loss");
-		rate(finding, all_off || ring_done ? CONFIDENCE_HIGH : CONFIDENCE_MEDIUM,
-		     all_off || ring_done ? "the kernel has the line switched off"
-					  : "a line is off, but may serve another queue");
-		finding->next_step = "find the disable_irq() or mask that was never undone";
-	} else {
-		rule_out(inquiry, finding, "the host or backend, a stuck NAPI");
-		rate(finding, CONFIDENCE_HIGH,
-		     "the ring holds finished work, and the NAPI is idle");
-		suggest_check(inquiry, finding, "netdev_times state dev=%s", device->name);
-	}
+	finding->next_step = CHECK_ROUTE;
+	if (stall->logged_lost_irq)
+		return found(finding, CONFIDENCE_HIGH,
+			     "the driver found work that no interrupt told of");
+	cite(context, finding, FROM_TRACE, "a poll that no interrupt had asked for cleaned it");
+	leave_open(context, finding, "deferred-interrupts",
+		   "the driver may put off its interrupts on purpose");
+	return found(finding, CONFIDENCE_MEDIUM, "the trace cannot show when the device finished");
 }
 
-/* The host goes on filling a ring after the panic, so a full one needs the trace's silence too. */
-static void check_input_rings(struct inquiry *inquiry, const struct net_device *device)
+static struct answer on_stall(struct context *context, const struct subject *subject)
 {
-	const struct device_activity *traced = traced_device(inquiry, device);
+	const struct stall *stall = subject->stall;
+	const struct channel *channel = subject->channel;
 
-	if (!traced || !traced->interrupts->total || !sees_interrupts(inquiry, device) ||
-	    !is_long(inquiry, silent_for(inquiry, recent_last(traced->interrupts))))
-		return;
-	vec_each(ring, &device->rings) {
-		if (!ring_is_input(device, ring) || !host_is_done(ring))
-			continue;
+	if (!channel || stall->episode.ending != ONGOING || !channel->waiting)
+		return on_past_stall(context, stall);
+	if (known_zero(channel->in_flight))
+		return not_found("nothing is in flight that an interrupt could report");
 
-		struct finding *finding = report(inquiry, CLASS_IRQ_LOST, device, SUMMARY);
-		uint64_t last = recent_last(traced->interrupts);
+	const struct irq_evidence *irq = channel->irq ? channel->irq
+					 : all_are_off(subject->device)
+						 ? subject->device->irqs.items
+						 : NULL;
+	bool idle = napi_is_idle(subject->device, channel->napi);
+	bool not_done = channel->ring && known_zero(channel->ring->done);
 
-		finding->since = last;
-		finding->duration = silent_for(inquiry, last);
-		cite(inquiry, finding, FROM_TRACE, "its last interrupt came at %s",
-		     say_time(last).text);
-		cite(inquiry, finding, FROM_STATE,
-		     "ring %s holds %u received packets that nobody took; the NAPI is idle",
-		     ring->name, (uint16_t)(ring->used - ring->reaped));
-		leave_open(inquiry, finding, "after-the-panic",
-			   "they may all have arrived after the panic");
-		rate(finding, CONFIDENCE_MEDIUM, "the ring does not say when they arrived");
-		suggest_check(inquiry, finding, "netdev_times state dev=%s", device->name);
-		finding->next_step = NEXT_STEP;
-		return;
+	if (idle && irq && is_off(irq->state) && !not_done) {
+		struct finding *finding = report_disabled(context, irq->state);
+
+		rule_out(context, finding, "a stuck NAPI, carrier loss");
+		return found(finding, CONFIDENCE_HIGH,
+			     "the kernel has the queue's interrupt disabled");
 	}
+	if (idle && device_was_done(context, subject)) {
+		struct finding *finding = report(context, SUMMARY);
+
+		rule_out(context, finding, "the device, a stuck NAPI");
+		finding->next_step = CHECK_ROUTE;
+		return found(
+			finding, CONFIDENCE_HIGH,
+			"the ring holds finished work of a stalled queue, and the NAPI is idle");
+	}
+	if (not_done || stall->sends_cleaned_nothing)
+		return not_found("the device has not finished, so it has nothing to report");
+	if (is_mostly_done(channel->ring) && idle)
+		return cannot_tell("the ring is done, but kdump's reset may have finished it");
+	return on_past_stall(context, stall);
 }
 
-static void check_without_stall(struct inquiry *inquiry, const struct net_device *device)
+static struct answer on_irq(struct context *context, const struct subject *subject)
 {
-	bool all_off;
-	const struct irq_line *line = switched_off_line(device, &all_off);
+	const struct device_evidence *device = subject->device;
+	const struct irq_evidence *irq = subject->irq;
+	const struct irq_line *state = irq->state;
 
-	if (!line || !line->depth.value) {
-		check_input_rings(inquiry, device);
-		return;
-	}
-	if (!all_off) {
-		doubt(inquiry, device,
-		      "irq %d (%s) was in use and is disabled, with no NAPI running", line->number,
-		      line->name);
-		return;
-	}
+	if (!state->depth.known)
+		return cannot_tell("an interrupt's state is unreadable");
+	if (!state->depth.value || !device_should_work(device->state))
+		return not_found("it is enabled, or its device is not in use");
+	if (known_zero(state->count) && !all_are_off(device))
+		return not_found("it never fired, so it is a spare");
+	if (state->by_bus_address && !irq->serves_napi)
+		return not_found("it belongs to the bus function, and no NAPI is known to need it");
+	if (irq->napi && (irq->napi->state->scheduled || irq->napi->state->disabled))
+		return not_found(
+			"its NAPI is scheduled or disabled, and a driver may mask it then");
+	if (!irq->napi && !(all_are_off(device) && napi_is_idle(device, NULL)))
+		return suspect(context,
+			       "irq %d (%s) was in use and is disabled, and its NAPI is not known",
+			       state->number, state->name);
+	vec_each(channel, &device->channels)
+		if (channel->ongoing && channel->in_flight.value &&
+		    (!channel->irq || channel->irq == irq) &&
+		    !(channel->ring && known_zero(channel->ring->done)))
+			return not_found("the stall of its queue is judged on its own");
 
-	struct finding *finding = report(inquiry, CLASS_IRQ_LOST, device, SUMMARY);
+	struct finding *finding = report_disabled(context, state);
 
-	cite_line(inquiry, finding, line);
-	leave_open(inquiry, finding, "deferred-interrupts",
+	leave_open(context, finding, "deferred-interrupts",
 		   "the driver may poll by timer on purpose");
-	rate(finding, CONFIDENCE_MEDIUM,
-	     "the line is off and the NAPI idle, but no work is seen waiting");
-	finding->next_step = "find the disable_irq() that was never undone";
+	return found(finding, CONFIDENCE_MEDIUM,
+		     "the interrupt is disabled and the NAPI idle, but no work is seen waiting");
 }
 
-void check_irq_lost(struct inquiry *inquiry)
+/* A device goes on filling its ring after the panic, so something must date the frames. */
+static struct answer on_rx_ring(struct context *context, const struct subject *subject)
 {
-	vec_each(stall, &inquiry->stalls)
-		check_stall(inquiry, *stall);
-	vec_each(device, &inquiry->snapshot->devices->all) {
-		const struct stall *stall = ongoing_stall_of(inquiry, device);
+	const struct evidence *evidence = context->evidence;
+	const struct irq_evidence *irq = subject->irq;
+	const struct ring *ring = subject->ring;
+	bool is_full = ring->done.value == ring->outstanding.value;
+	uint64_t silent_for = irq && irq->last_interrupt != NO_TIME && evidence->coverage.current
+				      ? irq->silent_for
+				      : NO_TIME;
 
-		if (device_should_work(device) && napis_are_idle(device) &&
-		    !(stall && stall->explained))
-			check_without_stall(inquiry, device);
+	if (!ring->done.known)
+		return cannot_tell("a receive ring's descriptors are unreadable");
+	if (!is_mostly_done(ring) || !device_should_work(subject->device->state) ||
+	    !napi_is_idle(subject->device, subject->napi) ||
+	    (subject->napi && subject->napi->state->disabled))
+		return not_found("few frames wait in it, or its NAPI is on the way");
+	if (silent_for < evidence->thresholds.stall)
+		return not_found("its interrupt came a moment ago");
+	if (silent_for == NO_TIME && (context->snapshot->panicked || !is_full))
+		return cannot_tell(
+			"unread frames in a receive ring may all have come after the panic");
+
+	struct finding *finding = report(context, SUMMARY);
+
+	cite_ring(context, finding, ring);
+	finding->next_step = CHECK_ROUTE;
+	if (silent_for != NO_TIME) {
+		date_by_age(context, finding,
+			    known_max(silent_for, elapsed(irq->last_interrupt, evidence->end)));
+		finding->episode.maybe_earlier = false;
+		cite(context, finding, FROM_TRACE, "its last interrupt came at %s",
+		     say_time(irq->last_interrupt).text);
 	}
+	cite(context, finding, FROM_STATE,
+	     "the NAPI is idle beside %" PRIu64 " received packets that nobody took",
+	     ring->done.value);
+	leave_open(context, finding, context->snapshot->panicked ? "after-the-panic" : "burst",
+		   "they may all have arrived in the last moment");
+	return found(finding, CONFIDENCE_MEDIUM, "the ring does not say when they arrived");
 }
+
+static struct answer on_machine(struct context *context, const struct subject *subject)
+{
+	(void)subject;
+	return context->snapshot->irqs_known ? not_found("each interrupt is judged on its own")
+					     : cannot_tell("the interrupts' state was not read");
+}
+
+const struct rule irq_lost_rule = { "irq-lost", NO_POLLS,
+				    .on = { [ON_MACHINE] = on_machine,
+					    [ON_IRQ] = on_irq,
+					    [ON_RX_RING] = on_rx_ring,
+					    [ON_STALL] = on_stall } };

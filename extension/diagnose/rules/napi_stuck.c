@@ -1,209 +1,188 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* A NAPI that nothing will poll, that polls for ever in vain, or whose poll never returns. */
-#include "diagnose/rules.h"
+/* A NAPI that nothing will poll, that polls for ever with no work, or whose poll never returns. */
+#include "diagnose/polling.h"
+#include "diagnose/rule.h"
 
-#define FEWEST_SPINS 1000
 #define NEXT_STEP(what) "give this to the driver's maintainers: " what
 
-bool napi_is_unowned(const struct napi *napi)
+static struct finding *report_napi(struct context *context, const struct napi *napi,
+				   const char *summary)
 {
-	return napi->scheduled && known_zero(napi->linked) && !napi->busy_polled &&
-	       !(napi->threaded && (napi->thread_woken || napi->thread.state != 'S'));
-}
+	struct finding *finding = report(context, "%s", summary);
 
-/* The core unlinks a NAPI while it polls it, so one being polled looks unowned. */
-const struct napi *napi_holding(const struct inquiry *inquiry, const struct cpu_state *cpu,
-				const struct net_device **owner)
-{
-	const struct napi *found = NULL;
-	bool found_here = false;
-
-	if (!cpu->in_softirq.value)
-		return NULL;
-	vec_each(device, &inquiry->snapshot->devices->all) {
-		bool here = false;
-
-		vec_each(irq, &device->irqs)
-			here |= irq->busiest_cpu == (int32_t)cpu->cpu;
-		vec_each(napi, &device->napis) {
-			if (napi_is_unowned(napi) && (!found || (here && !found_here))) {
-				found = napi;
-				found_here = here;
-				*owner = device;
-			}
-		}
-	}
-	return found;
-}
-
-static struct finding *report_napi(struct inquiry *inquiry, const struct net_device *device,
-				   const struct napi *napi, const char *summary)
-{
-	struct finding *finding = report(inquiry, CLASS_NAPI_STUCK, device, "%s", summary);
-
-	cite(inquiry, finding, FROM_STATE, "the NAPI of %s is %s%s",
-	     napi->poll ? napi->poll : "an unknown function", napi->state_names,
-	     napi_is_unowned(napi) ? ", and on no poll list" : "");
-	suggest_check(inquiry, finding, "struct napi_struct.state,poll_list %" PRIx64,
+	cite(context, finding, FROM_STATE, "%s", say_napi(context->scope, napi));
+	suggest_check(context, finding, "struct napi_struct.state,poll_list %" PRIx64,
 		      napi->address);
 	return finding;
 }
 
-static const struct napi *check_endless_poll(struct inquiry *inquiry, const struct cpu_state *cpu)
+static struct answer on_cpu(struct context *context, const struct subject *subject)
 {
-	uint64_t held = cpu_held_for(inquiry, cpu);
-	const struct net_device *device;
-	const struct napi *napi =
-		is_long(inquiry, held) ? napi_holding(inquiry, cpu, &device) : NULL;
+	const struct cpu_evidence *cpu = subject->cpu;
+	const struct device_evidence *device;
+	const struct napi_evidence *napi = is_long(context->evidence, cpu->starved_for)
+						   ? napi_polled_by(context->evidence, cpu, &device)
+						   : NULL;
 
 	if (!napi)
-		return NULL;
+		return not_found("it has not long been inside a poll");
 
-	struct finding *finding = report_napi(inquiry, device, napi, "stuck inside a NAPI poll");
+	struct finding *finding = report_napi(context, napi->state, "stuck inside a NAPI poll");
 
-	finding->cpu = (int32_t)cpu->cpu;
-	date_by_age(inquiry, finding, held);
-	cite(inquiry, finding, FROM_STATE, "CPU %u has been inside one softirq for %s", cpu->cpu,
-	     say_duration(held).text);
-	rate(finding, CONFIDENCE_MEDIUM, "the CPU's stack will show whether it is this poll");
-	if (sees(inquiry, SOFTIRQ_KINDS, "3") &&
-	    inquiry->activity->cpus[cpu->cpu].in_net_rx_since != NO_TIME) {
-		cite(inquiry, finding, FROM_TRACE, "CPU %u entered NET_RX at %s and never left",
-		     cpu->cpu, say_time(inquiry->activity->cpus[cpu->cpu].in_net_rx_since).text);
-		rate(finding, CONFIDENCE_HIGH, "the trace and the state agree");
-	}
-	cite_log(inquiry, finding, LOGGED(LOG_LOCKUP), finding->since);
-	rule_out(inquiry, finding, "a poll that was merely running at the panic");
-	suggest_check(inquiry, finding, "bt -c %u", cpu->cpu);
+	finding->device = device->state;
+	finding->queue = napi->queue;
+	date_by_age(context, finding, cpu->starved_for);
+	cite(context, finding, FROM_STATE, "CPU %d has been inside one softirq for %s",
+	     finding->cpu, say_duration(cpu->starved_for).text);
+	cite_log(context, finding, &context->evidence->machine_log, LOGGED(LOG_LOCKUP),
+		 finding->episode.began.time);
+	suggest_check(context, finding, "bt -c %d", finding->cpu);
 	finding->next_step = NEXT_STEP("the stack shows where the poll loops");
-	return napi;
+	if (cpu->entered_at != NO_TIME)
+		cite(context, finding, FROM_TRACE, "CPU %d entered NET_RX at %s and never left",
+		     finding->cpu, say_time(cpu->entered_at).text);
+	if (cpu->in_net_rx.value)
+		return found(finding, CONFIDENCE_HIGH, "the CPU is known to be inside NET_RX");
+	leave_open(context, finding, "softirq-starved", "the CPU may be stuck in another softirq");
+	return found(finding, CONFIDENCE_MEDIUM,
+		     "the CPU's stack will show whether it is this poll");
 }
 
-static size_t cpus_that_may_poll(const struct inquiry *inquiry)
+static const struct stall *stall_of(const struct subject *subject)
 {
-	size_t count = 0;
-
-	vec_each(cpu, &inquiry->snapshot->cpus)
-		count += !known_zero(cpu->in_softirq) || cpu->softirqs_disabled.value;
-	return count;
+	vec_each(channel, &subject->device->channels)
+		if (channel->ongoing && (!channel->napi || channel->napi == subject->napi))
+			return channel->ongoing;
+	return NULL;
 }
 
-static bool may_be_in_passing(const struct inquiry *inquiry, const struct net_device *device)
+/* Between being marked and being listed, a NAPI is in its interrupt's handler. */
+static bool irq_is_running(const struct subject *subject)
 {
-	if (cpus_that_may_poll(inquiry))
-		return true;
-	vec_each(irq, &device->irqs)
-		if (irq->in_progress)
+	vec_each(irq, &subject->device->irqs)
+		if (irq->state->in_progress && (!subject->napi->irq || subject->napi->irq == irq))
 			return true;
 	return false;
 }
 
-static void check_unowned(struct inquiry *inquiry, const struct net_device *device,
-			  const struct napi *napi)
+static struct answer report_unlisted(struct context *context, const struct subject *subject,
+				     bool may_be_polled)
 {
-	const struct stall *stall = ongoing_stall_of(inquiry, device);
-	const struct napi_activity *traced = traced_napi(inquiry, napi);
-	uint64_t last_poll = traced ? recent_last(&traced->polls) : NO_TIME;
-	bool long_unpolled = traced && sees(inquiry, KIND(EV_POLL), device->name) &&
-			     is_long(inquiry, silent_for(inquiry, last_poll));
-	bool in_passing = may_be_in_passing(inquiry, device);
-
-	/* A poll may have been running at the panic, even beside a stuck queue. */
-	if (in_passing && !(stall && long_unpolled))
-		return;
-	if (!inquiry->snapshot->marks_unused_napis && !traced && device->napis.count > 1 &&
-	    !stall) {
-		doubt(inquiry, device,
-		      "napi_struct %" PRIx64
-		      " is stuck, or was never enabled; this kernel does not "
-		      "say which",
-		      napi->address);
-		return;
-	}
-
+	const struct napi_evidence *napi = subject->napi;
+	const struct stall *stall = stall_of(subject);
 	struct finding *finding =
-		report_napi(inquiry, device, napi, "NAPI scheduled and never polled");
+		report_napi(context, napi->state, "NAPI scheduled and never polled");
 
-	if (long_unpolled)
-		cite(inquiry, finding, FROM_TRACE, "its last poll ended at %s",
-		     say_time(last_poll).text);
+	if (is_long(context->evidence, napi->unpolled_for) && napi->last_poll != NO_TIME)
+		cite(context, finding, FROM_TRACE, "its last poll ended at %s",
+		     say_time(napi->last_poll).text);
 	if (stall)
-		date_by_stall(finding, stall);
-	rule_out(inquiry, finding, "a disabled, threaded or busy-polled NAPI");
-	if (in_passing)
-		rate(finding, CONFIDENCE_MEDIUM, "a CPU may have begun to poll it just then");
-	else
-		rate(finding, CONFIDENCE_HIGH, "no CPU was in a softirq or in its interrupt");
+		date_by_episode(finding, &stall->episode);
+	rule_out(context, finding, "a disabled, threaded or busy-polled NAPI");
 	finding->next_step = NEXT_STEP("a poll returned early without napi_complete_done(), or "
 				       "napi_schedule_prep() had no __napi_schedule()");
+	if (may_be_polled)
+		return found(finding, CONFIDENCE_MEDIUM,
+			     "a CPU may have begun to poll it just then");
+	return found(finding, CONFIDENCE_HIGH, "no CPU was polling it, or in its interrupt");
 }
 
-static void check_spinning(struct inquiry *inquiry, const struct net_device *device,
-			   const struct napi *napi)
+static struct answer on_unlisted(struct context *context, const struct subject *subject)
 {
-	const struct napi_activity *traced = traced_napi(inquiry, napi);
+	const struct evidence *evidence = context->evidence;
+	const struct napi_evidence *napi = subject->napi;
+	size_t home = napi->irq ? (size_t)napi->irq->cpu : SIZE_MAX;
+	bool may_be_polled = evidence->cpus_polling || irq_is_running(subject);
+	bool long_unpolled = is_long(evidence, napi->unpolled_for);
+	const struct device_evidence *owner;
 
-	/* XDP and AF_XDP handle packets that have no skb. */
-	if (!traced || device->has_xdp || !sees(inquiry, KIND(EV_RECEIVE), device->name) ||
-	    !sees(inquiry, FREE_KINDS, NULL))
-		return;
+	for (size_t i = 0; i < context->snapshot->cpus.count; i++) {
+		const struct cpu_evidence *cpu = &evidence->cpus[i];
 
-	struct episode spin =
-		traced->spin.count >= FEWEST_SPINS ? traced->spin : traced->longest_spin;
-
-	/* Such a spin fills the buffer fast, so all that is left of it may be short. */
-	if (spin.count < FEWEST_SPINS ||
-	    !(is_long(inquiry, episode_length(spin)) || spin.count + 1 >= traced->covered_polls))
-		return;
-
-	struct finding *finding = report_napi(inquiry, device, napi, "NAPI polling in vain");
-
-	date_by_episode(inquiry, finding, spin);
-	if (!finding->ongoing.known)
-		finding->ongoing = known(napi->scheduled);
-	cite(inquiry, finding, FROM_TRACE,
-	     "%" PRIu64 " full-budget polls in a row, with no packet received or freed",
-	     spin.count);
-	rule_out(inquiry, finding, "real overload, XDP");
-	rate(finding, CONFIDENCE_HIGH, "every receive and free was being recorded");
-	suggest_check(inquiry, finding, "netdev_times rx dev=%s since=%s | head -40", device->name,
-		      say_time(spin.from).text);
-	finding->next_step = NEXT_STEP("the poll keeps asking to be called again");
-}
-
-/* Each CPU polls one NAPI at a time. */
-static void count_unowned(struct inquiry *inquiry)
-{
-	size_t unowned = 0, polling = cpus_that_may_poll(inquiry);
-
-	vec_each(device, &inquiry->snapshot->devices->all)
-		vec_each(napi, &device->napis)
-			unowned += device_should_work(device) && napi_is_unowned(napi);
-	if (unowned > polling && polling && inquiry->snapshot->marks_unused_napis)
-		doubt(inquiry, NULL,
-		      "%zu NAPIs are scheduled and on no list, more than the CPUs can have been "
-		      "polling; `state` shows them",
-		      unowned);
-}
-
-void check_napi_stuck(struct inquiry *inquiry)
-{
-	struct map reported = { 0 };
-
-	count_unowned(inquiry);
-
-	vec_each(cpu, &inquiry->snapshot->cpus)
-		map_mark(inquiry->scope, &reported, (uintptr_t)check_endless_poll(inquiry, cpu));
-	vec_each(device, &inquiry->snapshot->devices->all) {
-		vec_each(napi, &device->napis) {
-			size_t found_before = inquiry->found.count;
-
-			if (map_get(&reported, (uintptr_t)napi) || napi->being_disabled)
-				continue;
-			check_spinning(inquiry, device, napi);
-			if (inquiry->found.count == found_before && device->up.value &&
-			    device->present.value && napi_is_unowned(napi))
-				check_unowned(inquiry, device, napi);
-		}
+		if (is_long(evidence, cpu->starved_for) &&
+		    napi_polled_by(evidence, cpu, &owner) == napi)
+			return not_found("the CPU that is polling it is judged on its own");
 	}
+	if (!context->snapshot->marks_unused_napis && napi->last_poll == NO_TIME &&
+	    subject->device->napis.count > 1 && !stall_of(subject))
+		return suspect(context,
+			       "napi_struct %" PRIx64 " is stuck, or was never enabled; "
+			       "this kernel does not say which",
+			       napi->state->address);
+	if (!may_be_polled || (long_unpolled && stall_of(subject)))
+		return report_unlisted(context, subject, may_be_polled);
+	if (napi->unpolled_for != NO_TIME && !long_unpolled)
+		return not_found("it was polled a moment ago");
+	if (irq_is_running(subject))
+		return not_found("its interrupt is scheduling it");
+	/* A NAPI is polled on the CPU that took its interrupt, and each CPU polls one at a time. */
+	if (evidence->unlisted_napis > evidence->cpus_polling ||
+	    (home < context->snapshot->cpus.count ? !evidence->cpus[home].state->in_softirq.value
+						  : !evidence->cpus->state->in_softirq.known))
+		return suspect(context,
+			       "napi_struct %" PRIx64 " is scheduled and on no poll list, "
+			       "and no CPU is known to be polling it",
+			       napi->state->address);
+	return cannot_tell("a NAPI that was being polled at the dump looks like a stuck one");
 }
+
+static struct answer on_napi(struct context *context, const struct subject *subject)
+{
+	const struct net_device *device = subject->device->state;
+	const struct napi *napi = subject->napi->state;
+
+	if (!napi->state.known || (napi->scheduled && !napi->linked.known))
+		return cannot_tell("a NAPI's state is unreadable");
+	if (!napi->scheduled || napi->being_disabled || !device->up.value || !device->present.value)
+		return not_found("it is idle, disabled or being disabled");
+	if (napi_is_unlisted(napi))
+		return on_unlisted(context, subject);
+	if (!subject->napi->work_is_traced)
+		return cannot_tell("needs a trace to show that a busy NAPI's polls bring packets");
+	return not_found("it is on a poll list, or has a thread");
+}
+
+static struct answer on_idle_polls(struct context *context, const struct subject *subject)
+{
+	if (!subject->napi->work_is_traced)
+		return cannot_tell("needs a trace to show that a busy NAPI's polls bring packets");
+
+	struct finding *finding =
+		report_napi(context, subject->napi->state, "NAPI polling with no work");
+
+	cite(context, finding, FROM_TRACE,
+	     "%" PRIu64 " full-budget polls in a row, with no packet received or freed",
+	     subject->count);
+	rule_out(context, finding, "real overload, XDP");
+	suggest_check(context, finding, "netdev_times rx dev=%s since=%s | head -40",
+		      finding->device->name,
+		      say_trace_time(context->evidence, subject->episode->began.time).text);
+	finding->next_step = NEXT_STEP("the poll keeps asking to be called again");
+	if (!subject->device->state->xdp_is_known) {
+		leave_open(context, finding, "xdp",
+			   "an XDP program, which this kernel does not record");
+		return found(finding, CONFIDENCE_MEDIUM, "XDP handles packets that leave no event");
+	}
+	return found(finding, CONFIDENCE_HIGH, "every receive and free was being recorded");
+}
+
+static struct answer on_stall(struct context *context, const struct subject *subject)
+{
+	const struct stall *stall = subject->stall;
+
+	(void)context;
+	if (stall->polls.value)
+		return not_found("it was polled meanwhile");
+	if (stall->episode.ending != ONGOING || stall->never_recovered || !subject->channel)
+		return cannot_tell(NULL);
+	if (napi_is_idle(subject->device, subject->channel->napi))
+		return not_found("the NAPI is idle");
+	return cannot_tell("the NAPI is scheduled, and may not be running");
+}
+
+const struct rule napi_stuck_rule = { "napi-stuck",
+				      NO_POLLS | CLASS(CLASS_IRQ_STORM) | CLASS(CLASS_IRQ_LOST),
+				      .on = { [ON_CPU] = on_cpu,
+					      [ON_NAPI] = on_napi,
+					      [ON_IDLE_POLLS] = on_idle_polls,
+					      [ON_STALL] = on_stall } };

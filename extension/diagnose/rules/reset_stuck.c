@@ -1,198 +1,137 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Taking a device down or resetting it never ends, or never helps. */
-#include "diagnose/rules.h"
+#include "diagnose/rule.h"
 
-/* Closing a NIC can take seconds when its firmware is slow. */
+/* Closing a NIC can take seconds when its firmware is slow, and a whole reset far longer. */
 #define SLOW_CLOSE_STALLS 5
-/* Resets this many watchdog periods apart, or less, belong to one loop. */
-#define LOOP_PERIODS 6
+#define SLOW_RESET_STALLS 60
 
-static uint64_t rtnl_held_for(const struct inquiry *inquiry)
+static struct finding *report_blocked(struct context *context, const struct device_evidence *device)
 {
-	const struct rtnl *rtnl = &inquiry->snapshot->rtnl;
-	uint64_t held = rtnl->owner.address ? rtnl->owner.idle_for : NO_TIME;
+	const struct evidence *evidence = context->evidence;
+	const struct rtnl *rtnl = &context->snapshot->rtnl;
+	const char *function = evidence->rtnl_stopping;
+	struct finding *finding = report(context, "reset or close not finishing");
 
-	vec_each(waiter, &rtnl->waiters)
-		held = known_max(held, waiter->idle_for);
-	return age_before_panic(inquiry, held);
-}
-
-static const char *recovery_function(const struct rtnl *rtnl)
-{
-	static const char *const parts[] = { "napi_disable", "reset", "reinit", "tx_timeout",
-					     "recover",	     "_down", "_close" };
-
-	for (size_t i = 0; i < COUNT_OF(parts); i++)
-		vec_each(function, &rtnl->functions)
-			if (strstr(*function, parts[i]))
-				return *function;
-	return NULL;
-}
-
-static struct finding *report_blocked(struct inquiry *inquiry, const struct net_device *device,
-				      bool holds_rtnl)
-{
-	const struct rtnl *rtnl = &inquiry->snapshot->rtnl;
-	const char *function = recovery_function(rtnl);
-	struct finding *finding =
-		report(inquiry, CLASS_RESET_STUCK, device, "reset or close not finishing");
-
-	cite_log(inquiry, finding, LOGGED(LOG_WATCHDOG) | LOGGED(LOG_HANG) | LOGGED(LOG_RESET),
-		 NO_TIME);
+	finding->napi = NULL;
+	finding->irq = NULL;
+	cite_log(context, finding, &device->log, HANG_LINES | RESET_LINES, NO_TIME);
 	finding->next_step = "give the stack of the blocked task to the driver's maintainers";
-	if (!holds_rtnl) {
-		suggest_check(inquiry, finding, "foreach UN bt");
+	if (!rtnl->owner.address) {
+		suggest_check(context, finding, "foreach UN bt");
 		return finding;
 	}
-	if (is_long(inquiry, rtnl_held_for(inquiry)))
-		date_by_age(inquiry, finding, rtnl_held_for(inquiry));
-	cite(inquiry, finding, FROM_STATE, "%s holds the RTNL%s%s; %zu task%s waiting for it",
-	     say_task(inquiry, &rtnl->owner), function ? ", with this on its stack: " : "",
+	if (is_long(evidence, evidence->rtnl_held_for))
+		date_by_age(context, finding, evidence->rtnl_held_for);
+	cite(context, finding, FROM_STATE, "%s holds the RTNL%s%s; %zu task%s waiting for it",
+	     say_task(context->scope, &rtnl->owner), function ? ", with this on its stack: " : "",
 	     function ? function : "", rtnl->waiters.count,
 	     rtnl->waiters.count == 1 ? " is" : "s are");
-	suggest_check(inquiry, finding, "bt %d", rtnl->owner.pid);
+	suggest_check(context, finding, "bt %d", rtnl->owner.pid);
 	return finding;
 }
 
-static bool any_cpu_may_be_polling(const struct snapshot *snapshot)
+static const struct napi *napi_being_disabled(const struct net_device *device)
 {
-	vec_each(cpu, &snapshot->cpus)
-		if (!known_zero(cpu->in_softirq))
-			return true;
-	return false;
+	vec_each(napi, &device->napis)
+		if (napi->being_disabled)
+			return napi;
+	return NULL;
 }
 
-static bool check_disabling(struct inquiry *inquiry, const struct net_device *device)
+static struct answer on_disabling(struct context *context, const struct device_evidence *device,
+				  const struct napi *napi)
 {
-	vec_each(napi, &device->napis) {
-		if (!napi->being_disabled)
-			continue;
+	bool abandoned = napi_is_unlisted(napi) && !context->evidence->cpus_polling;
 
-		bool abandoned =
-			napi_is_unowned(napi) && !any_cpu_may_be_polling(inquiry->snapshot);
+	if (!abandoned && !is_long(context->evidence, context->evidence->rtnl_held_for))
+		return suspect(context, "a NAPI is being disabled, for an unknown time");
 
-		if (!abandoned && !is_long(inquiry, rtnl_held_for(inquiry))) {
-			doubt(inquiry, device, "a NAPI is being disabled, for an unknown time");
-			return false;
-		}
+	struct finding *finding = report_blocked(context, device);
 
-		struct finding *finding =
-			report_blocked(inquiry, device, inquiry->snapshot->rtnl.owner.address);
-
-		cite(inquiry, finding, FROM_STATE, "napi_disable() waits for a NAPI that is %s%s",
-		     napi->state_names, abandoned ? " and that nothing will poll" : "");
-		suggest_check(inquiry, finding, "struct napi_struct.state,poll_list %" PRIx64,
-			      napi->address);
-		rule_out(inquiry, finding, "a normal ifdown");
-		rate(finding, CONFIDENCE_HIGH, "the NAPI's state shows the wait");
-		return true;
-	}
-	return false;
+	cite(context, finding, FROM_STATE, "napi_disable() waits for a NAPI that is %s%s",
+	     napi->state_names, abandoned ? " and that nothing will poll" : "");
+	suggest_check(context, finding, "struct napi_struct.state,poll_list %" PRIx64,
+		      napi->address);
+	rule_out(context, finding, "a normal ifdown");
+	return found(finding, CONFIDENCE_HIGH, "the NAPI's state shows the wait");
 }
 
-static void check_rtnl(struct inquiry *inquiry)
+static struct answer on_resetting(struct context *context, const struct device_evidence *device)
 {
-	const struct rtnl *rtnl = &inquiry->snapshot->rtnl;
-	uint64_t held = rtnl_held_for(inquiry);
+	const struct evidence *evidence = context->evidence;
+	const struct logged *last = log_last(&device->log, RESET_LINES | LINK_LINES, 0, NO_TIME);
+	uint64_t age = last && (last->kind == LOG_RESET || last->kind == LOG_HANG_AND_RESET)
+			       ? elapsed(last->time, evidence->end)
+			       : NO_TIME;
+	const char *state = say_out_of_order(context->scope, device->state);
 
-	if (!at_least(held, SLOW_CLOSE_STALLS * inquiry->thresholds.stall))
-		return;
-	if (!rtnl->device || !recovery_function(rtnl)) {
-		doubt(inquiry, NULL,
-		      "the RTNL has been wanted or held for %s, which holds up every reset; "
-		      "%s has it (bt %d)",
-		      say_duration(held).text, say_task(inquiry, &rtnl->owner), rtnl->owner.pid);
-		return;
-	}
-	rate(report_blocked(inquiry, rtnl->device, true), CONFIDENCE_MEDIUM,
-	     "the device and the function are taken from words on the owner's stack");
+	if (!at_least(age, SLOW_RESET_STALLS * evidence->thresholds.stall))
+		return suspect(context, "a reset is under way: %s", state);
+
+	struct finding *finding = report_blocked(context, device);
+
+	date_by_age(context, finding, age);
+	cite(context, finding, FROM_STATE, "%s", state);
+	return found(finding, CONFIDENCE_HIGH, "the driver's flags and the log agree");
 }
 
-/* The latest run of resets that each followed a hang, with no long pause between them. */
-static struct episode logged_resets(const struct inquiry *inquiry, const struct net_device *device,
-				    bool has_timeouts, uint64_t longest_pause)
+static bool rtnl_is_slow(const struct evidence *evidence)
 {
-	struct episode resets = { 0 };
-	bool hung = false;
-
-	vec_each(line, &inquiry->snapshot->log) {
-		if (line->kind > LOG_LINK_UP || !log_line_names(line, device))
-			continue;
-		if (line->kind == LOG_WATCHDOG || line->kind == LOG_HANG) {
-			hung = true;
-			continue;
-		}
-		/* An older watchdog logs only its first timeout. */
-		if ((!hung && !(has_timeouts && line->kind == LOG_RESET)) ||
-		    (resets.count && !is_long(inquiry, elapsed(resets.until, line->time))))
-			continue;
-		if (elapsed(resets.until, line->time) > longest_pause)
-			resets.count = 0;
-		episode_add(&resets, line->time);
-		hung = false;
-	}
-	return resets;
+	return at_least(evidence->rtnl_held_for, SLOW_CLOSE_STALLS * evidence->thresholds.stall);
 }
 
-static void check_loop(struct inquiry *inquiry, const struct net_device *device)
+static struct answer on_device(struct context *context, const struct subject *subject)
 {
-	struct device_activity *traced = traced_device(inquiry, device);
-	uint64_t period = known_max(device->watchdog_period, inquiry->thresholds.stall);
-	bool stuck_again = ongoing_stall_of(inquiry, device);
-	uint64_t timeouts = 0;
+	const struct evidence *evidence = context->evidence;
+	const struct device_evidence *device = subject->device;
+	const struct napi *napi = napi_being_disabled(device->state);
 
-	vec_each(queue, &device->queues)
-		timeouts += queue->timeouts.value;
+	if (napi)
+		return on_disabling(context, device, napi);
+	if (context->snapshot->rtnl.device == device->state && evidence->rtnl_stopping &&
+	    rtnl_is_slow(evidence))
+		return found(
+			report_blocked(context, device), CONFIDENCE_MEDIUM,
+			"the device and the function are taken from words on the owner's stack");
+	if (device->state->hardware.resetting && device->state->up.value)
+		return on_resetting(context, device);
+	return not_found("it is not being reset or closed");
+}
 
-	struct episode resets = logged_resets(inquiry, device, timeouts > 1, LOOP_PERIODS * period);
-	enum witness witness = FROM_LOG;
+static struct answer on_machine(struct context *context, const struct subject *subject)
+{
+	const struct evidence *evidence = context->evidence;
+	const struct rtnl *rtnl = &context->snapshot->rtnl;
 
-	for (size_t i = 0; traced && i < traced->queues.count; i++) {
-		const struct queue_activity *queue = traced->queues.items[i];
+	(void)subject;
+	if (!rtnl->locked.known)
+		return cannot_tell("the RTNL is unreadable");
+	if (rtnl->owner.address && evidence->rtnl_held_for == NO_TIME)
+		return suspect(context, "%s has held the RTNL for an unknown time (bt %d)",
+			       say_task(context->scope, &rtnl->owner), rtnl->owner.pid);
+	if (!rtnl_is_slow(evidence) || evidence->rtnl_stopping)
+		return not_found("the RTNL is free, or not long held, or held for a device");
+	return suspect(context,
+		       "the RTNL has been wanted or held for %s, which holds up every reset; "
+		       "%s has it (bt %d)",
+		       say_duration(evidence->rtnl_held_for).text,
+		       say_task(context->scope, &rtnl->owner), rtnl->owner.pid);
+}
 
-		if (queue && queue->recoveries > resets.count && inquiry->diagnosis->same_clock &&
-		    episode_length(queue->timeouts) <= queue->recoveries * LOOP_PERIODS * period) {
-			resets = queue->timeouts;
-			resets.count = queue->recoveries;
-			witness = FROM_TRACE;
-		}
-	}
+static struct answer on_loop(struct context *context, const struct subject *subject)
+{
+	struct finding *finding =
+		report(context, "hanging again despite %" PRIu64 " resets", subject->count);
 
-	bool recent = elapsed(resets.until, inquiry->end) <=
-		      (resets.count > 1 ? 2 * episode_length(resets) / (resets.count - 1) : 0);
-
-	if (resets.count + (stuck_again && recent) < 3)
-		return;
-
-	struct finding *finding = report(inquiry, CLASS_RESET_STUCK, device,
-					 "hanging again despite %" PRIu64 " resets", resets.count);
-
-	finding->since = resets.from;
-	finding->maybe_earlier = true;
-	finding->ongoing = known(recent);
-	finding->until = recent ? NO_TIME : resets.until;
-	finding->duration = elapsed(resets.from, recent ? inquiry->end : resets.until);
-	cite(inquiry, finding, witness, "%" PRIu64 " resets from %s to %s", resets.count,
-	     say_time(resets.from).text, say_time(resets.until).text);
-	cite_log(inquiry, finding, LOGGED(LOG_WATCHDOG) | LOGGED(LOG_HANG) | LOGGED(LOG_RESET),
-		 elapsed(period, resets.from));
-	rule_out(inquiry, finding, "one reset that worked");
-	rate(finding, CONFIDENCE_HIGH, "each reset is on record");
-	suggest_check(inquiry, finding, "log | grep -F %s", device->name);
+	rule_out(context, finding, "one reset that worked");
+	suggest_check(context, finding, "log | grep -F %s", finding->device->name);
 	finding->next_step = "look for what survives a reset: firmware, the interrupt's route, the "
 			     "switch port, or a packet that is sent again";
+	return found(finding, CONFIDENCE_HIGH, "each reset is on record");
 }
 
-void check_reset_stuck(struct inquiry *inquiry)
-{
-	bool blocked = false;
-
-	vec_each(device, &inquiry->snapshot->devices->all) {
-		if (check_disabling(inquiry, device))
-			blocked = true;
-		else if (device->watchdog_period)
-			check_loop(inquiry, device);
-	}
-	if (!blocked)
-		check_rtnl(inquiry);
-}
+const struct rule reset_stuck_rule = {
+	"reset-stuck", NO_POLLS | TX_STALLS | CLASS(CLASS_NAPI_STUCK) | CLASS(CLASS_IRQ_LOST),
+	.on = { [ON_MACHINE] = on_machine, [ON_DEVICE] = on_device, [ON_RESET_LOOP] = on_loop }
+};

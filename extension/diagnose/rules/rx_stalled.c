@@ -1,110 +1,116 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* A busy device stopped receiving. Silence alone could be a quiet peer, so it takes more. */
-#include "diagnose/rules.h"
+/* A device stopped receiving. Silence alone could be a quiet peer, so it takes more. */
+#include "diagnose/polling.h"
+#include "diagnose/rule.h"
 
-#define FEWEST_PACKETS 50
-/* The missed frames must be within this factor of what the earlier rate would have brought. */
-#define MISSED_TOLERANCE 4
+#define SUMMARY "receive stopped"
+#define NEXT_STEP "find out why the receive ring is not refilled; check for memory pressure"
 
-static const struct virtio_ring *starved_ring(const struct net_device *device)
+static struct finding *report_silence(struct context *context, const struct device_evidence *device)
 {
-	vec_each(ring, &device->rings)
-		if (ring_is_input(device, ring) && ring->offered == ring->reaped)
-			return ring;
-	return NULL;
+	const struct evidence *evidence = context->evidence;
+	struct finding *finding = report(context, SUMMARY);
+
+	finding->next_step = NEXT_STEP;
+	if (!device->rx_burst)
+		return finding;
+	finding->episode.began = (struct when){ device->rx_last, evidence->coverage.slack };
+	finding->episode.duration = device->rx_silent_for;
+	finding->episode.last = evidence->coverage.until;
+	finding->episode.sources = SOURCE(FROM_TRACE);
+	cite(context, finding, FROM_TRACE, "%" PRIu64 " packets in %s, then none after %s",
+	     device->rx_burst, say_duration(device->rx_burst_span).text,
+	     say_time(device->rx_last).text);
+	return finding;
 }
 
-static bool allocation_failed_near(const struct inquiry *inquiry, uint64_t time)
+static struct answer on_ring(struct context *context, const struct subject *subject)
 {
-	vec_each(line, &inquiry->snapshot->log)
-		if (line->kind == LOG_NO_MEMORY && inquiry->diagnosis->same_clock &&
-		    line->time + inquiry->thresholds.stall >= time &&
-		    line->time <= time + inquiry->thresholds.stall)
-			return true;
-	return false;
+	const struct net_device *device = subject->device->state;
+
+	if (subject->ring->outstanding.value)
+		return not_found("it has buffers");
+	if (!device_should_work(device) || !napi_is_idle(subject->device, subject->napi) ||
+	    (subject->napi && subject->napi->state->disabled))
+		return not_found("it is not in use, or its NAPI is about to refill it");
+	if (device->has_xdp)
+		return cannot_tell("an AF_XDP socket may be the one to fill a receive ring");
+
+	struct finding *finding = report_silence(context, subject->device);
+
+	cite_ring(context, finding, subject->ring);
+	rule_out(context, finding, "a quiet peer, a lost interrupt");
+	return found(finding, CONFIDENCE_HIGH,
+		     "nothing can be received into a ring with no buffer");
 }
 
-static bool went_silent(const struct inquiry *inquiry, const struct net_device *device,
-			const struct device_activity *traced)
+static struct answer on_loss(struct context *context, const struct subject *subject)
 {
-	return traced && traced->rx_flow.count >= FEWEST_PACKETS && !device->has_xdp &&
-	       sees(inquiry, KIND(EV_RECEIVE), device->name) &&
-	       is_long(inquiry, silent_for(inquiry, traced->rx_flow.until));
+	struct finding *finding = report(context, SUMMARY);
+
+	cite(context, finding, FROM_RECORDER,
+	     "the device missed %" PRIu64 " frames from %s to %s, and received none",
+	     subject->count, say_time(subject->episode->began.time).text,
+	     say_time(subject->episode->last).text);
+	rule_out(context, finding, "a quiet peer");
+	leave_open(context, finding, "irq-lost",
+		   "irq-lost: the ring may be full, and never polled");
+	suggest_check(context, finding, "netdev_times events dev=%s since=%s | grep counters",
+		      finding->device->name,
+		      say_trace_time(context->evidence, subject->episode->began.time).text);
+	finding->next_step = NEXT_STEP;
+	return found(finding, CONFIDENCE_HIGH,
+		     "frames kept arriving, and the counters date their loss");
 }
 
-/* The counter has no date, so only its size, or polls that go on, can tie it to the silence. */
-static bool missed_count_fits(const struct inquiry *inquiry, const struct net_device *device,
-			      const struct device_activity *traced)
+static bool every_rx_ring_has_room(const struct device_evidence *device)
 {
-	struct episode flow = traced->rx_flow;
-	double expected = (double)flow.count * (double)silent_for(inquiry, flow.until) /
-			  (double)max_u64(episode_length(flow), inquiry->thresholds.stall);
-	double missed = (double)device->rx_missed.value;
-
-	return missed * MISSED_TOLERANCE >= expected &&
-	       (missed <= expected * MISSED_TOLERANCE ||
-		(double)traced->polls_since_receive * MISSED_TOLERANCE >= expected);
+	vec_each(ring, &device->state->hardware.rings)
+		if (!ring->tx && ring->queue != NO_INDEX &&
+		    !(ring->done.known && ring->done.value < ring->outstanding.value))
+			return false;
+	return device->has_rx_rings;
 }
 
-static void check_device(struct inquiry *inquiry, const struct net_device *device)
+static struct answer on_device(struct context *context, const struct subject *subject)
 {
-	const struct device_activity *traced = traced_device(inquiry, device);
-	const struct virtio_ring *ring = napis_are_idle(device) ? starved_ring(device) : NULL;
-	bool silent = went_silent(inquiry, device, traced);
-	uint64_t last = silent ? traced->rx_flow.until : NO_TIME;
-	bool missed = silent && missed_count_fits(inquiry, device, traced);
-	bool no_memory = silent && allocation_failed_near(inquiry, last);
+	const struct device_evidence *device = subject->device;
+	struct maybe missed = device->state->hardware.rx_missed;
 
-	if (!ring && !missed && !no_memory) {
-		if (silent && is_long(inquiry, episode_length(traced->rx_flow)))
-			(device->rx_missed.value ? doubt : note)(
-				inquiry, device,
-				"it was busy, and received nothing after %s; a quiet peer looks "
-				"the "
-				"same (%" PRIu64 " frames missed since boot)",
-				say_time(last).text, device->rx_missed.value);
-		return;
+	if (!device_should_work(device->state) || !device->napis.count ||
+	    device->state->passes_through)
+		return not_found("it is not in use, or has no receive ring");
+	if (!device->rx_is_traced)
+		return device->has_rx_rings
+			       ? not_found("each receive ring is judged on its own")
+			       : cannot_tell("needs the receive ring, or a trace of the device");
+	if (!device->rx_burst)
+		return not_found("it did not fall silent after being busy");
+	if (device->failed_refill) {
+		struct finding *finding = report_silence(context, device);
+
+		finding->episode.ending =
+			context->evidence->coverage.current ? ONGOING : END_UNKNOWN;
+		cite(context, finding, FROM_LOG, "[%s] %.200s",
+		     say_time(device->failed_refill->time).text, device->failed_refill->text);
+		leave_open(context, finding, "quiet-peer",
+			   "the peer went quiet, and the rest is chance");
+		suggest_check(context, finding, "log | grep -A30 'page allocation failure'");
+		return found(finding, CONFIDENCE_MEDIUM, "the driver's refill failed just then");
 	}
-
-	struct finding *finding = report(inquiry, CLASS_RX_STALLED, device, "receive stopped");
-
-	if (silent) {
-		finding->since = last;
-		finding->duration = silent_for(inquiry, last);
-		cite(inquiry, finding, FROM_TRACE, "%" PRIu64 " packets in %s, then none after %s",
-		     traced->rx_flow.count, say_duration(episode_length(traced->rx_flow)).text,
-		     say_time(last).text);
-	}
-	if (device->rx_missed.value)
-		cite(inquiry, finding, FROM_STATE, "the device has missed %" PRIu64 " frames",
-		     device->rx_missed.value);
-	if (no_memory)
-		cite_log(inquiry, finding, LOGGED(LOG_NO_MEMORY),
-			 elapsed(inquiry->thresholds.stall, last));
-	finding->next_step =
-		"find out why the receive ring is not refilled; check for memory pressure";
-	if (ring) {
-		cite(inquiry, finding, FROM_STATE, "ring %s has no buffer for the host to fill",
-		     ring->name);
-		rule_out(inquiry, finding, "a quiet peer, a lost interrupt");
-		rate(finding, CONFIDENCE_HIGH, "nothing can be received into an empty ring");
-		suggest_check(inquiry, finding, "netdev_times state dev=%s", device->name);
-		return;
-	}
-	finding->ongoing = inquiry->trace_is_current ? known(true) : UNKNOWN;
-	leave_open(inquiry, finding, "quiet-peer", "the peer went quiet, and the rest is chance");
-	if (traced->polls_since_receive <= 1)
-		leave_open(inquiry, finding, class_name(CLASS_IRQ_LOST),
-			   "a lost or masked interrupt (irq-lost)");
-	rate(finding, CONFIDENCE_MEDIUM,
-	     missed ? "the count of missed frames fits the silence, but has no date"
-		    : "an allocation failed just then");
-	suggest_check(inquiry, finding, "struct net_device.stats %" PRIx64, device->address);
+	if (missed.value && !every_rx_ring_has_room(device) && !device->counters.count)
+		return suspect(context,
+			       "it was busy, and received nothing after %s; a quiet peer looks the "
+			       "same, and nothing dates its %" PRIu64 " missed frames",
+			       say_time(device->rx_last).text, missed.value);
+	if (is_long(context->evidence, device->rx_burst_span))
+		note(context,
+		     "it was busy, and received nothing after %s; a quiet peer looks the same",
+		     say_time(device->rx_last).text);
+	return not_found("it fell silent, but is not known to have missed a frame");
 }
 
-void check_rx_stalled(struct inquiry *inquiry)
-{
-	vec_each(device, &inquiry->snapshot->devices->all)
-		if (device_should_work(device) && device->napis.count)
-			check_device(inquiry, device);
-}
+const struct rule rx_stalled_rule = {
+	"rx-stalled",
+	.on = { [ON_DEVICE] = on_device, [ON_RX_RING] = on_ring, [ON_RX_LOSS] = on_loss }
+};

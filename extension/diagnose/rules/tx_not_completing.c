@@ -1,88 +1,165 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The stalls that no other rule could explain. A dump holds no device registers to go further. */
-#include "diagnose/rules.h"
+/* A queue stalled. The classes above this one say why, where the dump shows it. */
+#include "diagnose/rule.h"
 
-static bool any_cpu_is_in_doubt(const struct inquiry *inquiry)
+static void name_the_device(struct context *context, struct finding *finding,
+			    const struct subject *subject)
 {
-	vec_each(cpu, &inquiry->snapshot->cpus)
-		if (!cpu->pending.known || is_long(inquiry, cpu_held_for(inquiry, cpu)))
-			return true;
-	return false;
+	const struct hardware *hardware = &subject->device->state->hardware;
+	const struct stall *stall = subject->stall;
+	struct scope *scope = context->scope;
+
+	finding->next_step = "check the pause counters in ethtool -S and the firmware version";
+	if (hardware->traits & HAS_BACKEND) {
+		leave_open(context, finding, "backend", "the host's backend, or a lost kick");
+		finding->next_step =
+			"look at the backend on the host: vhost, tap or virtual switch";
+	} else if (!subject->device->state->bus_address) {
+		finding->next_step = "find out what should wake this virtual device's queue";
+	} else if (stall->pause_frames || stall->logged_pause) {
+		leave_open(context, finding, "pause-frames",
+			   stall->pause_frames
+				   ? scope_printf(scope,
+						  "pause frames: the recorder counted %" PRIu64
+						  " during the stall",
+						  stall->pause_frames)
+				   : "pause frames, which the driver blames in the log");
+		finding->next_step = "find out why the switch port sends pause frames";
+	} else if (known_zero(hardware->pause_frames)) {
+		rule_out(context, finding, "pause frames (none received)");
+		finding->next_step = scope_printf(
+			scope, "give the ring and the first stuck packet to the NIC's vendor%s%s",
+			hardware->firmware ? "; its firmware is " : "",
+			hardware->firmware ? hardware->firmware : "");
+	} else {
+		leave_open(
+			context, finding, "pause-frames",
+			hardware->pause_frames.known
+				? scope_printf(scope,
+					       "pause frames: %" PRIu64
+					       " received, at unknown times",
+					       hardware->pause_frames.value)
+				: "pause frames from the switch, whose count is not in the dump");
+	}
+	if (stall->first_has_gso)
+		finding->next_step =
+			scope_printf(scope, "%s; retry with TSO off", finding->next_step);
+	if (hardware->rings_problem && stall->episode.ending == ONGOING)
+		finding->next_step = scope_printf(scope, "%s. Its ring would tell more: %s",
+						  finding->next_step, hardware->rings_problem);
 }
 
-static void weigh(struct inquiry *inquiry, struct finding *finding, enum hang_class class,
-		  bool ruled_out, const char *text)
+static struct answer on_stall(struct context *context, const struct subject *subject)
 {
-	if (ruled_out)
-		rule_out(inquiry, finding, class_name(class));
-	else
-		leave_open(inquiry, finding, class_name(class), text);
-}
-
-static void weigh_candidates(struct inquiry *inquiry, struct finding *finding,
-			     const struct stall *stall)
-{
-	const struct tx_queue *queue = stall->queue;
-	bool ongoing = stall->ongoing.value;
-	bool host_has_work =
-		(ongoing && queue->ring && queue->ring->offered != queue->ring->used) ||
-		later_sends_reaped_nothing(inquiry, stall->device, stall->hold);
-	/* Packets that are done, and whose free is deferred, look held beside bytes that BQL
-	 * leaked. */
-	bool surely_held = stall->hold && (!inquiry->frees_are_deferred || !ongoing ||
-					   bql_counts_just_these(queue, stall->hold));
-	bool polled = surely_held && polls_during(inquiry, stall).value;
-	bool packets_held = surely_held || host_has_work;
-	bool uses_bql = queue->bytes_in_flight.known || !queue->state.known;
+	const struct stall *stall = subject->stall;
+	const struct ring *ring = subject->channel ? subject->channel->ring : NULL;
+	bool ongoing = stall->episode.ending == ONGOING && !stall->never_recovered;
+	struct finding *finding = report(context, "transmit not completing%s",
+					 stall->never_recovered ? ", and not recovered" : "");
 
 	if (ongoing)
-		rule_out(inquiry, finding, "carrier loss");
-	if (polled || (ongoing && !any_cpu_is_in_doubt(inquiry)))
-		rule_out(inquiry, finding, class_name(CLASS_SOFTIRQ_STARVED));
-	weigh(inquiry, finding, CLASS_IRQ_LOST, polled || host_has_work,
-	      known_zero(interrupts_during(inquiry, stall))
-		      ? "a lost or masked interrupt (irq-lost): none came"
-		      : "a lost or masked interrupt (irq-lost)");
-	if (ongoing && !polled && !napis_are_idle(stall->device))
-		leave_open(inquiry, finding, class_name(CLASS_NAPI_STUCK),
-			   "a NAPI that is scheduled and may not be running (napi-stuck)");
-	if (uses_bql)
-		weigh(inquiry, finding, CLASS_BQL_LEAK, packets_held,
-		      "bytes that BQL counts in error (bql-leak)");
-	weigh(inquiry, finding, CLASS_QUEUE_NOT_WOKEN,
-	      packets_held || (ongoing && queue->bytes_in_flight.value),
-	      "a missed wake (queue-not-woken)");
-	if (same_text(stall->device->driver, "virtio_net")) {
-		leave_open(inquiry, finding, "backend", "the host's backend, or a lost kick");
-		finding->next_step =
-			queue->ring || host_has_work
-				? "look at the backend on the host: vhost, tap or switch"
-				: "`mod -s virtio_ring`, then diagnose again: the "
-				  "ring tells the host from a lost interrupt";
-	} else {
-		leave_open(inquiry, finding, "pause-frames",
-			   "pause frames from the switch, which no dump shows");
-		finding->next_step =
-			"check the pause counters in ethtool -S and the firmware version";
-	}
-	if (stall->hold && stall->hold->first.offload.gso_size)
-		finding->next_step =
-			scope_printf(inquiry->scope, "%s; retry with TSO off", finding->next_step);
-	if (polled || host_has_work)
-		rate(finding, CONFIDENCE_HIGH, "the device did not finish what it was given");
-	else if (stall->witnessed[FROM_TRACE] || stall->witnessed[FROM_LOG] ||
-		 queue->timeouts.value)
-		rate(finding, CONFIDENCE_HIGH, "it stalled, but the dump does not show why");
-	else
-		rate(finding, CONFIDENCE_MEDIUM, "only the age of trans_start dates the stall");
+		rule_out(context, finding, "carrier loss");
+	if (!subject->channel)
+		suggest_check(context, finding, "log | grep -F %s", finding->device->name);
+	name_the_device(context, finding, subject);
+	if ((stall->polls.value && stall->packets_in_flight) || stall->sends_cleaned_nothing ||
+	    (ongoing && ring && ring->outstanding.value && known_zero(ring->done)))
+		return found(finding, CONFIDENCE_HIGH,
+			     "the device did not finish what it was given");
+	if (__builtin_popcount(stall->episode.sources) > 1 || stall->timed_out)
+		return found(finding, CONFIDENCE_HIGH,
+			     "it stalled, but the dump does not show why");
+	return found(finding, CONFIDENCE_MEDIUM,
+		     stall->episode.sources & SOURCE(FROM_STATE)
+			     ? "only the age of trans_start dates the stall"
+			     : "only one source shows the stall");
 }
 
-void check_tx_not_completing(struct inquiry *inquiry)
+static struct answer suspect_short_wait(struct context *context, const struct channel *channel,
+					uint64_t age)
 {
-	vec_each(stall, &inquiry->stalls)
-		if (!(*stall)->explained)
-			weigh_candidates(inquiry,
-					 report_stall(inquiry, *stall, CLASS_TX_NOT_COMPLETING,
-						      "transmit not completing"),
-					 *stall);
+	const struct tx_queue *queue = channel->queue;
+
+	return suspect(context,
+		       "txq %d is %s with %s packets in its qdisc, but is known to have waited for "
+		       "only %s; drivers refresh trans_start, so it may be hung",
+		       queue->index, queue_state_names(queue),
+		       say_number(queue->qdisc.packets).text,
+		       age == NO_TIME ? "an unknown time" : say_duration(age).text);
 }
+
+static struct answer on_queue(struct context *context, const struct subject *subject)
+{
+	const struct net_device *device = subject->device->state;
+	const struct channel *channel = subject->channel;
+	const struct tx_queue *queue = channel->queue;
+	bool is_stamped = queue_is_stopped(queue) || !device->lockless_tx;
+	uint64_t age =
+		known_max(is_stamped ? channel->idle_for : NO_TIME, channel->traced_in_flight_for);
+
+	if (channel->ongoing)
+		return not_found("its stall is judged on its own");
+	if (!queue->state.known)
+		return cannot_tell("the queue is unreadable");
+	if (!device_should_work(device))
+		return not_found("the device is down, detached or without carrier");
+	if (channel->waiting && (age == NO_TIME ? queue->qdisc.packets.value && is_stamped
+						: is_longish(context->evidence, age)))
+		return suspect_short_wait(context, channel, age);
+	if (channel->waiting && age == NO_TIME)
+		return cannot_tell("nothing dates the packets in flight");
+	if (channel->in_flight.known)
+		return not_found(channel->waiting ? "it was sending a moment ago"
+						  : "nothing is in flight");
+	if (!device->bus_address)
+		return not_found("it is not stopped, and has no hardware to wait for");
+	if (channel->seen_completing)
+		return not_found("the trace shows its packets completing");
+	if (queue->trans_start_age == NO_TIME && !device->lockless_tx && !channel->traced_in_flight)
+		return not_found("it has been given no packet");
+	return suspect(context,
+		       "it has been given packets, and with no BQL count, ring or trace of them "
+		       "nothing shows whether it sent them%s%s",
+		       device->hardware.rings_problem ? "; " : "",
+		       device->hardware.rings_problem ? device->hardware.rings_problem : "");
+}
+
+/* A counter has no date, so it is only worth a note. */
+static struct answer on_device(struct context *context, const struct subject *subject)
+{
+	const struct net_device *device = subject->device->state;
+	uint64_t timeouts = 0;
+
+	vec_each(queue, &device->queues)
+		timeouts += queue->timeouts.value;
+	if (timeouts && !subject->device->stalls.count)
+		note(context, "%" PRIu64 " transmit timeout%s since boot, which nothing dates",
+		     timeouts, plural(timeouts));
+	if (device->bus_address && device->up.value && !device_should_work(device))
+		note(context, "it is up, but %s", say_out_of_order(context->scope, device));
+	else if (device->hardware.rings_problem && device_should_work(device))
+		note(context, "its rings were not read: %s", device->hardware.rings_problem);
+	return not_found("each of its queues is judged on its own");
+}
+
+/* A hang that the log reports of late must not pass for lack of a device to charge it to. */
+static struct answer on_machine(struct context *context, const struct subject *subject)
+{
+	const struct evidence *evidence = context->evidence;
+	const struct logged *line =
+		log_last(&evidence->machine_log, HANG_LINES,
+			 elapsed(evidence->thresholds.recent, evidence->end), NO_TIME);
+
+	(void)subject;
+	if (!line)
+		return not_found("each recent hang in the log has its device");
+	return suspect(context,
+		       "the log reports a hang of a device that is gone or ambiguous: [%s] %.200s",
+		       say_time(line->time).text, line->text);
+}
+
+const struct rule tx_not_completing_rule = { "tx-not-completing", NO_SENDS,
+					     .on = { [ON_MACHINE] = on_machine,
+						     [ON_DEVICE] = on_device,
+						     [ON_QUEUE] = on_queue,
+						     [ON_STALL] = on_stall } };

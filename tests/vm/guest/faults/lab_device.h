@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-or-later */
+// SPDX-License-Identifier: GPL-2.0-or-later
 #ifndef LAB_DEVICE_H
 #define LAB_DEVICE_H
 

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What a rule is, and how it answers. A rule sees only the evidence; it reads and prints nothing.
+ */
+#pragma once
+
+#include "diagnose/finding.h"
+#include "evidence/log.h"
+#include "evidence/words.h"
+
+/* Which devices and queue the user asked about. */
+struct selection {
+	bool (*wants)(const void *context, const struct net_device *device);
+	const void *context;
+	struct maybe queue;
+};
+
+struct context {
+	struct scope *scope;
+	const struct evidence *evidence;
+	const struct snapshot *snapshot;
+	struct selection selection;
+	struct diagnosis *diagnosis;
+	const struct subject *subject; /* the one being asked about */
+};
+
+typedef struct answer rule_check(struct context *context, const struct subject *subject);
+
+#define CLASS(class) (1U << (class))
+#define TX_STALLS                                                                                  \
+	(CLASS(CLASS_BQL_LEAK) | CLASS(CLASS_QUEUE_NOT_WOKEN) | CLASS(CLASS_TX_NOT_COMPLETING))
+/* A peer that gets no answers stops sending. */
+#define NO_SENDS (CLASS(CLASS_RX_STALLED) | CLASS(CLASS_DROPS))
+#define NO_POLLS (NO_SENDS | CLASS(CLASS_TX_NOT_COMPLETING))
+
+struct rule {
+	const char *id;
+	/* What it can bring about on its channel and the devices above; and, with no device,
+	 * anywhere.
+	 */
+	unsigned explains, explains_anywhere;
+	/* Each finding has a cause of its own, so that none explains another of its class. */
+	bool stands_alone;
+	rule_check *on[SUBJECT_KIND_COUNT];
+};
+
+static inline struct answer not_found(const char *why)
+{
+	return (struct answer){ NOT_FOUND, false, why, NULL };
+}
+
+/* Listed under "not checked", together with all for the same reason, so `why` holds no figures. */
+static inline struct answer cannot_tell(const char *why)
+{
+	return (struct answer){ CANNOT_TELL, false, why, NULL };
+}
+
+/* Turns `clear` into `unknown`. */
+#define suspect(context, ...)                                                                      \
+	((struct answer){ CANNOT_TELL, true, scope_printf((context)->scope, __VA_ARGS__), NULL })
+
+static inline struct answer found(struct finding *finding, enum confidence confidence,
+				  const char *reason)
+{
+	finding->confidence = confidence;
+	finding->confidence_reason = reason;
+	return (struct answer){ FOUND, false, reason, finding };
+}
+
+/* The answer about a queue of a rule that only names the cause of a stall. */
+rule_check needs_a_stall;
+
+/* A finding on the subject, with the dates and facts of its episode; else ongoing and undated. */
+struct finding *report(struct context *context, const char *summary_format, ...) PRINTF_LIKE(2);
+
+/* Dates a finding by an age at the panic, which is a lower bound, and by another episode. */
+void date_by_age(const struct context *context, struct finding *finding, uint64_t age);
+void date_by_episode(struct finding *finding, const struct episode *episode);
+
+#define cite(context, finding, source, ...)                                                        \
+	facts_add((context)->scope, &(finding)->episode.facts, source, __VA_ARGS__)
+#define suggest_check(context, finding, ...)                                                       \
+	lines_add((context)->scope, &(finding)->checks, __VA_ARGS__)
+
+/* Quotes the lines of these kinds (a mask) from `since` on. */
+void cite_log(struct context *context, struct finding *finding, const struct logged_lines *lines,
+	      unsigned kinds, uint64_t since);
+/* Gives the ring's indexes, and the crash command that shows them. */
+void cite_ring(struct context *context, struct finding *finding, const struct ring *ring);
+void rule_out(struct context *context, struct finding *finding, const char *text);
+void leave_open(struct context *context, struct finding *finding, const char *id, const char *text);
+
+/* Something worth knowing about the subject, which changes no verdict. */
+void note(struct context *context, const char *format, ...) PRINTF_LIKE(2);
+
+bool is_selected(const struct selection *selection, const struct net_device *device, int32_t queue);
+/* `text` behind the name of the subject's device. */
+const char *about_subject(const struct context *context, const char *text);

@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The steps of evidence_collect() that have no header of their own. Each adds its subjects. */
+#pragma once
+
+#include "events/trace.h"
+#include "evidence/evidence.h"
+
+/* recorder.c: the counters and stalls that the recorder's watcher wrote into the buffer. */
+void recorder_collect(struct evidence *evidence, struct trace *trace);
+/* receive.c: a device's NAPIs, interrupts and receive rings, and its silences. */
+void receive_collect(struct evidence *evidence, struct device_evidence *device);
+/* rtnl.c */
+void rtnl_collect(struct evidence *evidence);
+/* cpus.c */
+void cpus_collect(struct evidence *evidence);
+/* losses.c: the bursts of drops, and the sockets that are full. */
+void drops_collect_bursts(struct evidence *evidence);
+void sockets_collect(struct evidence *evidence);

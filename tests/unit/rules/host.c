@@ -1,0 +1,451 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "rules/host.h"
+
+#include "cli/options.h"
+#include "cli/resolve.h"
+#include "report/views.h"
+
+#define MOST_DEVICES 16
+#define SIBLINGS 63
+#define SIBLING_CPU 2
+#define CONTAINER_CPU 3
+#define CONTAINER_NETNS 4026532200U
+#define FIRST_IRQ 40
+#define SKEW (5 * SECOND)
+#define TRACE_START AGO(60)
+
+struct snapshot *host;
+struct net_device *eth0;
+
+static struct {
+	unsigned variations;
+	uint32_t own_queues;
+	uint64_t next_address;
+	bool traced, finished;
+} built;
+
+#define SCOPE (&kernel->scope)
+
+static uint64_t new_address(void)
+{
+	return built.next_address += 0x1000;
+}
+
+struct task task_named(int32_t pid, const char *comm)
+{
+	return (struct task){ .address = new_address(),
+			      .pid = pid,
+			      .comm = comm,
+			      .state = 'R',
+			      .idle_for = NO_TIME,
+			      .running_for = NO_TIME,
+			      .waiting_for = NO_TIME };
+}
+
+static struct net_device *add_device(const char *name, const char *driver, uint32_t queues)
+{
+	struct devices *devices = host->devices;
+	struct net_device *device = &devices->all.items[devices->all.count++];
+
+	*device = (struct net_device){ .address = new_address(),
+				       .name = name,
+				       .driver = driver,
+				       .net = devices->host_net,
+				       .namespace = devices->host_netns,
+				       .ifindex = known(devices->all.count),
+				       .queue_count = known(queues),
+				       .up = known(1),
+				       .present = known(1),
+				       .carrier = known(1),
+				       .xdp_is_known = true,
+				       .passes_through = true };
+	for (uint32_t index = 0; index < queues; index++)
+		*vec_push(SCOPE, &device->queues) =
+			(struct tx_queue){ .address = new_address(),
+					   .index = (int32_t)index,
+					   .lock_owner = NO_INDEX,
+					   .state = known(0),
+					   .timeouts = known(0),
+					   .trans_start_age = NO_TIME,
+					   .qdisc = { new_address(), "noqueue", false, known(0),
+						      known(0), known(0), known(0), known(0) } };
+	return device;
+}
+
+struct net_device *add_nic(const char *name, const char *bus_address, uint32_t queues)
+{
+	struct net_device *device = add_device(name, "acme", queues);
+
+	device->bus_address = bus_address;
+	device->passes_through = false;
+	device->watchdog_period = 5 * SECOND;
+	device->hardware.rx_missed = known(0);
+	vec_each(queue, &device->queues) {
+		int32_t irq = FIRST_IRQ + 100 * (int32_t)(device->ifindex.value - 2) + queue->index;
+
+		queue->qdisc.kind = "fq_codel";
+		queue->trans_start_age = 10 * MS;
+		queue->bytes_in_flight = known(0);
+		queue->bql_completed = known(1000000);
+		queue->napi = new_address();
+		*vec_push(SCOPE, &device->napis) = (struct napi){ .address = queue->napi,
+								  .poll = "acme_poll",
+								  .state_names = "idle",
+								  .state = known(0),
+								  .linked = known(0),
+								  .listed_on_cpu = NO_INDEX,
+								  .irq = irq };
+		*vec_push(SCOPE, &device->irqs) =
+			(struct irq_line){ .address = new_address(),
+					   .number = irq,
+					   .name = text_of("acme_comp%d", queue->index),
+					   .cpu = queue->index < (int32_t)built.own_queues
+							  ? queue->index % 2
+							  : SIBLING_CPU,
+					   .depth = known(0),
+					   .count = known(5000),
+					   .unhandled = known(0) };
+	}
+	return device;
+}
+
+struct net_device *add_upper(const char *name, const char *kind, struct net_device *lower)
+{
+	struct net_device *upper = add_device(name, kind, 1);
+
+	*vec_push(SCOPE, &upper->lowers) = lower;
+	*vec_push(SCOPE, &lower->uppers) = upper;
+	return upper;
+}
+
+struct net_device *add_container(void)
+{
+	struct net_device *outer = add_device("veth0", "veth", 1),
+			  *inner = add_device("eth0", "veth", 1);
+
+	inner->net = new_address();
+	inner->namespace = known(CONTAINER_NETNS);
+	inner->peer = outer;
+	outer->peer = inner;
+	return inner;
+}
+
+struct ring *add_ring(bool tx, int32_t queue, uint64_t outstanding, uint64_t done)
+{
+	struct ring *ring = vec_push(SCOPE, &eth0->hardware.rings);
+
+	*ring = (struct ring){ .address = new_address(),
+			       .name = text_of("%s.%d", tx ? "tx" : "rx", queue),
+			       .check = "struct acme_ring",
+			       .tx = tx,
+			       .queue = queue,
+			       .size = 256,
+			       .producer = known(outstanding),
+			       .consumer = known(0),
+			       .outstanding = known(outstanding),
+			       .done = known(done),
+			       .oldest_age = NO_TIME,
+			       .napi = napi_of(queue)->address,
+			       .irq = irq_of(queue)->number };
+	return ring;
+}
+
+struct full_socket *add_full_socket(const char *protocol, char reader_state, uint64_t idle_for)
+{
+	struct full_socket *socket = vec_push(SCOPE, &host->sockets);
+	struct task reader = task_named(700, "server");
+
+	*socket = (struct full_socket){ .address = new_address(),
+					.protocol = protocol,
+					.port = 7000,
+					.queued_bytes = 200000,
+					.limit = 200000,
+					.drops = known(0),
+					.device = eth0 };
+	reader.state = reader_state;
+	reader.idle_for = idle_for;
+	*vec_push(SCOPE, &socket->readers) = reader;
+	return socket;
+}
+
+void stop_queue(int32_t queue, uint64_t state, uint64_t bytes_in_flight, uint64_t age)
+{
+	txq(queue)->state = known(state);
+	txq(queue)->bytes_in_flight.value = bytes_in_flight;
+	txq(queue)->trans_start_age = age;
+	txq(queue)->qdisc.packets = known(500);
+}
+
+void claim_napi(int32_t queue)
+{
+	napi_of(queue)->state = known(1);
+	napi_of(queue)->state_names = "SCHED";
+	napi_of(queue)->scheduled = true;
+}
+
+void drop_bql(void)
+{
+	for (uint32_t index = 0; index < built.own_queues; index++)
+		txq(index)->bytes_in_flight = txq(index)->bql_completed = UNKNOWN;
+}
+
+void log_at(uint64_t time, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	if (!(built.variations & WITHOUT_LOG))
+		*vec_push(SCOPE, &host->log) =
+			(struct log_line){ time, scope_vprintf(SCOPE, format, args) };
+	va_end(args);
+}
+
+void log_watchdog(uint64_t time, int32_t queue)
+{
+	log_at(time, NIC_PREFIX "NETDEV WATCHDOG: CPU: 0: transmit queue %d timed out 5000 ms",
+	       queue);
+	txq(queue)->timeouts.value++;
+}
+
+static uint64_t skew(void)
+{
+	return built.variations & WITH_SKEW ? SKEW : 0;
+}
+
+void event_at(uint64_t time, unsigned cpu, const char *format, ...)
+{
+	va_list args;
+
+	if (built.variations & WITHOUT_TRACE)
+		return;
+	if (!built.traced)
+		emit("%" PRIu64 " %d napi_poll dev_name=lo napi=1 work=0 budget=64",
+		     TRACE_START + skew(), SIBLING_CPU);
+	built.traced = true;
+	va_start(args, format);
+	emit("%" PRIu64 " %u %s", time + skew(), cpu, scope_vprintf(SCOPE, format, args));
+	va_end(args);
+}
+
+uint64_t send_at(uint64_t time, unsigned cpu, int32_t queue)
+{
+	uint64_t skb = new_address();
+
+	event_at(time, cpu, "net_dev_queue %" PRIu64 " eth0 1000", skb);
+	event_at(time + 10, cpu, "net_dev_start_xmit %" PRIu64 " eth0 1000 %d", skb, queue);
+	event_at(time + 20, cpu, "net_dev_xmit %" PRIu64 " eth0 1000 0", skb);
+	return skb;
+}
+
+void poll_at(uint64_t time, unsigned cpu, int32_t queue, uint64_t skb, unsigned packets)
+{
+	event_at(time, cpu, "irq_handler_entry %d %s", irq_of(queue)->number, irq_of(queue)->name);
+	event_at(time + 10, cpu, "softirq_raise 3");
+	event_at(time + 20, cpu, "irq_handler_exit %d 1", irq_of(queue)->number);
+	event_at(time + 30, cpu, "softirq_entry 3");
+	if (skb)
+		event_at(time + 40, cpu, "consume_skb %" PRIu64, skb);
+	for (unsigned i = 0; i < packets; i++)
+		event_at(time + 50, cpu, "netif_receive_skb %" PRIu64 " eth0 100", new_address());
+	event_at(time + 60, cpu, "napi_poll eth0 %u 64 napi=%" PRIu64, packets,
+		 napi_of(queue)->address);
+	event_at(time + 70, cpu, "softirq_exit 3");
+}
+
+void complete_at(uint64_t time, int32_t queue)
+{
+	unsigned cpu = (unsigned)irq_of(queue)->cpu;
+
+	poll_at(time + 1000, cpu, queue, send_at(time, cpu, queue), 0);
+}
+
+void cross_veth_at(uint64_t time, unsigned cpu, bool outwards)
+{
+	const char *from = outwards ? "eth0" : "veth0", *to = outwards ? "veth0" : "eth0";
+	uint64_t skb = new_address();
+
+	event_at(time, cpu, "net_dev_queue %" PRIu64 " %s 114", skb, from);
+	event_at(time + 10, cpu, "net_dev_start_xmit %" PRIu64 " %s 114 0", skb, from);
+	event_at(time + 20, cpu, "netif_rx %" PRIu64 " %s 100", skb, to);
+	event_at(time + 25, cpu, "softirq_raise 3");
+	event_at(time + 30, cpu, "net_dev_xmit %" PRIu64 " %s 114 0", skb, from);
+	event_at(time + 40, cpu, "softirq_entry 3");
+	event_at(time + 50, cpu, "netif_receive_skb %" PRIu64 " %s 100", skb, to);
+	event_at(time + 60, cpu, "consume_skb %" PRIu64, skb);
+	event_at(time + 70, cpu, "napi_poll (no_device) 1 64 napi=2");
+	event_at(time + 80, cpu, "softirq_exit 3");
+}
+
+void use_recorder(void)
+{
+	fake_event(kernel, "ftrace", "print", "unsigned long ip:w, char[200] buf:200", "");
+	fake_instance(kernel, "netdev_times", 0);
+	fake_enable_network(kernel);
+	fake_enable(kernel, "print", true);
+}
+
+void mark_at(uint64_t time, const char *kind, const char *rest)
+{
+	struct fake_record record;
+	const char *line = text_of("netdev-times-record: %s: eth0 netns=%u ifindex=2 %s\n", kind,
+				   FAKE_HOST_NETNS, rest);
+
+	if (built.variations & WITHOUT_TRACE)
+		return;
+	event_at(time, 1, "softirq_raise 1");
+	fake_record_begin(kernel, &record, "print");
+	memcpy(fake_record_field(&record, "buf"), line, strlen(line) + 1);
+	fake_record_write(&record, 1, time + skew());
+}
+
+void trace_lightly(void)
+{
+	static const char *const events[] = {
+		"net_dev_queue",	  "net_dev_start_xmit", "net_dev_xmit",
+		"netif_receive_skb",	  "netif_rx",		"consume_skb",
+		"skb_copy_datagram_iovec"
+	};
+
+	for (size_t i = 0; i < COUNT_OF(events); i++)
+		fake_never_enable(kernel, events[i]);
+}
+
+void keep_awake(unsigned cpu, uint64_t from, uint64_t until)
+{
+	for (uint64_t time = from; time <= until; time += 100 * MS)
+		event_at(time, cpu, "softirq_raise 1");
+}
+
+static void add_history(void)
+{
+	for (uint64_t day = 90; day > 1; day -= 22) {
+		log_at(NOW - day * DAY, NIC_PREFIX "Detected Tx Unit Hang");
+		log_watchdog(NOW - day * DAY + 2 * SECOND, 0);
+		log_at(NOW - day * DAY + 2 * SECOND + MS, NIC_PREFIX "Reset adapter");
+		log_at(NOW - day * DAY + 5 * SECOND, NIC_PREFIX "NIC Link is Up 10 Gbps");
+		log_at(NOW - day * DAY + 9 * SECOND, "java: page allocation failure: order:4");
+		log_at(NOW - day * DAY + 9 * SECOND,
+		       "watchdog: BUG: soft lockup - CPU#1 stuck for 22s!");
+	}
+	txq(0)->qdisc.drops = known(123456);
+	cpu_of(0)->dropped = known(4321);
+}
+
+void host_boot(uint32_t queues, unsigned variations)
+{
+	BOOT(.cpus = 4, .ring_pages = 256);
+	built = (__typeof__(built)){ variations, queues, 0x100000, false, false };
+	host = scope_new(SCOPE, struct snapshot);
+	*host = (struct snapshot){ .hz = known(1000),
+				   .jiffies = known(1),
+				   .now = NOW,
+				   .panic_began = NOW,
+				   .backlog_limit = known(1000),
+				   .devices = scope_new(SCOPE, struct devices),
+				   .rtnl.locked = known(0),
+				   .irqs_known = true,
+				   .log_known = true,
+				   .sockets_searched = true,
+				   .sockets_known = true,
+				   .panicked = true,
+				   .saved_by_kdump = true,
+				   .marks_unused_napis = true };
+	*host->devices =
+		(struct devices){ .all.items = scope_array(SCOPE, MOST_DEVICES, struct net_device),
+				  .host_net = new_address(),
+				  .host_netns = known(FAKE_HOST_NETNS),
+				  .complete = true };
+	*vec_push(SCOPE, &host->clocks) =
+		(struct clock_offset){ "local", -(int64_t)skew(), 0, false };
+	for (uint32_t cpu = 0; cpu < kernel->machine.cpus; cpu++)
+		*vec_push(SCOPE, &host->cpus) =
+			(struct cpu_state){ .cpu = cpu,
+					    .pending = known(0),
+					    .backlog = known(0),
+					    .dropped = known(0),
+					    .in_softirq = known(0),
+					    .softirqs_disabled = known(0),
+					    .current = task_named(0, "swapper"),
+					    .ksoftirqd = task_named(10 + (int32_t)cpu, "ksoftirqd"),
+					    .tick_overdue = NO_TIME,
+					    .softirqs_overdue = NO_TIME };
+	add_device("lo", "loopback", 1)->is_loopback = true;
+	eth0 = add_nic("eth0", "0000:01:00.0",
+		       queues + (variations & WITH_SIBLINGS ? SIBLINGS : 0));
+	if (variations & WITH_HISTORY)
+		add_history();
+	if (variations & WITH_NAMESAKE)
+		add_container();
+	if (variations & WITH_BOND)
+		add_upper("vlan7", "vlan", add_upper("bond0", "bond", eth0));
+}
+
+static void add_background_traffic(void)
+{
+	uint32_t step = 0;
+
+	for (uint64_t time = TRACE_START + MS; built.traced && time < NOW;
+	     time += 200 * MS, step++) {
+		if (built.variations & WITH_SIBLINGS)
+			complete_at(time, (int32_t)(built.own_queues + step % SIBLINGS));
+		if (built.variations & WITH_NAMESAKE)
+			cross_veth_at(time, CONTAINER_CPU, step % 2);
+	}
+}
+
+const char *host_text(const char *words)
+{
+	struct scope *scope = SCOPE;
+	struct request *request = scope_new(scope, struct request);
+	struct warnings *warnings = scope_new(scope, struct warnings);
+	char *rest = scope_printf(scope, "diagnose %s", words);
+	struct lines split = { 0 };
+	struct options options;
+
+	if (!built.finished) {
+		add_background_traffic();
+		devices_index(scope, host->devices);
+		built.finished = true;
+	}
+	for (const char *word; (word = strsep(&rest, " "));)
+		if (*word)
+			*vec_push(scope, &split) = word;
+	assert_null(options_parse(scope, split.count, split.items, &options));
+	host->target = scope_new(scope, struct target);
+	*host->target = fake_target(kernel);
+	*request = (struct request){ .settings = options.settings,
+				     .target = host->target,
+				     .scope = scope,
+				     .out = out_open_memory(scope),
+				     .devices = host->devices,
+				     .snapshot = host };
+	request->settings.filter.met_unread_header = scope_new(scope, bool);
+	warnings->scope = scope;
+	target_init(host->target, scope, warnings);
+	assert_null(resolve_options(request, &options));
+	if (options.settings.json) {
+		request->json = scope_new(scope, struct json);
+		request->json->out = request->out;
+		json_object(request->json, NULL);
+	}
+	view_diagnose(request);
+	if (request->json)
+		json_end_object(request->json);
+	return out_memory_text(request->out);
+}
+
+const cJSON *host_json(const char *words)
+{
+	return parse_json(host_text(text_of("json %s", words)));
+}
+
+const char *host_verdict(const char *words)
+{
+	const cJSON *json = host_json(words);
+	const char *text = at(json, "verdict")->valuestring;
+
+	for (const cJSON *finding = at(json, "findings")->child; finding; finding = finding->next)
+		text = text_of("%s%s %s", text, finding == at(json, "findings")->child ? ":" : ";",
+			       row(finding, "", "class dev queue"));
+	return text;
+}

@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The rules about interrupts, NAPIs and CPUs. */
+#include "rules/cases.h"
+
+CASE(disabled_irq_of_a_stalled_queue, "irq-lost", FOUND, "fault: irq-lost eth0 1")
+{
+	stop_queue(1, QUEUE_STACK_XOFF, 3000, 3 * SECOND);
+	irq_of(1)->depth = known(1);
+	claim_napi(0);
+	napi_of(0)->linked = known(1);
+}
+
+CASE(disabled_irq_beside_a_busy_sibling, "irq-lost", FOUND, "fault: irq-lost eth0 1")
+{
+	irq_of(1)->depth = known(1);
+	claim_napi(0);
+	napi_of(0)->linked = known(1);
+}
+
+CASE(disabled_irq_and_another_queues_stall, "irq-lost", FOUND,
+     "fault: irq-lost eth0 0; tx-not-completing eth0 1")
+{
+	irq_of(0)->depth = known(1);
+	stop_queue(1, QUEUE_STACK_XOFF, 3000, 3 * SECOND);
+}
+
+CASE(stalled_ring_is_done, "irq-lost", FOUND, "fault: irq-lost eth0 1")
+{
+	stop_queue(1, QUEUE_STACK_XOFF, 3000, 3 * SECOND);
+	add_ring(true, 1, 3, 3);
+}
+
+CASE(kdump_finishes_a_virtual_ring, "irq-lost", CANNOT_TELL, "fault: tx-not-completing eth0 1")
+{
+	eth0->hardware.traits = RESET_COMPLETES;
+	stop_queue(1, QUEUE_STACK_XOFF, 3000, 3 * SECOND);
+	add_ring(true, 1, 3, 3);
+}
+
+CASE(busy_ring_is_done_after_the_panic, "irq-lost", NOT_FOUND, "clear")
+{
+	stop_queue(1, QUEUE_STACK_XOFF, 3000, MS);
+	add_ring(true, 1, 3, 3)->oldest_age = MS;
+}
+
+CASE(receive_ring_fills_after_the_panic, "irq-lost", CANNOT_TELL, "clear")
+{
+	add_ring(false, 1, 255, 255);
+}
+
+CASE(receive_ring_is_full_in_a_hypervisors_dump, "irq-lost", FOUND, "fault: irq-lost eth0 1")
+{
+	host->panicked = host->saved_by_kdump = false;
+	add_ring(false, 1, 255, 255);
+}
+
+CASE(receive_ring_is_full_and_its_irq_silent, "irq-lost", FOUND, "fault: irq-lost eth0 1")
+{
+	poll_at(AGO(5), 1, 1, 0, 1);
+	add_ring(false, 1, 255, 255);
+}
+
+CASE(irq_is_disabled_while_its_napi_runs, "irq-lost", NOT_FOUND, "clear")
+{
+	irq_of(1)->depth = known(1);
+	claim_napi(1);
+	napi_of(1)->linked = known(1);
+}
+
+CASE(disabled_irq_of_no_known_napi, "irq-lost", CANNOT_TELL, "unknown")
+{
+	napi_of(1)->irq = NO_INDEX;
+	irq_of(1)->depth = known(1);
+}
+
+/* 5,000 interrupts a second on queue 1, for 1.2 s. */
+static void interrupt_fast(unsigned packets)
+{
+	for (uint64_t i = 0; i < 6000; i++) {
+		uint64_t time = AGO(1.2) + i * 200000;
+
+		if (i % 10 == 0)
+			poll_at(time, 1, 1, 0, packets);
+		else
+			event_at(time, 1, "irq_handler_entry %d %s", irq_of(1)->number,
+				 irq_of(1)->name);
+	}
+}
+
+CASE(storm_beside_a_queue_that_receives, "irq-storm", FOUND, "fault: irq-storm eth0 1")
+{
+	for (uint64_t i = 0; i < 600; i++)
+		poll_at(AGO(1.2) + i * 2 * MS, 0, 0, 0, 2);
+	interrupt_fast(0);
+}
+
+CASE(irq_disabled_as_spurious, "irq-storm", FOUND, "fault: irq-storm eth0 1")
+{
+	irq_of(1)->spurious = true;
+	irq_of(1)->depth = known(1);
+	log_at(AGO(40), "irq %d: nobody cared (try booting with the \"irqpoll\" option)",
+	       irq_of(1)->number);
+}
+
+CASE(fast_interrupts_bring_packets, "irq-storm", NOT_FOUND, "clear")
+{
+	interrupt_fast(2);
+}
+
+CASE(fast_interrupts_of_rdma_on_the_same_function, "irq-storm", NOT_FOUND, "clear")
+{
+	struct irq_line rdma = *irq_of(1);
+
+	rdma.number = 999;
+	rdma.name = "irdma-0000:01:00.0-CEQ-3";
+	rdma.by_bus_address = true;
+	*vec_push(&kernel->scope, &eth0->irqs) = rdma;
+	for (uint64_t i = 0; i < 6000; i++)
+		event_at(AGO(1.2) + i * 200000, 1, "irq_handler_entry 999 %s", rdma.name);
+}
+
+CASE(storms_need_a_trace, "irq-storm", CANNOT_TELL, "clear")
+{
+}
+
+CASE(fast_interrupts_with_no_packet_events, "irq-storm", CANNOT_TELL, "clear")
+{
+	trace_lightly();
+	interrupt_fast(0);
+}
+
+CASE(unlisted_napi_while_a_cpu_has_bh_off, "napi-stuck", FOUND, "fault: napi-stuck eth0 1")
+{
+	poll_at(AGO(30), 1, 1, 0, 1);
+	claim_napi(1);
+	cpu_of(0)->softirqs_disabled = known(0x200);
+}
+
+static void poll_with_no_work(bool with_rps)
+{
+	claim_napi(0);
+	napi_of(0)->linked = known(1);
+	for (uint64_t time = AGO(1.5); time < NOW; time += MS) {
+		event_at(time, 0, "napi_poll eth0 64 64 napi=%" PRIu64, napi_of(0)->address);
+		if (with_rps)
+			event_at(time + 10, 1, "netif_receive_skb 0xa000 eth0 60");
+	}
+}
+
+CASE(polls_bring_nothing, "napi-stuck", FOUND, "fault: napi-stuck eth0 0")
+{
+	poll_with_no_work(false);
+}
+
+CASE(polls_whose_packets_another_cpu_receives, "napi-stuck", NOT_FOUND, "clear")
+{
+	poll_with_no_work(true);
+}
+
+CASE(polls_whose_packets_were_overwritten, "napi-stuck", NOT_FOUND, "clear")
+{
+	poll_with_no_work(true);
+	for (uint64_t i = 0; i < 70000; i++)
+		event_at(NOW - 100000 + i, 1, "softirq_raise 1");
+}
+
+static void hold_cpu(unsigned cpu, uint64_t seconds)
+{
+	cpu_of(cpu)->current = task_named(900, "hog");
+	cpu_of(cpu)->softirqs_overdue = seconds * SECOND;
+	cpu_of(cpu)->tick_overdue = 0;
+}
+
+CASE(poll_never_returns, "napi-stuck", FOUND, "fault: napi-stuck eth0 1")
+{
+	claim_napi(1);
+	hold_cpu(1, 20);
+	cpu_of(1)->in_softirq = known(0x100);
+}
+
+CASE(poll_was_running_at_the_panic, "napi-stuck", CANNOT_TELL, "clear")
+{
+	claim_napi(1);
+	cpu_of(1)->in_softirq = known(0x100);
+}
+
+CASE(unlisted_napi_and_no_preempt_count, "napi-stuck", CANNOT_TELL, "unknown")
+{
+	claim_napi(1);
+	vec_each(cpu, &host->cpus)
+		cpu->in_softirq = UNKNOWN;
+}
+
+CASE(timer_softirq_loops_beside_a_poll, "softirq-starved", CANNOT_TELL, "unknown")
+{
+	claim_napi(0);
+	cpu_of(0)->in_softirq = cpu_of(1)->in_softirq = known(0x100);
+	hold_cpu(1, 20);
+}
+
+CASE(listed_napi_on_a_starved_cpu, "softirq-starved", FOUND, "fault: softirq-starved eth0 1")
+{
+	claim_napi(1);
+	napi_of(1)->linked = known(1);
+	napi_of(1)->listed_on_cpu = 1;
+	hold_cpu(1, 5);
+	cpu_of(1)->pending = known(PENDING_NET_RX);
+	stop_queue(1, QUEUE_STACK_XOFF, 3000, 4 * SECOND);
+}
+
+CASE(irq_has_moved_off_the_locked_cpu, "softirq-starved", CANNOT_TELL, "unknown")
+{
+	irq_of(0)->cpu = 1;
+	irq_of(0)->busiest_cpu = 0;
+	hold_cpu(0, 0);
+	cpu_of(0)->tick_overdue = 20 * SECOND;
+}
+
+static void enter_softirq_late(bool others_go_on)
+{
+	event_at(AGO(5), 0, "softirq_raise 3");
+	if (others_go_on)
+		keep_awake(1, AGO(5), AGO(2));
+	event_at(AGO(2), 0, "softirq_entry 3");
+	event_at(AGO(2) + 100, 0, "softirq_exit 3");
+}
+
+CASE(softirq_came_late, "softirq-starved", FOUND, "fault: softirq-starved - -")
+{
+	enter_softirq_late(true);
+}
+
+TEST(rule_softirq_came_late_as_the_whole_machine_paused)
+{
+	host_boot(2, 0);
+	enter_softirq_late(false);
+	assert_string_equal(host_verdict(""), "clear");
+}
+
+CASE(softirq_is_pending_for_a_moment, "softirq-starved", NOT_FOUND, "clear")
+{
+	hold_cpu(1, 0);
+	cpu_of(1)->pending = known(PENDING_NET_RX);
+}
