@@ -7,6 +7,9 @@ MOST_LINES = 45
 
 def assert_diagnosis(made, document, text):
     facts = made.facts
+    if "may_be_unknown" in facts and document["verdict"] == "unknown":
+        assert facts["dev"] in " ".join(document["doubts"]), text
+        return
     assert document["verdict"] == facts["verdict"], text
     assert text.startswith(f"VERDICT  {facts['verdict']}")
     lines = text.splitlines()
@@ -16,10 +19,13 @@ def assert_diagnosis(made, document, text):
         return
 
     finding, = document["findings"]
-    assert (finding["class"], finding["dev"]) == (facts["class"], facts["dev"]), text
+    # A dump cannot show every cause, but then it must leave the true one open.
+    allowed = finding["alternatives"] if "may_be_alternative" in facts else []
+    assert facts["class"] in (finding["class"], *allowed), text
+    assert str(finding["dev"]) == facts["dev"], text
     assert finding["evidence"] and finding["checks"] and finding["next"]
     # A fault that only the receive side shows has no transmit queue.
-    if facts["queue"] and "received packets that nobody took" not in finding["evidence"][-1]:
+    if facts["queue"] and (finding["queue"] is not None or finding["class"] != "irq-lost"):
         assert finding["queue"] == int(facts["queue"]), text
     if finding["ongoing"] is None:
         # Only the trace shows these, and it stopped some time before the dump.
@@ -30,5 +36,8 @@ def assert_diagnosis(made, document, text):
         # The last sign of life may come shortly before the fault.
         assert float(finding["since"]) > float(facts["fault_time"]) - 1, text
     assert str(finding["netns"]) == facts.get("netns", str(finding["netns"]))
-    for fact in ("task", "reason"):
-        assert facts.get(fact, "") in text
+    if "at_least" in facts:
+        assert finding["duration_ns"] >= float(facts["at_least"]) * 1e9, text
+    assert str(finding["pid"]) == facts.get("pid", str(finding["pid"])), text
+    for fact in ("task", "reason", "shows"):
+        assert facts.get(fact, "") in " ".join(text.split()), text

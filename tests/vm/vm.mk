@@ -3,7 +3,7 @@
 
 VM_PYTEST := /usr/bin/python3 -m pytest tests/vm
 VM_PACKAGES := binutils busybox-static cpio crash debian-archive-keyring ethtool gcc gdb \
-	iproute2 kexec-tools kmod libc6-dev libelf1 libtraceevent-dev make makedumpfile pkg-config \
+	iproute2 kexec-tools kmod libc6-dev libelf1 libtraceevent-dev make makedumpfile nftables pkg-config \
 	python3-pytest qemu-system-x86 xz-utils zlib1g-dev
 SAMPLE_KERNEL_PACKAGES := bc bison flex libelf-dev libssl-dev linux-source-6.1
 

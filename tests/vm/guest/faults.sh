@@ -92,6 +92,11 @@ unplug_cable() {
 	wait_until grep -qx 0 /sys/class/net/eth0/carrier
 }
 
+plug_cable() {
+	fact cable plugged
+	wait_until grep -qx 1 /sys/class/net/eth0/carrier
+}
+
 # Keep the kernel's own account of a device's queue. Takes the RTNL.
 queue_facts() {
 	keep "qdisc.$1" tc -s qdisc show dev "$1"

@@ -16,7 +16,6 @@
  */
 #define _GNU_SOURCE
 #include <arpa/inet.h>
-#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <net/if.h>
@@ -29,37 +28,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
-static char **options;
+#include "words.h"
+
 static char payload[1 << 16];
 static long count, gap, burst;
-
-/* The last value given wins, so that a caller can override a wrapper's. */
-static const char *text(const char *name, const char *fallback)
-{
-	size_t length = strlen(name);
-
-	for (char **option = options; *option; option++)
-		if (!strncmp(*option, name, length) && (*option)[length] == '=')
-			fallback = *option + length + 1;
-	if (!fallback)
-		errx(2, "%s= is missing", name);
-	return fallback;
-}
-
-static long number(const char *name, const char *fallback)
-{
-	return strtol(text(name, fallback), NULL, 0);
-}
-
-static long must(long result, const char *what)
-{
-	if (result < 0)
-		err(1, "%s", what);
-	return result;
-}
 
 static size_t payload_size(const char *fallback)
 {
@@ -221,10 +195,7 @@ static void hog(void)
 
 int main(int argc, char **argv)
 {
-	static const struct {
-		const char *name;
-		void (*run)(void);
-	} modes[] = {
+	static const struct mode modes[] = {
 		{ "udp-send", udp_send },
 		{ "tcp-send", tcp_send },
 		{ "udp-receive", udp_receive },
@@ -232,22 +203,15 @@ int main(int argc, char **argv)
 		{ "raw", raw },
 		{ "poke", poke },
 		{ "hog", hog },
+		{ NULL, NULL },
 	};
+	const struct mode *mode = take_words(argc, argv, modes);
 
-	if (argc < 2)
-		errx(2, "usage: traffic MODE [NAME=VALUE]...");
-	options = argv + 2;
 	count = number("count", "1");
 	gap = number("gap", "0");
 	burst = number("burst", "1");
 	if (burst < 1)
 		errx(2, "burst= must be at least 1");
-	prctl(PR_SET_NAME, text("name", argv[1]));
-	for (size_t i = 0; i < sizeof(modes) / sizeof(*modes); i++) {
-		if (!strcmp(argv[1], modes[i].name)) {
-			modes[i].run();
-			return 0;
-		}
-	}
-	errx(2, "no mode %s", argv[1]);
+	mode->run();
+	return 0;
 }

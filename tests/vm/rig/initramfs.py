@@ -18,7 +18,8 @@ MODULES = DISK_MODULES + (
 
 def build(kernel, files, settings, output):
     """Write the initramfs. files maps a guest path to a host Path or to text."""
-    files = {"/init": GUEST / "init", "/bin/traffic": _traffic_tool(),
+    files = {"/init": GUEST / "init",
+             **{f"/bin/{name}": _guest_tool(name) for name in ("traffic", "service")},
              **{f"/rig/{path.name}": path for path in GUEST.glob("*.sh")}, **files}
     if settings["fault_module"] == "1":
         files["/rig/netdev_faults.ko"] = _fault_module(kernel)
@@ -88,11 +89,10 @@ def _add_program(tree, name, suite=None):
         _put(tree, target, Path(f"{chroots.root(suite) if suite else ''}{source}"))
 
 
-def _traffic_tool():
-    source = GUEST / "traffic.c"
-    return cached(f"guest/traffic-{digest(source)}", lambda folder: call(
-        "gcc", "-O2", "-Wall", "-Wextra", "-static", "-s", "-o", folder / "traffic", source)
-    ) / "traffic"
+def _guest_tool(name):
+    source = GUEST / f"{name}.c"
+    return cached(f"guest/{name}-{digest(source, GUEST / 'words.h')}", lambda folder: call(
+        "gcc", "-O2", "-Wall", "-Wextra", "-static", "-s", "-o", folder / name, source)) / name
 
 
 def _fault_module(kernel):

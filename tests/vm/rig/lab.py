@@ -37,6 +37,12 @@ FAULTS = (
     "fault-app-not-reading protocol=tcp",
     "fault-drops",
     "fault-drops form=backlog",
+    "fault-igb-queue",
+    "fault-vmxnet3",
+    "fault-stacked",
+    "fault-containers",
+    "fault-mid-reset",
+    "fault-reset-failed",
 )
 
 # The faults that leave their mark in the kernel's state, with ftrace never used.
@@ -50,14 +56,40 @@ UNTRACED_FAULTS = tuple(f"{case} tracing=0" for case in (
     "fault-softirq-starved",
     "fault-reset-stuck",
     "fault-app-not-reading",
+    "fault-vmxnet3",
 ))
+
+# These scenarios never trace, as a customer's first dump does not.
+OUTAGES = (
+    "fault-rps-hog",
+    "fault-link-down",
+    "fault-link-down form=lacp",
+    "fault-link-flapping",
+    "fault-rtnl-stuck",
+    "fault-unregister-stuck",
+    "fault-neighbour-failed",
+    "fault-peer-silent",
+    *(f"fault-limit limit={name}" for name in (
+        "nf_conntrack_max", "gc_thresh3", "tcp_mem", "udp_mem", "tcp_max_orphans",
+        "ip_local_port_range", "netdev_max_backlog")),
+    *(f"fault-queue-not-read form={form}" for form in ("accept", "tap", "nfqueue")),
+)
+
+NICS = ("nic=e1000", "nic=e1000e", "nic=igb", "nic=vmxnet3", "nic=virtio",
+        "nic=virtio nic_options=packed=on")
+
+# Only the descriptor rings tell these apart. A guest cannot mask virtio's interrupts unseen.
+RING_FAULTS = tuple(f"fault-device {nic} form={form}" for nic in NICS for form in ("dead", "masked")
+                    if form == "dead" or "virtio" not in nic)
+
+UNDER_LOAD = tuple(f"twin-full-load {nic} run={1 + number // len(NICS)}"
+                   for number, nic in enumerate((NICS * 2)[:10]))
 
 TWINS = (
     "healthy",
     "no-tracing",
     "twin-idle",
     "twin-paused-trace",
-    "twin-carrier-down",
     "twin-device-down",
     "twin-shaped",
     "twin-shaped shaper=netem",
@@ -69,7 +101,15 @@ TWINS = (
     "twin-lazy-frees tracing=0",
     "twin-slow-reader",
     "twin-background-drops",
+    "fault-stacked fault=0",
+    "fault-containers fault=0",
+    "twin-tables",
+    "twin-dead-peers",
+    "twin-links",
+    "twin-links form=bond",
 )
+
+ALL = (*FAULTS, *UNTRACED_FAULTS, *OUTAGES, *RING_FAULTS, *TWINS, *UNDER_LOAD)
 
 
 def dump_of(case):

@@ -107,7 +107,7 @@ def _reboot(monitor):
 def _wait_for_end(monitor, settings, results):
     deadline = time.monotonic() + int(settings["timeout"])
     reboots = int(settings["reboots"])
-    unplugged = False
+    plugged = True
     while True:
         if monitor.ask("query-status")["status"] == "shutdown":
             if not reboots:
@@ -116,9 +116,10 @@ def _wait_for_end(monitor, settings, results):
             _reboot(monitor)
         if time.monotonic() > deadline:
             raise RuntimeError(f"the guest still ran after {settings['timeout']} s")
-        if not unplugged and b"cable=unplugged" in (results / "facts").read_bytes():
-            monitor.ask("set_link", name="nic0", up=False)
-            unplugged = True
+        facts = (results / "facts").read_bytes()
+        if plugged != (facts.rfind(b"cable=plugged") >= facts.rfind(b"cable=unplugged")):
+            plugged = not plugged
+            monitor.ask("set_link", name="nic0", up=plugged)
         time.sleep(0.1)
 
 

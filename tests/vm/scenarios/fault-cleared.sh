@@ -3,7 +3,8 @@
 # A transmit hang that the watchdog's reset has cured. Traffic flows again at the dump.
 link_up
 good_start
-expect_fault tx-not-completing eth0 0
+expect_fault irq-lost eth0 0
+fact may_be_alternative 1
 fact ongoing 0
 e1000_write 03 interrupt-mask 0xffffffff
 stream_out size=1400

@@ -3,6 +3,7 @@
 # A stock NIC's transmitter dies (form=dead), or its interrupts are masked in the device
 # (form=masked). The dump comes before any watchdog can reset it.
 #: form=dead
+#: tracing=0
 #: peer_nic=e1000
 link_up
 [ "$NIC" != igb ] || spread_queues

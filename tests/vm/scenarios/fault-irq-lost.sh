@@ -2,7 +2,7 @@
 # shellcheck shell=sh
 # eth0's interrupt never arrives. form=disabled calls disable_irq() on e1000. form=msix
 # (with nic=virtio) sets the function mask behind the kernel's back, so that only the ring
-# indexes show it. form=masked sets e1000's own mask, which leaves no proof in memory.
+# indexes show it. form=masked sets e1000's own mask, which only the ring shows too.
 #: form=disabled
 #: fault_module=1
 link_up
@@ -12,10 +12,7 @@ expect_fault irq-lost eth0 0
 case $FORM in
 disabled) inject disable-irq eth0 "$(irqs_in_slot 03)" ;;
 msix) inject mask-msix eth0 ;;
-masked)
-	e1000_write 03 interrupt-mask 0xffffffff
-	fact class tx-not-completing
-	;;
+masked) e1000_write 03 interrupt-mask 0xffffffff ;;
 esac
 received=$(counter eth0 rx_packets)
 stream_in

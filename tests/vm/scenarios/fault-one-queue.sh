@@ -14,6 +14,7 @@ for cpu in 0 1; do
 	on_cpu "$cpu" traffic udp-send to=10.1.0.2 port=9 count=0 gap=50000 &
 done
 sleep 1
-expect_fault tx-not-completing many0 2
+expect_fault queue-not-woken many0 2
+fact may_be_alternative 1
 inject stop-queue many0 2
 hold

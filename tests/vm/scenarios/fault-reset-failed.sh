@@ -5,7 +5,7 @@
 #: peer_nic=e1000
 link_up
 good_start
-expect_fault tx-not-completing eth0
+expect_fault device-lost eth0
 printf '\0\0' | dd of="$(pci_in_slot 03)/config" bs=1 seek=4 conv=notrunc 2>/dev/null
 stream_out
 wait_until logged "Reset adapter"

@@ -14,6 +14,8 @@ if [ "$FORM" = missed ]; then
 	lab_set receive 1
 	sleep 2
 	expect_fault rx-stalled lab0
+	# Only a counter shows it, and nothing dates that.
+	fact may_be_unknown 1
 	lab_set refill 0
 else
 	device=eth0

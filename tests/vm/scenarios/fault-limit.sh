@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=sh
+# Traffic runs into the sysctl that limit= names.
+#: limit=tcp_mem
+#: tracing=0
+#: programs=nft
+#: modules=crc32c_generic nft_ct nft_queue nfnetlink_queue
+link_up
+good_start
+expect_fault limit-reached None
+fact shows "$LIMIT"
+case $LIMIT in
+nf_conntrack_max)
+	track_flows 100 100
+	service connect to="$PEER" port=6001 count=20 >/dev/null
+	check logged "table full"
+	;;
+gc_thresh3)
+	sysctl -qw net.ipv4.neigh.default.gc_thresh3=16
+	meet_neighbours 40
+	check logged "table overflow"
+	;;
+tcp_mem)
+	hoard_tcp 100
+	sysctl -qw net.ipv4.tcp_mem="300 400 500"
+	fact task hoarder
+	tcp_in 0 size=4000 &
+	sleep 3
+	;;
+udp_mem)
+	hoard_udp 20
+	sysctl -qw net.ipv4.udp_mem="50 75 100"
+	fact task hoarder
+	stream_in port=6100
+	sleep 2
+	;;
+tcp_max_orphans)
+	make_orphans 30
+	sysctl -qw net.ipv4.tcp_max_orphans=10
+	wait_until logged "too many orphaned sockets"
+	;;
+ip_local_port_range)
+	use_ports 120
+	fact task client
+	;;
+netdev_max_backlog)
+	# RPS to the polling CPU itself: the backlog cannot drain until the poll is over.
+	echo 2 >/sys/class/net/eth0/queues/rx-0/rps_cpus
+	sysctl -qw net.core.netdev_max_backlog=1
+	stream_in size=4000 gso=100 gap=80000
+	sleep 3
+	;;
+esac
+keep sockstat cat /proc/net/sockstat
