@@ -165,6 +165,7 @@ struct devices *devices_list(struct target *target)
 	vec_each(net, &namespaces)
 		if (!target_cancelled(target))
 			add_namespace(target, devices, *net);
+	devices->namespaces = namespaces;
 	devices_index(target->scope, devices);
 	vec_each(device, &devices->all) {
 		if (target_cancelled(target))

@@ -3,6 +3,12 @@
 #pragma once
 
 #include "netdev/hardware.h"
+#include "netdev/limits.h"
+#include "netdev/link.h"
+#include "netdev/nfqueue.h"
+#include "netdev/routes.h"
+#include "netdev/snmp.h"
+#include "netdev/sockets.h"
 #include "target/list.h"
 
 #define MAX_NAMESPACES 1000000
@@ -100,6 +106,7 @@ struct net_device {
 	VEC(struct irq_line) irqs;
 	VEC(struct virtio_ring) rings;
 	struct hardware hardware;
+	struct link link;
 };
 
 struct devices {
@@ -107,6 +114,7 @@ struct devices {
 	struct intern_table names;
 	VEC(struct net_device *) by_name;
 	struct map by_address;
+	struct addresses namespaces; /* each struct net */
 	/* init_net, and its inode number. */
 	uint64_t host_net;
 	struct maybe host_netns;
@@ -182,6 +190,16 @@ struct snapshot {
 	bool panicked, saved_by_kdump;
 	/* Whether a NAPI that was added and never enabled can be told from a scheduled one. */
 	bool marks_unused_napis;
+
+	/* Each is empty until the function in its header is called. */
+	struct open_files files;
+	struct inet_sockets inet;
+	struct limits limits;
+	struct routes routes;
+	struct neighbours neighbours;
+	struct nfqueues nfqueues;
+	struct snmp_names snmp;
+	bool links_searched;
 };
 
 /* Only what identifies each device, which is all that the charts need. */

@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* IP and hardware addresses. */
+#pragma once
+
+#include "target/target.h"
+
+struct ip_address {
+	uint8_t version; /* 4 or 6; 0 if there is no address */
+	uint8_t bytes[16];
+};
+
+struct address_text {
+	char text[64];
+};
+
+static inline bool same_address(const struct ip_address *a, const struct ip_address *b)
+{
+	return memcmp(a, b, sizeof(*a)) == 0;
+}
+
+/* No address if it is unreadable. */
+struct ip_address address_read(struct target *target, uint64_t at, uint8_t version);
+/* ::ffff:192.0.2.1 as 192.0.2.1, and any other as it is. */
+struct ip_address address_unmapped(struct ip_address address);
+/* 0.0.0.0, :: or none. */
+bool address_is_any(const struct ip_address *address);
+
+/* "192.0.2.1", "fd00::1" or "?". */
+struct address_text say_address(const struct ip_address *address);
+/* "192.0.2.1:80" or "[fd00::1]:80", with "*" for port 0. */
+struct address_text say_endpoint(const struct ip_address *address, uint16_t port);
+
+/* "52:54:00:00:00:01"; NULL if it is unreadable, or of no possible length. */
+const char *hardware_address_read(struct target *target, uint64_t at, uint64_t length);

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Where packets go next: default routes, gateways, and the ARP and ND tables. */
+#pragma once
+
+#include "netdev/address.h"
+#include "netdev/table.h"
+#include "util/vec.h"
+
+#define MAIN_TABLE 254
+
+struct snapshot;
+
+struct next_hop {
+	const struct net_device *device; /* NULL if it is not listed */
+	struct ip_address gateway;	 /* none if the route is on-link */
+	bool dead, link_down;
+};
+
+/* A multipath route has one of these for each path. */
+struct default_route {
+	uint64_t net;
+	struct maybe netns;
+	uint8_t version;
+	uint32_t table, metric;
+	struct next_hop hop;
+};
+
+struct routes {
+	struct table table;
+	VEC(struct default_route) defaults;
+	/* Of all routes. One may be listed more than once. */
+	VEC(struct next_hop) gateways;
+};
+
+#define NUD_INCOMPLETE 0x01
+#define NUD_REACHABLE 0x02
+#define NUD_STALE 0x04
+#define NUD_DELAY 0x08
+#define NUD_PROBE 0x10
+#define NUD_FAILED 0x20
+#define NUD_NOARP 0x40
+#define NUD_PERMANENT 0x80
+
+struct neighbour {
+	uint64_t address;
+	const struct net_device *device; /* never NULL */
+	struct ip_address ip;
+	uint8_t state;
+	/* Since its state changed, since a packet needed it, and since it last answered. */
+	uint64_t updated_age, used_age, confirmed_age;
+	uint32_t probes, queued_packets, queued_bytes;
+	/* False also if the routes are not known. */
+	bool is_gateway, is_default_gateway;
+};
+
+struct neighbours {
+	struct table table;
+	VEC(struct neighbour) all;
+};
+
+void routes_read(struct snapshot *snapshot);
+/* Reads the routes too. A new entry's `confirmed_age` starts at twice base_reachable_time. */
+void neighbours_read(struct snapshot *snapshot);
+
+/* "REACHABLE" and so on, as ip has them. */
+const char *neighbour_state_name(const struct neighbour *neighbour);
