@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "export/html_rings.h"
+
+#include "drivers/drivers.h"
+#include "export/template.h"
+#include "report/rings.h"
+
+#define MOST_RINGS_DRAWN 16
+/* A single slot of a large ring must stay visible. */
+#define NARROWEST_PART 250
+
+struct drawing {
+	struct out *out;
+	struct request *request;
+	struct map devices;
+	size_t drawn, left_out;
+};
+
+static void put_slots(struct out *out, const struct ring *ring, const char *state, uint64_t first,
+		      uint64_t count)
+{
+	for (first %= ring->size; count; first = 0) {
+		uint64_t here = min_u64(count, ring->size - first);
+
+		put_part(out, "ring-slots", { "state", state }, { "x", say_number(known(first)).text },
+			 { "width", say_number(known(max_u64(here, ring->size / NARROWEST_PART))).text });
+		count -= here;
+	}
+}
+
+static void put_ring(struct out *out, const struct net_device *device, const struct ring *ring)
+{
+	struct maybe first = ring_first_slot(ring);
+	uint64_t done = min_u64(ring->done.value, ring->size);
+	uint64_t rest = ring->outstanding.value - min_u64(done, ring->outstanding.value);
+	const char *age = ring->oldest_age == NO_TIME
+				  ? ""
+				  : scope_printf(out->scope, ", oldest %s ago",
+						 say_duration(ring->oldest_age).text);
+
+	put_part(out, "ring", { "dev", device->name }, { "name", ring->name },
+		 { "size", say_number(known(ring->size)).text },
+		 { "summary", scope_printf(out->scope, "%s%s", ring_summary(out->scope, ring), age) });
+	put_slots(out, ring, ring->done.known ? "pending" : "unsure", first.value + done, rest);
+	put_slots(out, ring, "done", first.value, done);
+	put_part(out, "ring-end", { "x", say_number(known(first.value)).text },
+		 { "consumer", say_number(ring->consumer).text },
+		 { "producer", say_number(ring->producer).text },
+		 { "size", say_number(known(ring->size)).text }, { "check", ring->check });
+}
+
+static void draw_device(struct drawing *drawing, const struct net_device *device)
+{
+	if (!device || !device->hardware.rings.count ||
+	    !map_mark(drawing->out->scope, &drawing->devices, device->address))
+		return;
+	vec_each(ring, &device->hardware.rings) {
+		if (!ring_is_troubled(device, ring) || !ring_is_wanted(drawing->request, ring))
+			continue;
+		if (!drawing->drawn)
+			put_plain_part(drawing->out, "rings");
+		if (drawing->drawn == MOST_RINGS_DRAWN) {
+			drawing->left_out++;
+			continue;
+		}
+		drawing->drawn++;
+		put_ring(drawing->out, device, ring);
+	}
+}
+
+void html_rings(struct out *out, struct request *request, const struct diagnosis *diagnosis)
+{
+	const struct snapshot *snapshot = request_snapshot(request);
+	struct drawing drawing = { .out = out, .request = request };
+
+	if (diagnosis->verdict == VERDICT_CLEAR)
+		return;
+	vec_each(finding, &diagnosis->findings)
+		draw_device(&drawing, (*finding)->device);
+	vec_each(device, &snapshot->devices->all)
+		if (filter_wants(&request->settings.filter, device))
+			draw_device(&drawing, device);
+	if (drawing.drawn && snapshot->saved_by_kdump)
+		put_part(out, "note",
+			 { "text", "Devices ran on after the panic, so a healthy ring can show slots "
+				   "that are done and not cleaned." });
+	if (drawing.left_out)
+		put_part(out, "note",
+			 { "text", scope_printf(out->scope,
+						"Not drawn: %zu more. `netdev_times rings` shows them.",
+						drawing.left_out) });
+}
