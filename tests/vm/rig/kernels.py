@@ -7,9 +7,12 @@ from pathlib import Path
 from .cache import cached, call
 from .debian import Archive
 
-# The suite whose kernel the fault lab runs on. Only it gets headers and module debug info.
+# The suite whose kernel the fault lab runs on. Only it gets headers.
 LAB_SUITE = "bookworm"
-DEBUG_MODULES = ("e1000", "virtio_net", "virtio_ring")
+# Debug info for `mod -s`. bullseye's modules have no BTF, so its rings can be read no other way.
+DEBUG_MODULES = {LAB_SUITE: ("e1000", "virtio_net", "virtio_ring"),
+                 "bullseye": ("e1000", "e1000e", "igb", "tun", "virtio_net", "virtio_ring",
+                              "vmxnet3")}
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ def _fetch(suite, folder):
     shutil.copy(next(p for p in folder.rglob("vmlinuz*") if p.is_file()), folder / "vmlinuz")
     call("depmod", "-b", folder, release)
 
-    modules = [f"*/{name}.ko" for name in DEBUG_MODULES] if suite == LAB_SUITE else []
+    modules = [f"*/{name}.ko" for name in DEBUG_MODULES.get(suite, ())]
     archive.unpack(f"{image}-dbg", folder, f"*/boot/vmlinux-{release}", *modules)
     vmlinux = folder / f"usr/lib/debug/boot/vmlinux-{release}"
     if vmlinux.is_symlink():
