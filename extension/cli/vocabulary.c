@@ -22,6 +22,8 @@ const struct view all_views[] = {
 	  "the verdict on where progress stopped, then its evidence" },
 	{ "state", view_state, TAKES_DEV | TAKES_CPU | TAKES_QUEUE | TAKES_ALL,
 	  "devices, queues, qdiscs, NAPIs, interrupts and softirqs at the dump" },
+	{ "rings", view_rings, TAKES_DEV | TAKES_QUEUE | TAKES_ALL,
+	  "each driver's rings, with the descriptors around the consumer" },
 	{ "drops", view_drops, TAKES_PACKETS, "drops by reason, symbol and device" },
 	{ "stats", view_stats, TAKES_CHART | TAKES_BY | TAKES_ALL,
 	  "per device and stage: percentiles, a histogram and the slowest packets" },

@@ -30,7 +30,7 @@ enum slot_state {
 	SLOT_PENDING, /* the device has it */
 };
 
-struct slot {
+struct ring_slot {
 	uint32_t index;
 	uint64_t address;
 	enum slot_state state;
@@ -40,14 +40,14 @@ struct slot {
 	uint64_t skb, age;
 };
 
-struct slots {
-	struct slot *items;
+struct ring_slots {
+	struct ring_slot *items;
 	size_t count, capacity;
 };
 
 /* The descriptors from `before` the consumer to `after` it. Some drivers have none to show. */
-struct slots ring_descriptors(const struct ring *ring, uint32_t before, uint32_t after);
+struct ring_slots ring_descriptors(const struct ring *ring, uint32_t before, uint32_t after);
 /* The same of its completion queue, if the device reports there. */
-struct slots ring_completions(const struct ring *ring, uint32_t before, uint32_t after);
+struct ring_slots ring_completions(const struct ring *ring, uint32_t before, uint32_t after);
 /* The slot that the driver cleans next; unknown for a ring that has no slots of one size. */
 struct maybe ring_first_slot(const struct ring *ring);

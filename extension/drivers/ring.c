@@ -239,6 +239,17 @@ static void read_indexes(struct reading *reading)
 				 row_number(reading, ROW_CONSUMER, 0));
 }
 
+/* Where the device has got to, if the indexes count what `outstanding` and `done` do. */
+static void derive_device_index(struct reading *reading)
+{
+	struct ring *ring = &reading->ring;
+
+	if (!ring->device_index.known && ring->done.known && ring->producer.known &&
+	    ring->outstanding.known &&
+	    ring->outstanding.value == ring_distance(reading, ring->consumer.value, ring->producer.value))
+		ring->device_index = known(ring_distance(reading, 0, ring->consumer.value + ring->done.value));
+}
+
 void ring_read(const struct reading *device, const struct ring_layout *layout, uint32_t queue)
 {
 	struct scope *scope = device->target->scope;
@@ -271,6 +282,7 @@ void ring_read(const struct reading *device, const struct ring_layout *layout, u
 		rings_fail(reading);
 		return;
 	}
+	derive_device_index(reading);
 	if (layout->rows[ROW_STAMP])
 		ring_each_skb(reading->snapshot, reading->device, ring, note_oldest, ring);
 	ring->check = command_for(reading);

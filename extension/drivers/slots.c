@@ -59,7 +59,7 @@ void ring_each_skb(struct snapshot *snapshot, const struct net_device *device,
 	scope_free(snapshot->target->scope, found.items);
 }
 
-static void decode(const struct reading *reading, const struct entries *entries, struct slot *slot)
+static void decode(const struct reading *reading, const struct entries *entries, struct ring_slot *slot)
 {
 	struct scope *scope = reading->target->scope;
 	size_t size = min_u64(entries->stride, MAX_ENTRY_SHOWN);
@@ -78,21 +78,21 @@ static void decode(const struct reading *reading, const struct entries *entries,
 }
 
 /* How far a slot lies behind the one that the driver looks at next. */
-static uint32_t offset_of(const struct entries *entries, const struct slot *slot)
+static uint32_t offset_of(const struct entries *entries, const struct ring_slot *slot)
 {
 	return (slot->index + entries->size - entries->next) % entries->size;
 }
 
-static struct slots around_next(const struct reading *reading, const struct entries *entries,
+static struct ring_slots around_next(const struct reading *reading, const struct entries *entries,
 				uint32_t before, uint32_t after)
 {
-	struct slots slots = { 0 };
+	struct ring_slots slots = { 0 };
 
 	if (!entries->stride || !entries->size || (!entries->base && !entries->locate))
 		return slots;
 	before = (uint32_t)min_u64(before, entries->size - 1);
 	for (uint32_t i = 0; i < min_u64((uint64_t)before + 1 + after, entries->size); i++) {
-		struct slot *slot = vec_push(reading->target->scope, &slots);
+		struct ring_slot *slot = vec_push(reading->target->scope, &slots);
 
 		slot->index = (entries->next + entries->size - before + i) % entries->size;
 		slot->address = entry_address(reading, entries, slot->index);
@@ -103,10 +103,10 @@ static struct slots around_next(const struct reading *reading, const struct entr
 	return slots;
 }
 
-struct slots ring_descriptors(const struct ring *ring, uint32_t before, uint32_t after)
+struct ring_slots ring_descriptors(const struct ring *ring, uint32_t before, uint32_t after)
 {
 	const struct reading *reading = ring->source;
-	struct slots slots = around_next(reading, &reading->descriptors, before, after);
+	struct ring_slots slots = around_next(reading, &reading->descriptors, before, after);
 
 	vec_each(slot, &slots) {
 		uint32_t offset = offset_of(&reading->descriptors, slot);
@@ -130,10 +130,10 @@ struct slots ring_descriptors(const struct ring *ring, uint32_t before, uint32_t
 	return slots;
 }
 
-struct slots ring_completions(const struct ring *ring, uint32_t before, uint32_t after)
+struct ring_slots ring_completions(const struct ring *ring, uint32_t before, uint32_t after)
 {
 	const struct reading *reading = ring->source;
-	struct slots slots = around_next(reading, &reading->completions, before, after);
+	struct ring_slots slots = around_next(reading, &reading->completions, before, after);
 
 	vec_each(slot, &slots)
 		slot->state = offset_of(&reading->completions, slot) < reading->completions_ready

@@ -7,6 +7,7 @@
 #include "analysis/stats_rank.h"
 #include "export/export.h"
 #include "export/html_figures.h"
+#include "export/html_rings.h"
 #include "export/template.h"
 #include "report/diagnosis.h"
 
@@ -173,6 +174,7 @@ static void put_evidence(const struct report *report)
 
 	diagnosis_text(report->request, text);
 	put_part(report->out, "evidence", { "text", out_memory_text(text) });
+	html_rings(report->out, report->request, report->diagnosis);
 }
 
 static void put_warnings(const struct report *report)

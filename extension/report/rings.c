@@ -96,7 +96,7 @@ void ring_describe(struct writer writer, const struct ring *ring)
 	print_text(writer, "\n");
 }
 
-static const char *state_name(const struct slot *slot)
+static const char *state_name(const struct ring_slot *slot)
 {
 	static const char *const names[] = {
 		[SLOT_FREE] = "free", [SLOT_DONE] = "done", [SLOT_PENDING] = "pending"
@@ -105,7 +105,7 @@ static const char *state_name(const struct slot *slot)
 	return names[slot->state];
 }
 
-static void print_slots(struct writer writer, const char *key, const struct slots *slots)
+static void print_slots(struct writer writer, const char *key, const struct ring_slots *slots)
 {
 	if (slots->count)
 		print_text(writer, "    %s\n", key);
@@ -143,8 +143,8 @@ static void print_ring(struct request *request, const struct net_device *device,
 	if (with_slots) {
 		uint32_t before = request->settings.all ? 0 : SLOTS_BEFORE;
 		uint32_t after = request->settings.all ? ring->size : SLOTS_AFTER;
-		struct slots descriptors = ring_descriptors(ring, before, after);
-		struct slots completions = ring_completions(ring, before, after);
+		struct ring_slots descriptors = ring_descriptors(ring, before, after);
+		struct ring_slots completions = ring_completions(ring, before, after);
 
 		print_string(writer, "check", "    in crash: {}\n", ring->check);
 		print_slots(writer, "descriptors", &descriptors);

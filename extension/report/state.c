@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "events/fields.h"
+#include "report/rings.h"
 #include "report/views.h"
 
 /* With more than this many devices or CPUs, or queues on a device, the idle ones are folded. */
@@ -19,8 +20,7 @@ static void print_folded(struct writer writer, size_t count, const char *what)
 static bool queue_is_idle(const struct tx_queue *queue)
 {
 	return known_zero(queue->state) && !queue->bytes_in_flight.value &&
-	       !queue->timeouts.value && known_zero(queue->qdisc.packets) &&
-	       (!queue->ring || queue->ring->offered == queue->ring->reaped);
+	       !queue->timeouts.value && known_zero(queue->qdisc.packets);
 }
 
 static bool napi_is_idle(const struct napi *napi)
@@ -36,7 +36,11 @@ static bool device_is_idle(const struct net_device *device)
 	vec_each(napi, &device->napis)
 		if (!napi_is_idle(napi))
 			return false;
-	return !device->damaged;
+	vec_each(ring, &device->hardware.rings)
+		if (ring_is_troubled(device, ring))
+			return false;
+	return !device->damaged && !device->hardware.rings_damaged &&
+	       !device->hardware.resetting && !device->hardware.failed;
 }
 
 static void print_task(struct writer writer, const char *key, const struct task *task)
@@ -142,19 +146,6 @@ static void print_irq(struct writer writer, const struct irq_line *irq)
 	close_object(writer);
 }
 
-static void print_ring(struct writer writer, const struct virtio_ring *ring)
-{
-	open_object(writer, NULL);
-	print_string(writer, "name", "  ring {}", ring->name);
-	print_address(writer, "address", "  vring_virtqueue {}", ring->address);
-	print_number(writer, "free", "  {}", known(ring->free));
-	print_number(writer, "size", " of {} free", known(ring->size));
-	print_number(writer, "avail", "; avail {}", known(ring->offered));
-	print_number(writer, "used", ", used {}", known(ring->used));
-	print_number(writer, "reaped", ", cleaned {}\n", known(ring->reaped));
-	close_object(writer);
-}
-
 static void print_heading(struct request *request, const struct net_device *device)
 {
 	struct writer writer = request_writer(request);
@@ -179,8 +170,8 @@ static void print_heading(struct request *request, const struct net_device *devi
 	print_duration(writer, "watchdog_ns",
 		       device->watchdog_period ? ", watchdog {}" : ", no watchdog",
 		       device->watchdog_period);
-	print_number(writer, "rx_missed", only_if(device->rx_missed.value, ", {} rx missed"),
-		     device->rx_missed);
+	print_number(writer, "rx_missed", only_if(device->hardware.rx_missed.value, ", {} rx missed"),
+		     device->hardware.rx_missed);
 	print_flag(writer, "damaged", NULL, known(device->damaged));
 	print_list(writer, "lowers", only_if(lowers.count, ", over {}"), &lowers, MOST_SHOWN_IDLE);
 	print_list(writer, "uppers", only_if(uppers.count, ", under {}"), &uppers, MOST_SHOWN_IDLE);
@@ -210,6 +201,27 @@ static void print_queues(struct request *request, const struct net_device *devic
 	print_folded(writer, idle, "queue");
 }
 
+static void print_rings(struct request *request, const struct net_device *device)
+{
+	struct writer writer = request_writer(request);
+	bool picked = request->settings.filter.queue.known;
+	size_t idle = 0;
+
+	open_array(writer, "rings");
+	vec_each(ring, &device->hardware.rings) {
+		if (folds(request, device->hardware.rings.count) && !picked &&
+		    !ring_is_troubled(device, ring)) {
+			idle++;
+		} else if (request->json || ring_is_wanted(request, ring)) {
+			open_object(writer, NULL);
+			ring_describe(writer, ring);
+			close_object(writer);
+		}
+	}
+	close_array(writer);
+	print_folded(writer, idle, "ring");
+}
+
 static void print_device(struct request *request, const struct net_device *device)
 {
 	struct writer writer = request_writer(request);
@@ -236,13 +248,8 @@ static void print_device(struct request *request, const struct net_device *devic
 	}
 	close_array(writer);
 	print_folded(writer, idle_irqs, "interrupt");
-	open_array(writer, "rings");
-	vec_each(ring, &device->rings)
-		print_ring(writer, ring);
-	close_array(writer);
-	if (same_text(device->driver, "virtio_net") && !device->rings.count)
-		print_text(writer,
-			   "  ring indexes unknown: `mod -s virtio_ring` loads their types\n");
+	print_rings(request, device);
+	hardware_describe(writer, device);
 	close_object(writer);
 }
 

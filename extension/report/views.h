@@ -9,6 +9,7 @@ void view_tx(struct request *request);
 void view_info(struct request *request);
 void view_events(struct request *request);
 void view_state(struct request *request);
+void view_rings(struct request *request);
 void view_drops(struct request *request);
 void view_diagnose(struct request *request);
 void view_stats(struct request *request);
