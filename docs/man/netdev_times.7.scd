@@ -38,6 +38,10 @@ sets that up. *state* and *diagnose* also work without them.
 *state*
 	Devices, queues, qdiscs, NAPIs, interrupts and softirqs at the dump.
 
+*rings*
+	Each driver's rings: their indexes, what is outstanding, what is done and not
+	cleaned, and the descriptors around the consumer.
+
 *drops*
 	Drops by reason, symbol and device.
 

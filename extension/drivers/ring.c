@@ -246,8 +246,10 @@ static void derive_device_index(struct reading *reading)
 
 	if (!ring->device_index.known && ring->done.known && ring->producer.known &&
 	    ring->outstanding.known &&
-	    ring->outstanding.value == ring_distance(reading, ring->consumer.value, ring->producer.value))
-		ring->device_index = known(ring_distance(reading, 0, ring->consumer.value + ring->done.value));
+	    ring->outstanding.value ==
+		    ring_distance(reading, ring->consumer.value, ring->producer.value))
+		ring->device_index =
+			known(ring_distance(reading, 0, ring->consumer.value + ring->done.value));
 }
 
 void ring_read(const struct reading *device, const struct ring_layout *layout, uint32_t queue)

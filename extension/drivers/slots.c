@@ -59,7 +59,8 @@ void ring_each_skb(struct snapshot *snapshot, const struct net_device *device,
 	scope_free(snapshot->target->scope, found.items);
 }
 
-static void decode(const struct reading *reading, const struct entries *entries, struct ring_slot *slot)
+static void decode(const struct reading *reading, const struct entries *entries,
+		   struct ring_slot *slot)
 {
 	struct scope *scope = reading->target->scope;
 	size_t size = min_u64(entries->stride, MAX_ENTRY_SHOWN);
@@ -84,7 +85,7 @@ static uint32_t offset_of(const struct entries *entries, const struct ring_slot 
 }
 
 static struct ring_slots around_next(const struct reading *reading, const struct entries *entries,
-				uint32_t before, uint32_t after)
+				     uint32_t before, uint32_t after)
 {
 	struct ring_slots slots = { 0 };
 

@@ -22,8 +22,10 @@ static void put_slots(struct out *out, const struct ring *ring, const char *stat
 	for (first %= ring->size; count; first = 0) {
 		uint64_t here = min_u64(count, ring->size - first);
 
-		put_part(out, "ring-slots", { "state", state }, { "x", say_number(known(first)).text },
-			 { "width", say_number(known(max_u64(here, ring->size / NARROWEST_PART))).text });
+		put_part(out, "ring-slots", { "state", state },
+			 { "x", say_number(known(first)).text },
+			 { "width",
+			   say_number(known(max_u64(here, ring->size / NARROWEST_PART))).text });
 		count -= here;
 	}
 }
@@ -40,7 +42,8 @@ static void put_ring(struct out *out, const struct net_device *device, const str
 
 	put_part(out, "ring", { "dev", device->name }, { "name", ring->name },
 		 { "size", say_number(known(ring->size)).text },
-		 { "summary", scope_printf(out->scope, "%s%s", ring_summary(out->scope, ring), age) });
+		 { "summary",
+		   scope_printf(out->scope, "%s%s", ring_summary(out->scope, ring), age) });
 	put_slots(out, ring, ring->done.known ? "pending" : "unsure", first.value + done, rest);
 	put_slots(out, ring, "done", first.value, done);
 	put_part(out, "ring-end", { "x", say_number(known(first.value)).text },
@@ -82,11 +85,13 @@ void html_rings(struct out *out, struct request *request, const struct diagnosis
 			draw_device(&drawing, device);
 	if (drawing.drawn && snapshot->saved_by_kdump)
 		put_part(out, "note",
-			 { "text", "Devices ran on after the panic, so a healthy ring can show slots "
-				   "that are done and not cleaned." });
+			 { "text",
+			   "Devices ran on after the panic, so a healthy ring can show slots "
+			   "that are done and not cleaned." });
 	if (drawing.left_out)
 		put_part(out, "note",
-			 { "text", scope_printf(out->scope,
-						"Not drawn: %zu more. `netdev_times rings` shows them.",
-						drawing.left_out) });
+			 { "text",
+			   scope_printf(out->scope,
+					"Not drawn: %zu more. `netdev_times rings` shows them.",
+					drawing.left_out) });
 }

@@ -64,16 +64,11 @@ static void read_device(struct snapshot *snapshot, struct net_device *device,
 	if (!known_zero(field_read(target, ops, DEV_OPS_TIMEOUT)))
 		device->watchdog_period =
 			clock_jiffies_to_ns(snapshot, field_read(target, address, DEV_WATCHDOG));
-	device->rx_missed = field_read(target, address, DEV_RX_MISSED);
-	device->rx_missed.value += field_read(target, address, DEV_RX_FIFO).value +
-				   field_read(target, address, DEV_RX_OVER).value;
 	if (device->watchdog_period > LONGEST_WATCHDOG)
 		device->watchdog_period = NO_TIME;
 	read_xdp(target, device);
 	device->lockless_tx = field_read(target, address, DEV_FEATURES).value & lockless_feature;
 	queues_read(snapshot, device);
-	if (same_text(device->driver, "virtio_net"))
-		virtio_read(target, device);
 }
 
 struct snapshot *snapshot_take(struct target *target, struct devices *devices)

@@ -30,7 +30,6 @@ static inline struct maybe drop_count(struct target *target, uint64_t split, str
 
 void log_read(struct snapshot *snapshot);
 void queues_read(struct snapshot *snapshot, struct net_device *device);
-void virtio_read(struct target *target, struct net_device *device);
 void napis_read(struct snapshot *snapshot);
 void irqs_read(struct snapshot *snapshot);
 void cpus_read(struct snapshot *snapshot);

@@ -34,12 +34,6 @@ struct qdisc {
 	struct maybe packets, bytes, drops, running, scheduled;
 };
 
-struct virtio_ring {
-	uint64_t address;
-	const char *name;
-	uint16_t size, free, offered, used, reaped;
-};
-
 #define QUEUE_DRV_XOFF 1
 #define QUEUE_STACK_XOFF 2
 #define QUEUE_FROZEN 4
@@ -53,7 +47,6 @@ struct tx_queue {
 	struct maybe bytes_in_flight, bql_limit, bql_completed;
 	struct qdisc qdisc;
 	uint64_t napi; /* its napi_struct, where the kernel keeps that */
-	const struct virtio_ring *ring;
 };
 
 struct napi {
@@ -95,7 +88,7 @@ struct net_device {
 	struct net_device *namesake;
 	bool name_is_shared;
 
-	struct maybe up, present, carrier, rx_missed;
+	struct maybe up, present, carrier;
 	uint64_t watchdog_period; /* 0 if it has no watchdog */
 	bool has_xdp, xdp_is_known;
 	/* The driver locks for itself, and the core then does not set trans_start. */
@@ -104,7 +97,6 @@ struct net_device {
 	VEC(struct tx_queue) queues;
 	VEC(struct napi) napis;
 	VEC(struct irq_line) irqs;
-	VEC(struct virtio_ring) rings;
 	struct hardware hardware;
 	struct link link;
 };

@@ -23,8 +23,8 @@ bool ring_is_troubled(const struct net_device *device, const struct ring *ring)
 		return false;
 	if (ring->tx)
 		return ring->outstanding.value > (traits & LAZY_TX_CLEAN ? ring->done.value : 0);
-	return ring->done.value || (known_zero(ring->outstanding) && !(traits & SOFTWARE_RINGS) &&
-				    device->up.value);
+	return ring->done.value ||
+	       (known_zero(ring->outstanding) && !(traits & SOFTWARE_RINGS) && device->up.value);
 }
 
 void hardware_describe(struct writer writer, const struct net_device *device)
@@ -51,7 +51,8 @@ const char *ring_summary(struct scope *scope, const struct ring *ring)
 				    say_number(ring->outstanding).text,
 				    say_number(ring->done).text);
 	if (!ring->outstanding.known)
-		return scope_printf(scope, "%s received and not polled", say_number(ring->done).text);
+		return scope_printf(scope, "%s received and not polled",
+				    say_number(ring->done).text);
 	return scope_printf(scope, "%s posted, %s received and not polled",
 			    say_number(ring->outstanding).text, say_number(ring->done).text);
 }
@@ -69,23 +70,26 @@ void ring_describe(struct writer writer, const struct ring *ring)
 {
 	/* A driver that counts its free descriptors has the indexes under these names too. */
 	bool counts_free = ring->free.known;
-	struct maybe unused = ring->outstanding.known ? known(ring->size - ring->outstanding.value)
-						      : UNKNOWN;
+	struct maybe unused =
+		ring->outstanding.known ? known(ring->size - ring->outstanding.value) : UNKNOWN;
 
 	print_string(writer, "name", "  ring {}", ring->name);
 	print_string(writer, "direction", NULL, ring->tx ? "tx" : "rx");
 	print_index(writer, "queue", NULL, ring->queue);
 	print_string(writer, "type", "  {}", ring->type);
 	print_address(writer, "address", " {}", ring->address);
-	print_number(writer, "free", only_if(counts_free, "  {}"), counts_free ? ring->free : unused);
+	print_number(writer, "free", only_if(counts_free, "  {}"),
+		     counts_free ? ring->free : unused);
 	print_number(writer, "size", counts_free ? " of {} free" : "  size {}", known(ring->size));
 	print_number(writer, "avail", only_if(counts_free, "; avail {}"), ring->producer);
 	print_number(writer, "used", only_if(counts_free, ", used {}"), ring->device_index);
 	print_number(writer, "reaped", only_if(counts_free, ", cleaned {}"), ring->consumer);
 	print_number(writer, "producer",
-		     only_if(!counts_free && ring->producer.known, ", producer {}"), ring->producer);
+		     only_if(!counts_free && ring->producer.known, ", producer {}"),
+		     ring->producer);
 	print_number(writer, "consumer",
-		     only_if(!counts_free && ring->consumer.known, ", consumer {}"), ring->consumer);
+		     only_if(!counts_free && ring->consumer.known, ", consumer {}"),
+		     ring->consumer);
 	print_number(writer, "outstanding", NULL, ring->outstanding);
 	print_number(writer, "done", NULL, ring->done);
 	print_text(writer, "\n    %s", ring_summary(writer.out->scope, ring));
@@ -123,7 +127,8 @@ static void print_slots(struct writer writer, const char *key, const struct ring
 		if (slot->bytes && !*slot->fields)
 			print_text(writer, "%.32s", slot->bytes);
 		print_address_if(writer, "skb", "  skb {}", slot->skb);
-		print_duration(writer, "age_ns", only_if(slot->skb && slot->age != NO_TIME, "  {} ago"),
+		print_duration(writer, "age_ns",
+			       only_if(slot->skb && slot->age != NO_TIME, "  {} ago"),
 			       slot->skb ? slot->age : NO_TIME);
 		print_text(writer, "\n");
 		close_object(writer);
@@ -210,9 +215,12 @@ void view_rings(struct request *request)
 
 	print_text(writer, "rings at the dump; C marks the consumer and P the producer\n");
 	if (snapshot->saved_by_kdump)
-		print_text(writer, "devices ran on after the panic, so `done` may be later than it\n");
+		print_text(writer,
+			   "devices ran on after the panic, so `done` may be later than it\n");
 	if (folds)
-		print_text(writer, "rings at rest are shown without descriptors; dev= and queue= pick one\n");
+		print_text(
+			writer,
+			"rings at rest are shown without descriptors; dev= and queue= pick one\n");
 	open_array(writer, "rings");
 	vec_each(device, &snapshot->devices->all) {
 		bool is_named = request->json;

@@ -39,8 +39,8 @@ static bool device_is_idle(const struct net_device *device)
 	vec_each(ring, &device->hardware.rings)
 		if (ring_is_troubled(device, ring))
 			return false;
-	return !device->damaged && !device->hardware.rings_damaged &&
-	       !device->hardware.resetting && !device->hardware.failed;
+	return !device->damaged && !device->hardware.rings_damaged && !device->hardware.resetting &&
+	       !device->hardware.failed;
 }
 
 static void print_task(struct writer writer, const char *key, const struct task *task)
@@ -170,7 +170,8 @@ static void print_heading(struct request *request, const struct net_device *devi
 	print_duration(writer, "watchdog_ns",
 		       device->watchdog_period ? ", watchdog {}" : ", no watchdog",
 		       device->watchdog_period);
-	print_number(writer, "rx_missed", only_if(device->hardware.rx_missed.value, ", {} rx missed"),
+	print_number(writer, "rx_missed",
+		     only_if(device->hardware.rx_missed.value, ", {} rx missed"),
 		     device->hardware.rx_missed);
 	print_flag(writer, "damaged", NULL, known(device->damaged));
 	print_list(writer, "lowers", only_if(lowers.count, ", over {}"), &lowers, MOST_SHOWN_IDLE);
