@@ -318,7 +318,7 @@ void keep_awake(unsigned cpu, uint64_t from, uint64_t until)
 
 static void add_history(void)
 {
-	for (uint64_t day = 90; day > 1; day -= 22) {
+	for (int day = 90; day > 1; day -= 22) {
 		log_at(NOW - day * DAY, NIC_PREFIX "Detected Tx Unit Hang");
 		log_watchdog(NOW - day * DAY + 2 * SECOND, 0);
 		log_at(NOW - day * DAY + 2 * SECOND + MS, NIC_PREFIX "Reset adapter");
