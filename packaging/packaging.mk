@@ -29,26 +29,35 @@ FRESH_MAKE_ENV = env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS -u BUILD -u SO -u DESTD
 
 .PHONY: man install install-extension install-recorder uninstall dist deb rpm test-packaging
 
-man: $(patsubst docs/man/%.scd,$(BUILD)/man/%,$(wildcard docs/man/*.scd))
+MAN_PAGES := $(patsubst docs/man/%.scd,$(BUILD)/man/%,$(wildcard docs/man/*.scd))
 
-$(BUILD)/man/%: docs/man/%.scd
-	@command -v scdoc >/dev/null || tests/need-packages scdoc
+man: $(MAN_PAGES)
+
+$(MAN_PAGES): $(BUILD)/man/%: docs/man/%.scd
 	@mkdir -p $(@D)
 	scdoc <$< >$@.new && mv $@.new $@
 
+# An install changes nothing but the project's own files, so without scdoc it has no man pages.
+ifneq ($(shell command -v scdoc),)
+install-man-%: $(BUILD)/man/%
+	install -D -m 644 $< "$(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $*))/$*"
+else
+install-man-%:
+	@echo "scdoc is not installed, so the man page $* is left out." >&2
+endif
+
 install: install-extension install-recorder
 
-install-extension: $(SO) $(BUILD)/man/netdev-times.1 $(BUILD)/man/netdev_times.7
+install-extension: $(SO) install-man-netdev-times.1 install-man-netdev_times.7
 	install -D -m 755 $(SO) "$(DESTDIR)$(EXTENSIONDIR)/netdev_times.so"
 	sed 's|^extension=.*/netdev_times.so$$|extension="$(EXTENSIONDIR)/netdev_times.so"|' \
 		packaging/netdev-times >$(BUILD)/netdev-times
 	install -D -m 755 $(BUILD)/netdev-times "$(DESTDIR)$(BINDIR)/netdev-times"
-	install -D -m 644 $(BUILD)/man/netdev-times.1 "$(DESTDIR)$(MANDIR)/man1/netdev-times.1"
-	install -D -m 644 $(BUILD)/man/netdev_times.7 "$(DESTDIR)$(MANDIR)/man7/netdev_times.7"
 	@case "$(EXTENSIONDIR)" in /usr/lib/crash/extensions | /usr/lib64/crash/extensions) ;; \
 	*) echo 'For crash to find it: export CRASH_EXTENSIONS="$(EXTENSIONDIR)"' ;; esac
 
-install-recorder: $(BUILD)/man/netdev-times-record.8
+install-recorder: install-man-netdev-times-record.8
+	@mkdir -p $(BUILD)
 	install -D -m 755 kernel/netdev-times-record "$(DESTDIR)$(SBINDIR)/netdev-times-record"
 	sed -e 's|=/usr/sbin/|=$(SBINDIR)/|' -e 's|=-/etc/|=-$(SYSCONFDIR)/|' \
 		kernel/netdev-times-record.service >$(BUILD)/netdev-times-record.service
@@ -56,7 +65,6 @@ install-recorder: $(BUILD)/man/netdev-times-record.8
 		"$(DESTDIR)$(UNITDIR)/netdev-times-record.service"
 	[ -e "$(RECORDER_SETTINGS)" ] || \
 		install -D -m 644 kernel/netdev-times-record.conf "$(RECORDER_SETTINGS)"
-	install -D -m 644 $< "$(DESTDIR)$(MANDIR)/man8/netdev-times-record.8"
 
 # Settings that somebody has edited stay.
 uninstall:

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """make install and make uninstall."""
 import shutil
+import subprocess
 
 from rig.cache import call
 from support import crash
@@ -53,6 +54,18 @@ def test_private_prefix_flags_and_uninstall(clone, tmp_path):
 
     call(*make, "uninstall")
     assert files_in(prefix) == set()
+
+
+def test_install_without_scdoc_installs_nothing_else(clone, tmp_path):
+    tools, prefix = tmp_path / "tools", tmp_path / "prefix"
+    tools.mkdir()
+    for name in ("make", "sed", "install", "mkdir", "find", "grep"):
+        (tools / name).symlink_to(shutil.which(name))
+    done = subprocess.run(["make", "-C", clone(), "install-recorder", f"PREFIX={prefix}"],
+                          env={"PATH": str(tools)}, capture_output=True, text=True)
+    assert done.returncode == 0 and "scdoc is not installed" in done.stderr
+    assert "need-packages" not in done.stdout
+    assert "sbin/netdev-times-record" in files_in(prefix) and not (prefix / "share").exists()
 
 
 def test_edited_settings_survive(clone, tmp_path):
