@@ -8,7 +8,7 @@ netdev-times - chart and diagnose a network hang in a crash dump, from a script
 
 # SYNOPSIS
 
-*netdev-times* [_CRASH-OPTION_...] _VMLINUX_ _VMCORE_ [_VIEW_...] [_OPTION_...]
+*netdev-times* [_CRASH-OPTION_...] [_VMLINUX_] _VMCORE_ [_VIEW_...] [_OPTION_...]
 
 # DESCRIPTION
 
@@ -16,14 +16,21 @@ Runs *crash*(8) in batch mode with one *netdev_times*(7) command, and prints
 only that command's output. Errors go to standard error. The views and options
 are the extension's; with no view it prints the rx and tx charts.
 
-File names, that of *out=* too, may hold any character. Every other word is
-limited to letters, digits and \_=,.:/\*?@+[]-, so that none can become a crash
-or shell command. No _.crashrc_ is read, and nothing is loaded from the current
-folder.
+The views and options reach the extension exactly as they were typed. crash
+never sees them, so none can become a crash or shell command, and file names may
+hold any character. No _.crashrc_ is read, and nothing is loaded from the
+current folder.
+
+Without _VMLINUX_, it reads the kernel's release from the dump and takes the
+vmlinux from where the debug packages of Debian, Ubuntu, RHEL and SUSE put it.
+If none is there, it names the package to install.
+
+Where a driver or a network module has no BTF in the dump, its debug information
+is loaded when it is needed, as by crash's *mod -s*.
 
 # CRASH OPTIONS
 
-These are passed on to crash. They go before _VMLINUX_.
+These are passed on to crash. They go before the files.
 
 Without a value:
 
@@ -43,21 +50,24 @@ With a value:
 # EXIT STATUS
 
 *0*
-	*diagnose* found the network clear, or another view succeeded.
+	*diagnose* or *case* found the network clear, or another view succeeded.
 
 *1*
-	*diagnose* found a fault.
+	They found a fault.
 
 *2*
 	An error, such as a bad option or a dump that crash cannot open.
 
 *3*
-	*diagnose* cannot tell.
+	They cannot tell.
 
 # ENVIRONMENT
 
 *NETDEV_TIMES_CRASH*
 	The crash program to run, for a dump that the installed one is too old for.
+
+*NETDEV_TIMES_DEBUG_ROOT*
+	A folder into which debug packages were unpacked. It is searched before */*.
 
 *NETDEV_TIMES_SO*
 	The extension to load in place of the installed one.
@@ -68,6 +78,7 @@ With a value:
 # EXAMPLE
 
 ```
+netdev-times vmcore case out=ticket
 netdev-times vmlinux vmcore diagnose json | jq -r '.findings[].class'
 ```
 

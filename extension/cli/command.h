@@ -10,6 +10,8 @@ struct invocation {
 	struct target *target;
 	struct out *out;
 	const char *host_version;
+	/* What the name in out= is relative to; NULL for the working folder. */
+	const char *folder;
 };
 
 enum status command_run(const struct invocation *invocation, size_t count,

@@ -167,3 +167,12 @@ const char *backend_open(struct target *target, struct scope *scope)
 	};
 	return NULL;
 }
+
+void backend_load_modules(struct target *target, struct scope *scope)
+{
+	struct target_ops *ops = scope_new(scope, struct target_ops);
+
+	*ops = crash_ops;
+	ops->load_module = debug_load_module;
+	target->ops = ops;
+}

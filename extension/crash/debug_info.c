@@ -237,6 +237,17 @@ const char *debug_prototype(void *context, struct scope *scope, const char *func
 	return text_escape(scope, text, strcspn(text, "\n"));
 }
 
+static bool call_load_module(void *module)
+{
+	return is_module_name(module, NULL, NULL) && load_module_symbols_helper(module);
+}
+
+bool debug_load_module(void *context, const char *module)
+{
+	(void)context;
+	return survive(call_load_module, (char *)module);
+}
+
 const char *debug_files(struct scope *scope)
 {
 	return gdb_text(scope, "maintenance info bfds");

@@ -12,5 +12,8 @@ bool debug_describe(void *context, struct scope *scope, const struct type_home *
 		    const char *path, struct shape *shape);
 const char *debug_prototype(void *context, struct scope *scope, const char *function);
 
+/* As `mod -s`. False if the dump has no such module, or crash finds no file for it. */
+bool debug_load_module(void *context, const char *module);
+
 /* The files that gdb has open, which `mod -s` and `mod -d` change. NULL if it does not say. */
 const char *debug_files(struct scope *scope);

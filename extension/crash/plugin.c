@@ -7,6 +7,7 @@
 #include <defs.h>
 
 #define STATUS_VARIABLE "NETDEV_TIMES_STATUS"
+#define BATCH_COMMAND "netdev_times_batch"
 
 /* Static, so that what a longjmp out of crash leaves behind can still be freed. */
 static struct scope command_scope;
@@ -30,6 +31,38 @@ static void report_status(enum status status)
 	}
 }
 
+static void close_file(void *file)
+{
+	fclose(file);
+}
+
+/*
+ * crash would split the wrapper's words, and hand some to the shell. So they come in a file, each
+ * with a NUL after it, and the first is the user's folder.
+ */
+static enum status run_batch(struct invocation *invocation)
+{
+	FILE *file = argcnt == 2 ? fopen(args[1], "re") : NULL;
+	struct lines words = { 0 };
+	char *word = NULL;
+	size_t size = 0;
+
+	if (file)
+		scope_defer(&command_scope, close_file, file);
+	for (; file && getdelim(&word, &size, '\0', file) > 0; word = NULL) {
+		scope_defer(&command_scope, free, word);
+		*vec_push(&command_scope, &words) = word;
+	}
+	free(word);
+	if (!words.count) {
+		fprintf(fp, "netdev_times: %s is only for netdev-times(1) to call\n", args[0]);
+		return STATUS_ERROR;
+	}
+	invocation->folder = words.items[0];
+	backend_load_modules(invocation->target, &command_scope);
+	return command_run(invocation, words.count - 1, words.items + 1);
+}
+
 static enum status open_and_run(void)
 {
 	struct invocation invocation = {
@@ -40,6 +73,8 @@ static enum status open_and_run(void)
 	};
 	const char *refusal = backend_open(invocation.target, &command_scope);
 
+	if (!refusal && same_text(args[0], BATCH_COMMAND))
+		return run_batch(&invocation);
 	if (!refusal)
 		return command_run(&invocation, (size_t)argcnt - 1, (const char *const *)args + 1);
 	fprintf(fp, "netdev_times: %s\n", refusal);
@@ -70,6 +105,7 @@ static char *help_page[] = { "netdev_times", HELP_SUMMARY, HELP_SYNOPSIS, NULL, 
 
 static struct command_table_entry commands[] = {
 	{ "netdev_times", run_command, help_page, REFRESH_TASK_TABLE },
+	{ BATCH_COMMAND, run_command, NULL, REFRESH_TASK_TABLE | HIDDEN_COMMAND },
 	{ "netdev_times_cleanup", clean_up, NULL, CLEANUP },
 	{ NULL, NULL, NULL, 0 },
 };

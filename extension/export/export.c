@@ -44,7 +44,8 @@ static void say_written(struct request *request, const struct file_kind *kind, c
 
 static bool write_file(struct request *request, const struct file_kind *kind)
 {
-	struct outfile *file = outfile_open(request->scope, request->settings.out_path);
+	struct outfile *file =
+		outfile_open(request->scope, request->folder, request->settings.out_path);
 	const char *path = text_escape_typed(request->scope, file->path);
 	const char *contents = file->error ? NULL : kind->write(request, file);
 

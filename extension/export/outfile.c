@@ -56,12 +56,14 @@ static bool append(void *context, const char *bytes, size_t size)
 }
 
 /* No shell has seen the name. A link is followed, so that it stays a link. */
-static const char *real_name(struct scope *scope, const char *path)
+const char *outfile_real_name(struct scope *scope, const char *folder, const char *path)
 {
 	const char *home = getenv("HOME");
 
 	if (home && starts_with(path, "~/"))
 		path = scope_printf(scope, "%s%s", home, path + 1);
+	if (folder && *path != '/')
+		path = scope_printf(scope, "%s/%s", folder, path);
 
 	char *resolved = realpath(path, NULL);
 
@@ -91,7 +93,7 @@ static void create_temporary(struct scope *scope, struct outfile *file)
 	fail(file, errno);
 }
 
-struct outfile *outfile_open(struct scope *scope, const char *path)
+struct outfile *outfile_open(struct scope *scope, const char *folder, const char *path)
 {
 	struct outfile *file = scope_new(scope, struct outfile);
 	struct rlimit limit;
@@ -99,7 +101,7 @@ struct outfile *outfile_open(struct scope *scope, const char *path)
 
 	file->out = out_open(scope, append, file);
 	file->path = path;
-	file->final_path = real_name(scope, path);
+	file->final_path = outfile_real_name(scope, folder, path);
 	file->fd = -1;
 	file->size_limit = getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY
 				   ? limit.rlim_cur

@@ -15,8 +15,11 @@ struct outfile {
 	uint64_t flushed, size_limit;
 };
 
+/* Where a typed name leads from `folder`, which is NULL for the working one. */
+const char *outfile_real_name(struct scope *scope, const char *folder, const char *path);
+
 /* Unless outfile_commit() succeeds, the end of the scope removes what was written. */
-struct outfile *outfile_open(struct scope *scope, const char *path);
+struct outfile *outfile_open(struct scope *scope, const char *folder, const char *path);
 
 static inline uint64_t outfile_size(const struct outfile *file)
 {

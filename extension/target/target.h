@@ -33,6 +33,8 @@ struct target_ops {
 			 const char *path, struct shape *shape);
 	/* The text belongs to `scope`. */
 	const char *(*prototype)(void *context, struct scope *scope, const char *function);
+	/* Loads a module's debug info, if it can be found. NULL where that is left to the user. */
+	bool (*load_module)(void *context, const char *module);
 	/* False past the last task. */
 	bool (*task)(void *context, size_t index, struct task_entry *task);
 	/* Called often during long work. `done` of `total` pages is for a progress display. */

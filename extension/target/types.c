@@ -20,6 +20,7 @@ struct type_index {
 	const struct btf *kernel;
 	bool modules_listed;
 	VEC(struct module_btf) modules;
+	struct intern_table modules_loaded;
 	struct type *roots;
 	/* Sizes and enumerators. The ids of the questions index the answers. */
 	struct intern_table questions;
@@ -75,13 +76,8 @@ static void list_modules(struct target *target, struct type_index *index)
 	index->modules_listed = !target->cancelled;
 }
 
-/* The module's own BTF if it has some, and else the kernel's, for it may be built in. */
-static const struct btf *btf_for(struct target *target, const char *name)
+static const struct btf *own_btf(struct target *target, struct type_index *index, const char *name)
 {
-	struct type_index *index = index_of(target);
-
-	if (!name || !index->kernel)
-		return index->kernel;
 	if (!index->modules_listed)
 		list_modules(target, index);
 	vec_each(module, &index->modules) {
@@ -93,9 +89,29 @@ static const struct btf *btf_for(struct target *target, const char *name)
 					 field_read(target, module->address, BTF_DATA_SIZE).value,
 					 index->kernel);
 		module->address = 0;
-		return module->btf ? module->btf : index->kernel;
+		return module->btf;
 	}
-	return index->kernel;
+	return NULL;
+}
+
+static void load_debug_info(struct target *target, struct type_index *index, const char *module)
+{
+	if (!target->ops->load_module ||
+	    intern_find(&index->modules_loaded, module, strlen(module)))
+		return;
+	intern(target->learned->scope, &index->modules_loaded, module, strlen(module));
+	target->has_module_debug_info |= target->ops->load_module(target->context, module);
+}
+
+/* The module's own BTF if it has some, and else the kernel's, for it may be built in. */
+static const struct btf *btf_for(struct target *target, const char *name)
+{
+	struct type_index *index = index_of(target);
+	const struct btf *own = name && index->kernel ? own_btf(target, index, name) : NULL;
+
+	if (name && !own)
+		load_debug_info(target, index, name);
+	return own ? own : index->kernel;
 }
 
 /* gdb takes long to find that it does not know a name, so it is asked only if it may know more. */

@@ -5,11 +5,12 @@ import json
 import os
 import re
 import shutil
+import stat
 import subprocess
 
 import pytest
 
-from rig.cache import CHECKOUT
+from rig.cache import CHECKOUT, call
 from support import crash
 
 WRAPPER = CHECKOUT / "packaging/netdev-times"
@@ -22,9 +23,9 @@ def wrapper(tmp_path):
     temporary = tmp_path / "temporary files"
     temporary.mkdir()
 
-    def run(*arguments, **variables):
-        done = subprocess.run([WRAPPER, *arguments], cwd=tmp_path, capture_output=True, text=True,
-                              env={**os.environ, "TMPDIR": str(temporary), **variables},
+    def run(*arguments, under=(), **variables):
+        done = subprocess.run([*under, WRAPPER, *arguments], cwd=tmp_path, capture_output=True,
+                              text=True, env={**os.environ, "TMPDIR": str(temporary), **variables},
                               timeout=300)
         assert not list(temporary.iterdir())
         return done
@@ -35,10 +36,11 @@ def files(name="tx-hang"):
     return crash.sample(name).vmlinux, crash.sample(name).vmcore
 
 
-def fake_crash(folder, body):
+def fake_crash(folder, body, release=None):
     path = folder / "fake-crash"
+    osrelease = f"echo '{release}'; exit" if release else 'exec crash "$@"'
     path.write_text('#!/bin/sh\ncase $1 in\n--version) echo; echo "crash 1.2.3"; exit ;;\n'
-                    f"--osrelease) exec crash \"$@\" ;;\nesac\n{body}\n")
+                    f"--osrelease) {osrelease} ;;\nesac\n{body}\n")
     path.chmod(0o755)
     return {"NETDEV_TIMES_CRASH": str(path)}
 
@@ -84,41 +86,102 @@ def test_awkward_file_names_are_only_names(wrapper, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-def test_output_file_may_have_any_name(wrapper, tmp_path):
-    writer = fake_crash(tmp_path, r"""name=$(sed -n 's/.* out=\([^ ]*\) .*/\1/p' commands)
-        echo contents >"$name"; echo "{\"file\": \"$name\"}" >output; echo ok >status""")
-    done = wrapper(*files(), "export", f"out={AWKWARD}.html", "json", **writer)
-    assert (done.returncode, json.loads(done.stdout)) == (0, {"file": f"{AWKWARD}.html"})
-    assert (tmp_path / f"{AWKWARD}.html").read_text() == "contents\n"
+def test_words_and_file_names_reach_the_extension_as_typed(wrapper, tmp_path):
+    name = f"{AWKWARD} отчёт.html"
+    done = wrapper(*files(), "export", f"-out={name}", "loss=5%", "last=2 s", "json")
+    assert (done.returncode, json.loads(done.stdout)["export"]["path"]) == (0, name)
+    assert (tmp_path / name).read_text().startswith("<!")
+    assert not (tmp_path / "ran").exists()
 
 
-@pytest.mark.parametrize("word", [
-    "tx|touch ran", "tx!touch", ">ran", "<ran", "tx;quit", "tx\nquit", "$(id)", "`id`", '"tx"',
-    "(tx)", "#", "tx rx", "tx\\", ""])
-def test_word_that_crash_would_interpret(wrapper, word):
-    assert_error(wrapper(*files(), word), "is not a view or option")
-    assert_error(wrapper("--machdep", word, *files()), "is not a view or option")
+def test_old_report_keeps_its_link_and_mode(wrapper, tmp_path):
+    old, link = tmp_path / "old.html", tmp_path / "link.html"
+    old.write_text("old")
+    old.chmod(0o600)
+    link.symlink_to(old)
+    assert wrapper(*files(), "export", "--out=~/link.html", HOME=str(tmp_path)).returncode == 0
+    assert link.is_symlink() and stat.S_IMODE(old.stat().st_mode) == 0o600
+    assert old.read_text().startswith("<!")
+
+
+def test_full_disk_leaves_the_old_report(wrapper, tmp_path):
+    private = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
+    if subprocess.run([*private, "true"]).returncode:
+        pytest.skip("needs user namespaces")
+    (tmp_path / "small").mkdir()
+    script = ('mount -t tmpfs -o size=8k tmpfs small && cd small && echo old >x.html && "$@"; '
+              "echo $? $(ls -A) $(cat x.html)")
+    done = wrapper(*files(), "export", "x.html", under=[*private, script, "sh"])
+    assert "cannot write x.html: No space left on device; nothing was changed" in done.stderr
+    assert done.stdout == "2 x.html old\n"
+
+
+def test_word_that_crash_would_interpret(wrapper, tmp_path):
+    word = f"tx|touch {tmp_path}/ran"
+    assert_error(wrapper(*files(), word, f"!touch {tmp_path}/ran", ">ran", "tx\nquit"),
+                 'unknown word "tx|touch')
+    assert_error(wrapper("--machdep", word, *files()), "is not a value for --machdep")
+    assert not (tmp_path / "ran").exists()
 
 
 @pytest.mark.parametrize("before, after, cause", [
     (["-i", "commands"], [], "-i is not among the options"),
     (["--json"], [], "ours go after VMCORE"),
-    ([], ["dev=" + "x" * 1500], "too long"),
-    ([], ["tx"] * 100, "too many words"),
-    ([], ["export", "out"], "needs a file name"),
-    ([], ["export", "out=missing/a.html"], "its folder does not exist"),
-    ([], ["txx"], "txx")])
+    ([], ["export", "out=missing/a.html"], "missing/a.html: No such file or directory"),
+    ([], ["tx"] * 1000 + ["txx"], "txx")])
 def test_bad_arguments(wrapper, before, after, cause):
     assert_error(wrapper(*before, *files(), *after), cause)
 
 
 def test_missing_pieces(wrapper):
     vmlinux, _ = files()
+    assert_error(wrapper(), "name a vmcore")
     assert_error(wrapper(vmlinux), "name a vmlinux and a vmcore")
+    assert_error(wrapper(WRAPPER, "diagnose"), "is neither a vmlinux nor a dump")
     assert_error(wrapper(vmlinux, "no such"), "no such: no such file")
     assert_error(wrapper(vmlinux, "."), "is a folder")
     assert_error(wrapper(*files(), NETDEV_TIMES_CRASH="no-crash"), "no-crash was not found")
     assert_error(wrapper(*files(), NETDEV_TIMES_SO=str(WRAPPER)), "could not load")
+
+
+def place(root, name):
+    path = root / name.format(call("crash", "--osrelease", files()[1]).strip())
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+@pytest.mark.parametrize("name", [
+    "usr/lib/debug/boot/vmlinux-{}", "usr/lib/debug/lib/modules/{}/vmlinux"])
+def test_vmlinux_of_the_debug_package_is_found(wrapper, tmp_path, name):
+    vmlinux, vmcore = files()
+    place(tmp_path, name).symlink_to(vmlinux)
+    (tmp_path / "diagnose").write_text("a file that has the name of a view")
+    done = wrapper(vmcore, "diagnose", NETDEV_TIMES_DEBUG_ROOT=str(tmp_path))
+    assert done.returncode == 1 and done.stdout.startswith("VERDICT  fault")
+
+
+def test_kernel_with_a_separate_debug_file_is_found(wrapper, tmp_path):
+    vmlinux, vmcore = files()
+    debug = place(tmp_path, "usr/lib/debug/boot/vmlinux-{}.debug")
+    call("objcopy", "--only-keep-debug", vmlinux, debug)
+    assert_error(wrapper(vmcore, NETDEV_TIMES_DEBUG_ROOT="."), "needs its kernel too")
+    kernel = place(tmp_path, "boot/vmlinux-{}")
+    call("objcopy", "--strip-debug", f"--add-gnu-debuglink={debug}", vmlinux, kernel)
+    call("gzip", "-1", kernel)
+    done = wrapper(vmcore, "diagnose", NETDEV_TIMES_DEBUG_ROOT=".")
+    assert done.returncode == 1 and done.stdout.startswith("VERDICT  fault"), done.stderr
+
+
+@pytest.mark.parametrize("release, package", [
+    ("4.18.0-553.el8_10.x86_64", "kernel-debuginfo-4.18.0-553.el8_10.x86_64"),
+    ("4.18.0-553.rt7.342.el8_10.x86_64", "kernel-rt-debuginfo-4.18.0-553.rt7.342.el8_10.x86_64"),
+    ("5.14.0-570.el9.aarch64+64k", "kernel-64k-debuginfo-5.14.0-570.el9.aarch64"),
+    ("6.1.0-9-cloud-amd64", "linux-image-6.1.0-9-cloud-amd64-dbg"),
+    ("5.15.0-91-generic", "linux-image-5.15.0-91-generic-dbgsym"),
+    ("5.14.21-150500.55.7-default", "kernel-default-debuginfo for 5.14.21-150500.55.7"),
+    ("6.6.0-mine", "its debug package")])
+def test_missing_debug_package_is_named(wrapper, tmp_path, release, package):
+    assert_error(wrapper(files()[1], **fake_crash(tmp_path, "", release)), f"Install {package},")
 
 
 def test_file_that_is_no_dump(wrapper):

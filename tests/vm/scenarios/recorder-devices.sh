@@ -7,7 +7,6 @@
 #: interpreter=sh
 #: options=
 #: queue=
-#: timeout=200
 # shellcheck disable=SC1091 # it exists only in the guest
 . /rig/recorder.sh
 
