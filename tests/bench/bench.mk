@@ -7,13 +7,13 @@ BENCH_PYTHON := NETDEV_TIMES_SO=$(abspath $(SO)) /usr/bin/python3
 .PHONY: bench run-bench bench-programs
 
 bench: build-packages vm-packages
-	@tests/need-packages linux-perf trace-cmd
+	@tests/need-packages trace-cmd
 	@$(MAKE) --no-print-directory run-bench
 
 # A missed target fails the run, but only after everything has been measured.
 run-bench: bench-programs
 	@status=0; \
-	$(BENCH_PYTHON) tests/bench/speed.py $(abspath $(BUILD))/bench || status=1; \
+	$(BENCH_PYTHON) tests/bench/speed.py $(abspath $(BUILD))/bench $(BENCH_OPTIONS) || status=1; \
 	$(BENCH_PYTHON) tests/bench/recorder.py || status=1; \
 	exit $$status
 

@@ -9,6 +9,7 @@ from pathlib import Path
 TESTS = Path(__file__).resolve().parents[1]
 sys.path[:1] = [str(TESTS), str(TESTS / "vm")]
 
+from bench.measure import Table  # noqa: E402
 from recorder.guests import record, skb_offsets  # noqa: E402
 
 
@@ -39,6 +40,11 @@ def main():
         irqs = statistics.median(irqs for _, _, irqs in bursts[mode])
         print(f"{mode:12}{size:12.0f}{irqs:13.3f}  {statistics.median(ratios):.2f} "
               f"({min(ratios):.2f} to {max(ratios):.2f})")
+    table = Table()
+    table.row("--light, percent of the plain recorder's bytes",
+              [100 * light / plain
+               for (_, light, _), (_, plain, _) in zip(bursts["light"], bursts["plain"])], most=10)
+    sys.exit(table.missed)
 
 
 if __name__ == "__main__":

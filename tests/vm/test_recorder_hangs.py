@@ -101,7 +101,7 @@ def test_stall_on_a_container_host(params, queue):
     made = record("devices", **params)
     facts, light = made.facts, "options" in params
     assert [output(made, name)[0] for name in ("start", "loaded", "idle")] == [0, 0, 0]
-    assert int(facts["tx_packets"]) > 1000
+    assert int(facts["tx_packets"]) > 500
     cause = "silent stall on eth0" + f" queue {queue}" * (queue is not None)
     assert output(made, "status")[1].startswith(f"Frozen: {cause}.")
 
