@@ -108,16 +108,19 @@ static void link_lowers(struct target *target, struct devices *devices, struct n
 	scope_free(target->scope, links.items);
 }
 
+uint64_t device_private(struct target *target, const struct net_device *device)
+{
+	size_t size = target_type_size(target, "net_device");
+
+	return size ? device->address + (size + NETDEV_ALIGN - 1) / NETDEV_ALIGN * NETDEV_ALIGN : 0;
+}
+
 /* The private data of these drivers begins with the peer, so their types are not needed. */
 static uint64_t claimed_peer(struct target *target, const struct net_device *device)
 {
-	if (!text_in_list(device->driver, "veth netkit vxcan"))
-		return 0;
-
-	size_t size = target_type_size(target, "net_device");
-
-	size = (size + NETDEV_ALIGN - 1) / NETDEV_ALIGN * NETDEV_ALIGN;
-	return size ? target_word(target, device->address + size).value : 0;
+	return text_in_list(device->driver, "veth netkit vxcan")
+		       ? target_word(target, device_private(target, device)).value
+		       : 0;
 }
 
 static void link_peer(struct target *target, struct devices *devices, struct net_device *device)

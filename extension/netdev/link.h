@@ -86,7 +86,7 @@ struct link {
 void links_read(struct snapshot *snapshot);
 /* Of every tun and tap device. Goes through the open files if there is one. */
 void taps_read(struct snapshot *snapshot);
-/* One device at a time, since most are sums over all CPUs. */
+/* One device at a time, since most are sums over all CPUs. drivers/ knows where they are. */
 void link_read_counters(struct snapshot *snapshot, struct net_device *device);
 
 /* "rx_packets" and so on, as struct rtnl_link_stats64 has them. */

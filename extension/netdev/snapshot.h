@@ -198,6 +198,8 @@ struct snapshot {
 struct devices *devices_list(struct target *target);
 /* Fills in the look-ups by name and address, once `all` is complete. */
 void devices_index(struct scope *scope, struct devices *devices);
+/* netdev_priv(), or 0 if that is not known. */
+uint64_t device_private(struct target *target, const struct net_device *device);
 /* The first of the devices with that name, or NULL. */
 struct net_device *devices_named(const struct devices *devices, const char *name);
 
@@ -205,9 +207,6 @@ struct net_device *devices_named(const struct devices *devices, const char *name
 uint64_t clock_age(const struct snapshot *snapshot, struct maybe stamp);
 
 struct snapshot *snapshot_take(struct target *target, struct devices *devices);
-
-/* Goes through every open file, so it is apart from the rest. */
-void snapshot_find_full_sockets(struct snapshot *snapshot);
 
 /*
  * Whether the kernel may leave a finished skb for the CPU that allocated it to free, which that

@@ -19,7 +19,7 @@ const struct evidence *request_evidence(struct request *request)
 
 	if (request->evidence)
 		return request->evidence;
-	snapshot_find_full_sockets(request_snapshot(request));
+	sockets_read(request_snapshot(request));
 	request->evidence =
 		evidence_collect(request->snapshot, choice, request->settings.thresholds);
 	if (!request->evidence->coverage.absence) {

@@ -7,7 +7,7 @@
  *                                           opens connections and writes to each, once or
  *                                           again and again; leave=1 exits and orphans them
  *   udp-ports  port= count=                 binds ports that it never reads
- *   tap        dev=                         creates a tap and reads it
+ *   tap        dev= vhost=0|1               creates a tap and reads it; may own a vhost worker
  *   nfqueue    queue= length=               accepts each packet of an NFQUEUE
  *   hold-rtnl  dev=                         an ethtool call that faults on a page for ever
  *
@@ -23,6 +23,7 @@
 #include <linux/netlink.h>
 #include <linux/sockios.h>
 #include <linux/userfaultfd.h>
+#include <linux/vhost.h>
 #include <stdio.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
@@ -146,6 +147,9 @@ static void read_tap(void)
 	request.ifr_flags = IFF_TAP | IFF_NO_PI;
 	must(ioctl(fd, TUNSETIFF, &request), "TUNSETIFF");
 	go_into_background();
+	if (number("vhost", "0"))
+		must(ioctl((int)must(open("/dev/vhost-net", O_RDWR), "open"), VHOST_SET_OWNER),
+		     "VHOST_SET_OWNER");
 	for (;;)
 		must(read(fd, payload, sizeof(payload)), "read");
 }

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "netdev/address.h"
+
+#include <arpa/inet.h>
+#include <stdio.h>
+
+#define MAX_ADDR_LEN 32
+
+struct ip_address address_read(struct target *target, uint64_t at, uint8_t version)
+{
+	struct ip_address address = { .version = version };
+
+	return target_read(target, at, address.bytes, version == 4 ? 4 : 16)
+		       ? address
+		       : (struct ip_address){ 0 };
+}
+
+struct ip_address address_unmapped(struct ip_address address)
+{
+	static const uint8_t mapped[12] = { [10] = 0xff, 0xff };
+	struct ip_address plain = { .version = 4 };
+
+	if (address.version != 6 || memcmp(address.bytes, mapped, sizeof(mapped)) != 0)
+		return address;
+	memcpy(plain.bytes, address.bytes + sizeof(mapped), 4);
+	return plain;
+}
+
+bool address_is_any(const struct ip_address *address)
+{
+	return same_address(address, &(struct ip_address){ .version = address->version });
+}
+
+struct address_text say_address(const struct ip_address *address)
+{
+	struct address_text said = { "?" };
+
+	if (address->version)
+		inet_ntop(address->version == 4 ? AF_INET : AF_INET6, address->bytes, said.text,
+			  sizeof(said.text));
+	return said;
+}
+
+struct address_text say_endpoint(const struct ip_address *address, uint16_t port)
+{
+	struct address_text said;
+	char number[8] = "*";
+
+	if (port)
+		snprintf(number, sizeof(number), "%u", port);
+	snprintf(said.text, sizeof(said.text), address->version == 6 ? "[%.46s]:%s" : "%.46s:%s",
+		 say_address(address).text, number);
+	return said;
+}
+
+const char *hardware_address_read(struct target *target, uint64_t at, uint64_t length)
+{
+	uint8_t bytes[MAX_ADDR_LEN];
+
+	if (length > sizeof(bytes) || !target_read(target, at, bytes, length))
+		return NULL;
+
+	char *text = scope_array(target->scope, 3 * length + 1, char);
+
+	for (size_t i = 0; i < length; i++)
+		snprintf(text + 3 * i, 4, "%02x:", bytes[i]);
+	text[3 * length - 1] = '\0';
+	return text;
+}
