@@ -14,7 +14,8 @@ sys.path[:1] = [str(TESTS), str(TESTS / "vm")]
 
 from bench.measure import Stopwatch, Table  # noqa: E402
 from rig import dump  # noqa: E402
-from rig.cache import cached, call  # noqa: E402
+from rig.cache import cached  # noqa: E402
+from support import patch  # noqa: E402
 
 PROOF_OF_WORK = {"rx tx": " queued: ", "stats": "p99.9", "diagnose": "VERDICT"}
 TIMES_TRACE_CMD = {"ELF": {"rx tx": 15, "stats": 25, "diagnose": 25},
@@ -25,8 +26,8 @@ MB = 1 << 20
 
 def compressed(made):
     """The same dump as kdump would have saved it."""
-    folder = cached(f"dumps/{made.vmcore.parent.name}-lzo", lambda folder: call(
-        "makedumpfile", "-l", "-d", 31, made.vmcore, folder / "vmcore"))
+    folder = cached(f"dumps/{made.vmcore.parent.name}-lzo",
+                    lambda folder: patch.write_kdump(made, folder / "vmcore", "-l"))
     return dataclasses.replace(made, vmcore=folder / "vmcore")
 
 

@@ -5,6 +5,8 @@ import re
 import struct
 import zlib
 
+from rig.cache import call
+
 from . import crash
 
 PAGE = 4096
@@ -17,6 +19,25 @@ def physical(dump, addresses):
     """The physical address of each kernel virtual address, from one run of crash."""
     outputs = crash.run(dump, [f"vtop -k {address:x}" for address in addresses], extend=False)
     return [int(re.search(r"PHYSICAL\s+\w+\s+([0-9a-f]+) ", text)[1], 16) for text in outputs]
+
+
+def write_kdump(dump, path, compression):
+    """Filter and compress one of QEMU's ELF dumps, as kdump would have."""
+    copy = path.with_suffix(".elf")
+    call("cp", "--sparse=always", "--no-preserve=mode", dump.vmcore, copy)
+    with open(copy, "r+b") as file:
+        # makedumpfile wants the program headers where QEMU puts the section headers.
+        header = bytearray(file.read(64))
+        table, = struct.unpack_from("<Q", header, 32)
+        size, count = struct.unpack_from("<HH", header, 54)
+        file.seek(table)
+        programs = file.read(size * count)
+        struct.pack_into("<QQ", header, 32, len(header), 0)
+        header[60:] = bytes(4)
+        file.seek(0)
+        file.write(header + programs)
+    call("makedumpfile", compression, "-d", 31, copy, path)
+    copy.unlink()
 
 
 class Patched:
