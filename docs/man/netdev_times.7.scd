@@ -22,9 +22,15 @@ Views and options come in any order. With no view, *rx* and *tx* are shown.
 *--dev=eth0* and *--dev eth0* mean the same as *dev=eth0*.
 
 The charts need network tracepoints to have been on; *netdev-times-record*(8)
-sets that up. *state* and *diagnose* also work without them.
+sets that up. *summary*, *diagnose*, *state*, *sockets* and *counters* also work
+without them.
 
 # VIEWS
+
+*summary*
+	The first look, in at most 60 lines: the host, the date, why it panicked, the
+	verdict, the devices with their addresses, default routes, sockets and tables
+	against their limits, and the last network lines of the log.
 
 *diagnose*
 	A verdict of fault, clear or unknown, then its evidence.
@@ -36,7 +42,16 @@ sets that up. *state* and *diagnose* also work without them.
 	A row for each sent packet, then the packets that never finished.
 
 *state*
-	Devices, queues, qdiscs, NAPIs, interrupts and softirqs at the dump.
+	Devices with their addresses, offloads and bonds, and the queues, qdiscs,
+	NAPIs, interrupts and softirqs at the dump.
+
+*sockets*
+	The TCP and UDP sockets of all namespaces, as *ss -tuanpi* has them. Troubled
+	ones come first, and the rest are counted unless *all* is given.
+
+*counters*
+	The IP, TCP and UDP counters under the names of *nstat*(8), and each device's
+	as *ip -s link* has them.
 
 *rings*
 	Each driver's rings: their indexes, what is outstanding, what is done and not
@@ -82,7 +97,7 @@ written 500us, 2ms, 1.5s, 10min, 2h or 3d.
 	CPUs, such as 0,2-5.
 
 *pid*=_N_
-	The task that sent or read the packet.
+	The task that sent or read the packet, or that has the socket open.
 
 *skb*=_ADDR_
 	Only the packets that had this sk_buff address.
@@ -103,10 +118,11 @@ written 500us, 2ms, 1.5s, 10min, 2h or 3d.
 	Only runs or packets with a stage longer than _D_.
 
 *src*=_ADDR_[/_LEN_]
-	The IPv4 or IPv6 source. This needs the recorder's address probes.
+	The IPv4 or IPv6 source, or a socket's own address. For packets, this needs
+	the recorder's address probes.
 
 *dst*=_ADDR_[/_LEN_]
-	The same, for the destination.
+	The same, for the destination or a socket's peer.
 
 *port*=_N_
 	The same, for the source or destination port.

@@ -32,6 +32,7 @@ void filter_select_devices(struct scope *scope, struct filter *filter,
 	while (to_do.count) {
 		const struct net_device *device = to_do.items[--to_do.count];
 
+		map_mark(scope, &filter->namespaces, device->net);
 		if (map_mark(scope, &filter->selected, device->address))
 			vec_each(lower, &device->lowers)
 				*vec_push(scope, &to_do) = *lower;

@@ -31,6 +31,7 @@ struct filter {
 	struct maybe netns; /* an inode number */
 	/* Set by filter_select_devices(): the addresses of those that the two above cover. */
 	struct map selected;
+	struct map namespaces; /* and of the struct net of each */
 	VEC(struct cpu_range) cpus;
 	struct maybe skb, pid, queue, port, since, until, slower;
 	struct prefix source, destination;

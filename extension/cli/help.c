@@ -4,6 +4,7 @@
 #include "cli/vocabulary.h"
 
 static const char *const examples[][2] = {
+	{ "summary", "Take a first look at a dump, traced or not" },
 	{ "diagnose", "Say where the network hung, and why we think so" },
 	{ "rx dev=eth0 last=2ms", "Chart what eth0 received just before the trace ended" },
 	{ "tx slower=10ms", "List slow transmits and the packets that never finished" },

@@ -168,7 +168,7 @@ const char *resolve_options(struct request *request, const struct options *optio
 	if (!mistake && choice->trace)
 		mistake = resolve_window(request, options, choice->trace);
 	if (!mistake && !choice->problem && choice->trace && filter_has_addresses(filter) &&
-	    !(choice->trace->recorded & HEADER_KINDS))
+	    (options_taken(options) & TAKES_LOOSE) && !(choice->trace->recorded & HEADER_KINDS))
 		return "src=, dst= and port= need the recorder's address probes, which this trace "
 		       "lacks; `netdev_times arm addresses` prints a script that records with them";
 	return mistake;

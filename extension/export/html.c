@@ -8,8 +8,12 @@
 #include "export/export.h"
 #include "export/html_figures.h"
 #include "export/html_rings.h"
+#include "export/html_views.h"
 #include "export/template.h"
+#include "netdev/host.h"
 #include "report/diagnosis.h"
+#include "report/summary.h"
+#include "report/views.h"
 
 #define MOST_DEVICES_DRAWN 12
 #define SLICES 240
@@ -34,10 +38,13 @@ static void put_head(const struct report *report)
 {
 	const struct diagnosis *diagnosis = report->diagnosis;
 	const char *headline = diagnosis_headline(report->out->scope, diagnosis);
+	const char *host = host_name(report->request->target),
+		   *date = summary_date(report->request);
 
-	put_part(report->out, "head", { "verdict", verdict_name(diagnosis->verdict) },
-		 { "headline", headline }, { "version", VERSION },
-		 { "release", report->request->target->release });
+	put_part(report->out, "head", { "host", host ? host : "unknown host" },
+		 { "date", date ? date : "date unknown" },
+		 { "verdict", verdict_name(diagnosis->verdict) }, { "headline", headline },
+		 { "version", VERSION }, { "release", report->request->target->release });
 }
 
 static void draw_device(struct report *report, uint32_t dev)
@@ -215,6 +222,9 @@ const char *export_html(struct request *request, struct outfile *file)
 		put_evidence(&report);
 		put_note(&report, "With no trace there is no timeline, and there are no charts.");
 	}
+	html_view(report.out, request, "summary", "Summary", view_summary);
+	html_view(report.out, request, "sockets", "Sockets", view_sockets);
+	html_view(report.out, request, "counters", "Counters", view_counters);
 	put_warnings(&report);
 	put_plain_part(report.out, "foot");
 	return scope_printf(request->scope, "a report with the verdict %s",

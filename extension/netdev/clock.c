@@ -127,6 +127,14 @@ void clock_read_offsets(struct snapshot *snapshot)
 	read_timekeeper(snapshot);
 }
 
+uint64_t clock_now(const struct snapshot *snapshot, const char *name)
+{
+	vec_each(clock, &snapshot->clocks)
+		if (same_text(clock->name, name) && snapshot->now != NO_TIME)
+			return snapshot->now - (uint64_t)clock->to_log;
+	return NO_TIME;
+}
+
 bool clock_is_possible(const struct snapshot *snapshot, struct maybe stamp)
 {
 	uint64_t ahead = stamp.value - snapshot->jiffies.value;

@@ -72,8 +72,10 @@ static bool read_addresses(struct target *target, struct net_device *device)
 				 target->word_size, next->offset, .links_entries = true };
 	bool whole = !ipv4.value || buckets_walk(target, chain, add_address4, &search);
 
-	whole &= !ipv6 || list_collect(target, field_address(target, ipv6, IPV6_ADDRESSES),
-				       IFA6_LINK, MAX_ENTRIES, &entries);
+	uint64_t head = field_address(target, ipv6, IPV6_ADDRESSES);
+
+	if (ipv6 && !known_zero(list_is_linked(target, head)))
+		whole &= list_collect(target, head, IFA6_LINK, MAX_ENTRIES, &entries);
 	vec_each(entry, &entries)
 		whole &= add_address(&search, *entry, 6);
 	scope_free(target->scope, entries.items);
@@ -90,7 +92,8 @@ static void read_link(struct target *target, struct net_device *device)
 
 	link->mac = hardware_address_read(target, field_pointer(target, address, DEV_MAC),
 					  field_read(target, address, DEV_MAC_LENGTH).value);
-	link->operstate = state.known && state.value < COUNT_OF(states) ? states[state.value] : NULL;
+	link->operstate =
+		state.known && state.value < COUNT_OF(states) ? states[state.value] : NULL;
 	link->mtu = field_read(target, address, DEV_MTU);
 	link->carrier_ups = field_read(target, address, DEV_CARRIER_UPS);
 	link->carrier_downs = field_read(target, address, DEV_CARRIER_DOWNS);
@@ -99,10 +102,10 @@ static void read_link(struct target *target, struct net_device *device)
 					: field_read(target, address, DEV_CARRIER_CHANGES);
 	link->addresses_known = read_addresses(target, device);
 	if (same_text(device->driver, "vlan"))
-		link->vlan_id = object_read(module_object(target, "8021q", "vlan_dev_open",
-							  "vlan_dev_priv",
-							  device_private(target, device)),
-					    "vlan_id");
+		link->vlan_id =
+			object_read(module_object(target, "8021q", "vlan_dev_open", "vlan_dev_priv",
+						  device_private(target, device)),
+				    "vlan_id");
 	if (text_in_list(device->driver, "bond team"))
 		link->bond = bond_read(target, device);
 }

@@ -9,6 +9,8 @@ void clock_read(struct snapshot *snapshot);
 void clock_read_offsets(struct snapshot *snapshot);
 /* False for a jiffies stamp from the future, or from before the boot. */
 bool clock_is_possible(const struct snapshot *snapshot, struct maybe stamp);
+/* The time of the dump on another clock, such as "mono"; NO_TIME if that is unknown. */
+uint64_t clock_now(const struct snapshot *snapshot, const char *name);
 uint64_t clock_jiffies_to_ns(const struct snapshot *snapshot, struct maybe jiffies);
 uint64_t clock_run_queue(const struct snapshot *snapshot, uint32_t cpu);
 

@@ -7,29 +7,21 @@
 #define SMALLEST_USEFUL_WINDOW 536
 #define NS_PER_US UINT64_C(1000)
 
-static uint64_t tcp_clock(const struct snapshot *snapshot)
-{
-	if (snapshot->now == NO_TIME || !field_exists(snapshot->target, TCP_WSTAMP))
-		return snapshot->now;
-	vec_each(clock, &snapshot->clocks)
-		if (same_text(clock->name, "mono"))
-			return snapshot->now - (uint64_t)clock->to_log;
-	return NO_TIME;
-}
-
 bool tcp_reader_init(struct tcp_reader *reader, struct snapshot *snapshot)
 {
 	static const enum field needed[] = {
-		ICSK_RETRANSMITS, ICSK_BACKOFF,	     ICSK_PROBES,	ICSK_PENDING,
-		ICSK_PMTU,	  TCP_RCV_WND,	     TCP_RCV_WUP,	TCP_RCV_NXT,
-		TCP_COPIED_SEQ,	  TCP_WRITE_SEQ,     TCP_SND_UNA,	TCP_SND_NXT,
-		TCP_SND_WND,	  TCP_SND_CWND,	     TCP_SND_SSTHRESH,	TCP_MSS_CACHE,
-		TCP_PACKETS_OUT,  TCP_SACKED_OUT,    TCP_LOST_OUT,	TCP_RETRANS_OUT,
+		ICSK_RETRANSMITS,  ICSK_BACKOFF,      ICSK_PROBES,	  ICSK_PENDING,
+		ICSK_PMTU,	   TCP_RCV_WND,	      TCP_RCV_WUP,	  TCP_RCV_NXT,
+		TCP_COPIED_SEQ,	   TCP_WRITE_SEQ,     TCP_SND_UNA,	  TCP_SND_NXT,
+		TCP_SND_WND,	   TCP_SND_CWND,      TCP_SND_SSTHRESH,	  TCP_MSS_CACHE,
+		TCP_PACKETS_OUT,   TCP_SACKED_OUT,    TCP_LOST_OUT,	  TCP_RETRANS_OUT,
 		TCP_TOTAL_RETRANS, SOCK_ACCEPT_LIMIT, SOCK_ACCEPT_QUEUED,
 	};
 	struct target *target = snapshot->target;
 
-	*reader = (struct tcp_reader){ .snapshot = snapshot, .now = tcp_clock(snapshot) };
+	*reader = (struct tcp_reader){ .snapshot = snapshot };
+	reader->now =
+		field_exists(target, TCP_WSTAMP) ? clock_now(snapshot, "mono") : snapshot->now;
 	for (size_t i = 0; i < COUNT_OF(needed); i++)
 		if (!field_exists(target, needed[i]))
 			return false;
@@ -62,12 +54,13 @@ static uint64_t retransmitting_for(struct tcp_reader *reader, uint64_t sock)
 		return NO_TIME;
 	reader->usec_stamps.address = sock;
 
-	uint64_t unit = object_read(reader->usec_stamps, "tcp_usec_ts").value ? NS_PER_US : NS_PER_MS;
+	uint64_t unit =
+		object_read(reader->usec_stamps, "tcp_usec_ts").value ? NS_PER_US : NS_PER_MS;
 	int32_t age = (int32_t)(reader->now / unit - stamp.value);
 
 	/* Our reading of the clock is a tick old, so a fresh stamp may lie ahead of it. */
 	if (age < 0)
-		return (uint64_t)-(int64_t)age * unit < NS_PER_SEC ? 0 : NO_TIME;
+		return (uint64_t) - (int64_t)age * unit < NS_PER_SEC ? 0 : NO_TIME;
 	return (uint64_t)age * unit;
 }
 

@@ -48,7 +48,12 @@ struct trace *request_trace(struct request *request, uint32_t kinds)
 	const struct choice *choice = request_choice(request);
 
 	if (choice->problem) {
+		bool is_new = !same_text(request->problem, choice->problem);
+
 		request_fail(request, choice->problem);
+		if (is_new && !request->json)
+			out_text(request->out, "`netdev_times summary` and `netdev_times diagnose` "
+					       "work without a trace.\n");
 		return NULL;
 	}
 	warn_about_coverage(choice->trace);

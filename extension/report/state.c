@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "events/fields.h"
+#include "report/link.h"
 #include "report/rings.h"
 #include "report/views.h"
 
@@ -230,6 +231,7 @@ static void print_device(struct request *request, const struct net_device *devic
 
 	open_object(writer, NULL);
 	print_heading(request, device);
+	link_describe(writer, device);
 	print_queues(request, device);
 	open_array(writer, "napis");
 	vec_each(napi, &device->napis) {
@@ -344,9 +346,11 @@ static void print_rtnl(struct writer writer, const struct rtnl *rtnl)
 
 void view_state(struct request *request)
 {
-	const struct snapshot *snapshot = request_snapshot(request);
+	struct snapshot *snapshot = request_snapshot(request);
 	struct writer writer = request_writer(request);
 
+	links_read(snapshot);
+	taps_read(snapshot);
 	print_seconds(writer, "dump_time", "state at the dump, {} s after boot", snapshot->now);
 	print_number(writer, "hz", "; HZ {}\n", snapshot->hz);
 	print_devices(request, snapshot->devices);

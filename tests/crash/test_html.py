@@ -38,6 +38,15 @@ def test_text_from_the_dump_stays_text(report):
     assert page.find("pre")[0].text == diagnosis
 
 
+def test_it_leads_with_host_date_and_verdict_and_holds_the_views(report):
+    _, page, _ = report
+    assert re.match(r"\s*\(none\) \d{4}-\d\d-\d\dT[\d:]{8}\+00:00\s+fault ",
+                    page.find("header")[0].text)
+    summary, sockets, counters = (view.text for view in page.find("pre", "view")[-3:])
+    assert f"devices    {MARKUP} " in summary
+    assert "2 UDP" in sockets and "UdpOutDatagrams" in counters
+
+
 def test_it_needs_no_script_and_no_other_file(report):
     path, page, _ = report
     assert not page.find("script")

@@ -2,7 +2,8 @@
 /*
  * Programs that hold kernel resources, for test guests: service MODE [NAME=VALUE]...
  *
- *   listen     port= backlog= reads=0|1     accepts for ever; reads what comes, or leaves it
+ *   listen     port= backlog= reads=0|1 wakes=MILLISECONDS|-1
+ *                                           accepts for ever; reads what comes, or leaves it
  *   connect    to= port= count= size= every=MILLISECONDS leave=0|1
  *                                           opens connections and writes to each, once or
  *                                           again and again; leave=1 exits and orphans them
@@ -87,7 +88,7 @@ static void serve(void)
 	watch(poller, listener);
 	go_into_background();
 	for (;;) {
-		if (epoll_wait(poller, &event, 1, 100) < 1)
+		if (epoll_wait(poller, &event, 1, (int)number("wakes", "100")) < 1)
 			continue;
 		if (event.data.fd != listener) {
 			if (read(event.data.fd, payload, sizeof(payload)) <= 0)

@@ -2,6 +2,7 @@
 # shellcheck shell=sh
 #: tracing=0
 #: compress=-c
+#: timeout=1200
 #: peer_nic=virtio
 #: programs=nft nstat teamd teamdctl
 #: modules=inet_diag tcp_diag udp_diag crc32c_generic nft_ct nft_queue nfnetlink_queue vxlan vhost_net team team_mode_activebackup
