@@ -35,6 +35,10 @@ without them.
 *diagnose*
 	A verdict of fault, clear or unknown, then its evidence.
 
+*timeline*
+	The diagnosis's episodes, link changes, resets, failovers, lockups and other
+	lines of the log about the network, in one order and with repeats folded.
+
 *rx*
 	A timechart of each receive run: interrupt, softirq, driver, application.
 

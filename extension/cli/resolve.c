@@ -24,6 +24,17 @@ static void add_traced_names(struct request *request, struct trace *trace, struc
 			*vec_push(request->scope, names) = *name;
 }
 
+/* One that cannot be unregistered is on no list, and is just what the user may ask about. */
+static void add_leaving_names(struct request *request, struct lines *names)
+{
+	struct snapshot *snapshot = request_snapshot(request);
+
+	leaving_read(snapshot);
+	vec_each(leaving, &snapshot->leaving.devices)
+		if (!lines_contain(names, leaving->device.name))
+			*vec_push(request->scope, names) = leaving->device.name;
+}
+
 static const char *resolve_devices(struct request *request, struct trace *trace)
 {
 	struct lines names = { 0 };
@@ -35,6 +46,8 @@ static const char *resolve_devices(struct request *request, struct trace *trace)
 			add_traced_names(request, trace, &names);
 			trace = NULL;
 		}
+		if (!matches_any(*pattern, &names))
+			add_leaving_names(request, &names);
 		pattern->as_substring = !matches_any(*pattern, &names);
 		if (matches_any(*pattern, &names))
 			continue;

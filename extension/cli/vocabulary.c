@@ -22,6 +22,8 @@ const struct view all_views[] = {
 	{ "diagnose", view_diagnose,
 	  TAKES_DEV | TAKES_QUEUE | TAKES_BUFFER | TAKES_THRESHOLDS | TAKES_EXPLAIN,
 	  "the verdict on where progress stopped, then its evidence" },
+	{ "timeline", view_timeline, TAKES_DEV | TAKES_BUFFER | TAKES_THRESHOLDS | TAKES_ALL,
+	  "stalls, link changes, resets and the network's log lines in one order" },
 	{ "state", view_state, TAKES_DEV | TAKES_CPU | TAKES_QUEUE | TAKES_ALL,
 	  "devices, queues, qdiscs, NAPIs, interrupts and softirqs at the dump" },
 	{ "sockets", view_sockets, TAKES_DEV | TAKES_FLOW | TAKES_PID | TAKES_ALL,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "diagnose/diagnose.h"
 
+#include "diagnose/complaints.h"
 #include "diagnose/fold.h"
 #include "diagnose/rules.h"
 
@@ -116,14 +117,16 @@ struct diagnosis *diagnose(const struct evidence *evidence, struct selection sel
 			   bool explain)
 {
 	struct diagnosis *diagnosis = scope_new(evidence->scope, struct diagnosis);
-	struct context context = { evidence->scope, evidence,  evidence->snapshot,
-				   selection,	    diagnosis, NULL };
+	struct context context = {
+		evidence->scope, evidence, evidence->snapshot, selection, diagnosis, NULL, { 0 }
+	};
 	struct findings findings = { 0 };
 
 	diagnosis->evidence = evidence;
 	doubt_the_damaged(&context);
 	vec_each(subject, &evidence->subjects)
 		ask_about(&context, subject, &findings, explain);
+	doubt_the_unexplained(&context, &findings);
 	fold_findings(&context, &findings);
 	diagnosis->verdict = diagnosis->findings.count ? VERDICT_FAULT
 			     : diagnosis->doubts.count ? VERDICT_UNKNOWN

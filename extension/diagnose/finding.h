@@ -7,7 +7,10 @@
 /* In the order of cause and effect: a class can only explain those below it. */
 enum hang_class {
 	CLASS_SOFTIRQ_STARVED,
+	CLASS_DEVICE_LOST,
 	CLASS_RESET_STUCK,
+	CLASS_RTNL_STUCK,
+	CLASS_UNREGISTER_STUCK,
 	CLASS_NAPI_STUCK,
 	CLASS_IRQ_STORM,
 	CLASS_IRQ_LOST,
@@ -15,8 +18,13 @@ enum hang_class {
 	CLASS_QUEUE_NOT_WOKEN,
 	CLASS_TX_NOT_COMPLETING,
 	CLASS_QDISC_NOT_RUN,
+	CLASS_LINK_FLAPPING,
+	CLASS_LINK_DOWN,
 	CLASS_RX_STALLED,
+	CLASS_LIMIT_REACHED,
 	CLASS_APP_NOT_READING,
+	CLASS_NEIGHBOUR_FAILED,
+	CLASS_PEER_SILENT,
 	CLASS_DROPS,
 	CLASS_COUNT
 };
@@ -41,8 +49,17 @@ struct finding {
 	const struct napi_evidence *napi;
 	const struct irq_evidence *irq;
 	int32_t queue, cpu;
-	/* Devices that it stops as well. */
+	const struct task *task;
+	/* Of a finding with no device, if it has a namespace. */
+	struct maybe netns;
+	/* Devices that it stops as well; and the one of this machine from which it lacks answers.
+	 */
 	VEC(const struct net_device *) also_on;
+	const struct net_device *far_end;
+	/* Tells the findings of a class that stands alone apart. */
+	const char *key;
+	/* Classes that it explains beyond those of its rule, and anywhere if it has no device. */
+	unsigned also_explains;
 
 	struct episode episode;
 	enum confidence confidence;

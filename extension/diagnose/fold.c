@@ -7,6 +7,7 @@
 #define MOST_CAUSES_COMPARED 1000
 /* The kernel nests devices 8 deep. This bounds the search even if the dump's links form a loop. */
 #define MOST_LOWERS_VISITED 4096
+#define LONGEST_RTO (120 * NS_PER_SEC)
 
 static bool is_at_or_below(const struct net_device *lower, const struct net_device *upper)
 {
@@ -38,7 +39,16 @@ static bool is_same_place(const struct finding *cause, const struct finding *eff
 	if (cause->cpu != NO_INDEX && effect->cpu != NO_INDEX)
 		return cause->cpu == effect->cpu;
 	if (!cause->device)
-		return all_rules[cause->class]->explains_anywhere & CLASS(effect->class);
+		return (all_rules[cause->class]->explains_anywhere | cause->also_explains) &
+		       CLASS(effect->class);
+	if (effect->far_end && is_at_or_below(cause->device, effect->far_end))
+		return true;
+	/* A container reaches the world through the host's NICs, by routes that are not followed.
+	 */
+	if ((NO_ANSWERS & CLASS(effect->class)) && !effect->far_end && has_link(cause->device) &&
+	    (!effect->device ||
+	     (effect->device->passes_through && effect->device->net != cause->device->net)))
+		return true;
 	if (!effect->device ||
 	    (cause->class != effect->class && are_on_other_channels(cause, effect)))
 		return false;
@@ -63,15 +73,19 @@ static bool explains(const struct evidence *evidence, const struct finding *caus
 		     const struct finding *effect)
 {
 	const struct rule *rule = all_rules[cause->class];
-	unsigned classes = rule->explains | rule->explains_anywhere |
+	bool is_twin = cause->class == effect->class && same_text(cause->key, effect->key);
+	unsigned classes = rule->explains | rule->explains_anywhere | cause->also_explains |
 			   (rule->stands_alone ? 0 : CLASS(cause->class));
+	/* TCP backs off, so a connection stays silent for a while after the network is back. */
+	bool lingers = effect->class == CLASS_PEER_SILENT &&
+		       elapsed(cause->episode.last, evidence->end) <= LONGEST_RTO;
 	/* Two stalls of one queue are two episodes, however close. */
 	uint64_t margin = cause->class == effect->class && cause->queue == effect->queue
 				  ? 0
 				  : evidence->thresholds.stall;
 
-	if (!(classes & CLASS(effect->class)) || !is_same_place(cause, effect) ||
-	    (cause->episode.ending == OVER && effect->episode.ending == ONGOING))
+	if ((!is_twin && (!(classes & CLASS(effect->class)) || !is_same_place(cause, effect))) ||
+	    (cause->episode.ending == OVER && effect->episode.ending == ONGOING && !lingers))
 		return false;
 	if (!margin && (TX_STALLS & CLASS(cause->class)) && cause->device == effect->device &&
 	    cause->episode.last <= effect->episode.began.time)
@@ -153,6 +167,18 @@ static struct finding *cause_of(const struct evidence *evidence, const struct fi
 	return NULL;
 }
 
+/* What holds for the whole machine is no answer to a question about one device. */
+static void put_devices_first(struct scope *scope, struct findings *causes)
+{
+	struct findings sorted = { 0 };
+
+	for (int round = 0; round < 2; round++)
+		vec_each(cause, causes)
+			if (round == !((*cause)->device && (*cause)->episode.ending == ONGOING))
+				*vec_push(scope, &sorted) = *cause;
+	*causes = sorted;
+}
+
 static void fold_into(struct context *context, struct findings *found, struct findings *causes)
 {
 	size_t kept = 0;
@@ -171,6 +197,8 @@ static void fold_into(struct context *context, struct findings *found, struct fi
 			causes->items[kept++] = *cause;
 	causes->count = kept;
 	vec_sort(causes, latest_first);
+	if (context->selection.is_narrow)
+		put_devices_first(context->scope, causes);
 }
 
 /* Somebody who kept a trace of it wants to hear of it, however long ago it was. */

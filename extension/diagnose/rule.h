@@ -12,6 +12,7 @@ struct selection {
 	bool (*wants)(const void *context, const struct net_device *device);
 	const void *context;
 	struct maybe queue;
+	bool is_narrow; /* it does not take in every device */
 };
 
 struct context {
@@ -21,6 +22,7 @@ struct context {
 	struct selection selection;
 	struct diagnosis *diagnosis;
 	const struct subject *subject; /* the one being asked about */
+	struct map noted;
 };
 
 typedef struct answer rule_check(struct context *context, const struct subject *subject);
@@ -28,8 +30,10 @@ typedef struct answer rule_check(struct context *context, const struct subject *
 #define CLASS(class) (1U << (class))
 #define TX_STALLS                                                                                  \
 	(CLASS(CLASS_BQL_LEAK) | CLASS(CLASS_QUEUE_NOT_WOKEN) | CLASS(CLASS_TX_NOT_COMPLETING))
-/* A peer that gets no answers stops sending. */
-#define NO_SENDS (CLASS(CLASS_RX_STALLED) | CLASS(CLASS_DROPS))
+#define NO_ANSWERS (CLASS(CLASS_NEIGHBOUR_FAILED) | CLASS(CLASS_PEER_SILENT))
+/* A peer that gets no answers stops sending, and the watchdog's reset takes the link down. */
+#define NO_SENDS                                                                                   \
+	(NO_ANSWERS | CLASS(CLASS_LINK_DOWN) | CLASS(CLASS_RX_STALLED) | CLASS(CLASS_DROPS))
 #define NO_POLLS (NO_SENDS | CLASS(CLASS_TX_NOT_COMPLETING))
 
 struct rule {
@@ -38,7 +42,7 @@ struct rule {
 	 * anywhere.
 	 */
 	unsigned explains, explains_anywhere;
-	/* Each finding has a cause of its own, so that none explains another of its class. */
+	/* A finding explains another of its class only if they have the same key. */
 	bool stands_alone;
 	rule_check *on[SUBJECT_KIND_COUNT];
 };
@@ -66,6 +70,14 @@ static inline struct answer found(struct finding *finding, enum confidence confi
 	return (struct answer){ FOUND, false, reason, finding };
 }
 
+/* The answer about the machine of a rule that judges the entries of one table. */
+static inline struct answer table_answer(const struct table *table, const char *if_read,
+					 const char *if_not)
+{
+	return table->known ? not_found(if_read)
+			    : cannot_tell(table->problem ? table->problem : if_not);
+}
+
 /* The answer about a queue of a rule that only names the cause of a stall. */
 rule_check needs_a_stall;
 
@@ -91,6 +103,11 @@ void leave_open(struct context *context, struct finding *finding, const char *id
 
 /* Something worth knowing about the subject, which changes no verdict. */
 void note(struct context *context, const char *format, ...) PRINTF_LIKE(2);
+/* For what a host may have thousands of: only the first with this format is kept. */
+#define note_once(context, format, ...)                                                            \
+	(map_mark((context)->scope, &(context)->noted, (uintptr_t)(format))                        \
+		 ? note(context, format, __VA_ARGS__)                                              \
+		 : (void)0)
 
 bool is_selected(const struct selection *selection, const struct net_device *device, int32_t queue);
 /* `text` behind the name of the subject's device. */

@@ -10,6 +10,30 @@
 static const struct log_row core_log[] = {
 	{ "NETDEV WATCHDOG: *transmit queue # timed out", LOG_WATCHDOG },
 	{ "NETDEV WATCHDOG", LOG_WATCHDOG },
+	/* From the bus and the IOMMU. */
+	{ "severity=Uncorrect*(Fatal)", LOG_DEVICE_ERROR },
+	{ "Uncorrect*(Fatal) error", LOG_DEVICE_ERROR },
+	{ "AER: can't recover", LOG_DEVICE_ERROR },
+	{ "change power state*inaccessible", LOG_DEVICE_ERROR },
+	{ "not ready*giving up", LOG_RESET_FAILED },
+	{ "Uncorrect*(Non-Fatal)", LOG_BUS_FAULT },
+	{ "DMAR: *Request device", LOG_BUS_FAULT },
+	{ "IO_PAGE_FAULT", LOG_BUS_FAULT },
+	{ "EEH: *Frozen", LOG_BUS_FAULT },
+	/* From a bond or a bridge. */
+	{ "link status definitely down", LOG_PORT_DOWN },
+	{ "link status down", LOG_REMARK },
+	{ "link status up", LOG_REMARK },
+	{ "the new active one", LOG_FAILOVER },
+	{ "without any active interface", LOG_FAILOVER },
+	{ "No 802.3ad response", LOG_REMARK },
+	{ "with own address as source address", LOG_COMPLAINT },
+	/* From the stack. */
+	{ "hw csum failure", LOG_COMPLAINT },
+	{ "Dead loop on", LOG_COMPLAINT },
+	{ "asks to queue packet", LOG_COMPLAINT },
+	{ "duplicate address", LOG_COMPLAINT },
+	{ "caps=(", LOG_COMPLAINT },
 	{ 0 },
 };
 

@@ -29,6 +29,10 @@ static void list_gaps(struct evidence *evidence, const struct choice *choice)
 		"some interrupts' state is damaged or unreadable");
 	add_gap(evidence, !cpus_known, "some CPU's state is damaged or unreadable");
 	add_gap(evidence, snapshot->sockets_damaged, "some sockets are damaged or unreadable");
+	add_gap(evidence, snapshot->neighbours.table.damaged || snapshot->routes.table.damaged,
+		"the neighbour or routing tables are damaged");
+	add_gap(evidence, snapshot->limits.table.damaged || snapshot->nfqueues.table.damaged,
+		"the state of a shared limit or an NFQUEUE is damaged");
 	add_gap(evidence, snapshot->rtnl.locked.value && !snapshot->rtnl.owner.address,
 		"the RTNL is damaged, or its owner is unreadable");
 	add_gap(evidence, choice->damaged, "a trace buffer is damaged or unreadable");
@@ -43,6 +47,7 @@ static void add_device(struct evidence *evidence, struct device_evidence *device
 	channels_link(device);
 	*vec_push(evidence->scope, &evidence->subjects) =
 		(struct subject){ .kind = ON_DEVICE, device };
+	links_collect(evidence, device);
 	receive_collect(evidence, device);
 	/* It hands each packet on at once, so nothing can wait in it. */
 	if (state->passes_through)
@@ -76,6 +81,9 @@ struct evidence *evidence_collect(const struct snapshot *snapshot, const struct 
 		evidence->devices[i].state = &snapshot->devices->all.items[i];
 		channels_collect(evidence, &evidence->devices[i]);
 	}
+	vec_each(route, &snapshot->routes.defaults)
+		if (route->hop.device)
+			evidence_of(evidence, route->hop.device)->has_default_route = true;
 	log_collect(evidence);
 	if (!choice->problem && coverage_collect(evidence, choice->trace)) {
 		pass_collect(evidence, choice->trace);
@@ -90,6 +98,10 @@ struct evidence *evidence_collect(const struct snapshot *snapshot, const struct 
 	for (size_t i = 0; i < count && (i % 256 || !target_cancelled(target)); i++)
 		add_device(evidence, &evidence->devices[i]);
 	sockets_collect(evidence);
+	readers_collect(evidence);
+	tables_collect(evidence);
+	paths_collect(evidence);
+	departures_collect(evidence);
 	list_gaps(evidence, choice);
 	return evidence;
 }

@@ -5,9 +5,8 @@
  */
 #pragma once
 
+#include "evidence/outage.h"
 #include "evidence/thresholds.h"
-#include "evidence/when.h"
-#include "netdev/snapshot.h"
 #include "util/text.h"
 
 /* A line of the log that is about the network. */
@@ -120,6 +119,8 @@ struct device_evidence {
 	/* If it was busy and then received nothing: its last packets, and the silence since. */
 	uint64_t rx_burst, rx_burst_span, rx_last, rx_silent_for;
 	const struct logged *failed_refill;
+	struct link_evidence link;
+	bool has_default_route, has_flapped;
 	struct device_activity *activity;
 };
 
@@ -160,6 +161,9 @@ enum subject_kind {
 	ON_IRQ,
 	ON_RX_RING,
 	ON_SOCKET,
+	ON_READ_QUEUE,
+	ON_LIMIT,
+	ON_NEIGHBOUR,
 	/* Episodes. */
 	ON_STALL,
 	ON_RESET_LOOP,
@@ -168,6 +172,10 @@ enum subject_kind {
 	ON_SOFTIRQ_WAIT,
 	ON_RX_LOSS,
 	ON_DROPS,
+	ON_FLAPPING,
+	ON_LIMIT_HIT,
+	ON_PATH,
+	ON_DEPARTURE, /* with no episode until the log reports it */
 	SUBJECT_KIND_COUNT
 };
 
@@ -184,6 +192,11 @@ struct subject {
 	const struct episode *episode;
 	const struct stall *stall;
 	const struct drop_burst *drops;
+	const struct read_queue *read_queue;
+	const struct limit_evidence *limit;
+	const struct neighbour_evidence *neighbour;
+	const struct path *path;
+	const struct departure *departure;
 	/* The resets, polls, interrupts or frames that make up its episode. */
 	uint64_t count;
 };
@@ -251,6 +264,17 @@ static inline bool is_long(const struct evidence *evidence, uint64_t duration)
 static inline bool is_longish(const struct evidence *evidence, uint64_t duration)
 {
 	return at_least(duration, evidence->thresholds.stall / 4);
+}
+
+static inline bool is_recent(const struct evidence *evidence, uint64_t time)
+{
+	return elapsed(time, evidence->end) <= evidence->thresholds.recent;
+}
+
+/* Closing a NIC can take seconds when its firmware is slow. */
+static inline bool is_slow_close(const struct evidence *evidence)
+{
+	return at_least(evidence->rtnl_held_for, 5 * evidence->thresholds.stall);
 }
 
 /* An age at the dump, less the time that the panic itself took. */

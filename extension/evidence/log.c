@@ -3,8 +3,10 @@
 #include "evidence/log.h"
 
 #include <ctype.h>
+#include <stdio.h>
 
 #include "drivers/drivers.h"
+#include "evidence/parts.h"
 
 /* A line names its device near its start. */
 #define WORDS_READ 10
@@ -89,6 +91,24 @@ static const struct net_device *device_among_namesakes(const struct net_device *
 	return meant;
 }
 
+/* The IOMMUs name a function without its domain: "[3b:00.0]", "device=3b:00.0". */
+static const struct net_device *device_of_iommu_fault(const struct log_reader *reader,
+						      const char *text)
+{
+	const char *at = strstr(text, "Request device ["), *after = at ? strchr(at, '[') : NULL;
+	char address[16];
+
+	if (!after && (at = strstr(text, "IO_PAGE_FAULT device=")))
+		after = strchr(at, '=');
+	if (!after)
+		return NULL;
+	snprintf(address, sizeof(address), "0000:%.7s", after + 1);
+
+	uint32_t id = intern_find(&reader->bus_addresses, address, strlen(address));
+
+	return id ? reader->functions.items[id].devices.items[0] : NULL;
+}
+
 /* Sets `candidate` to one of the devices that the line may be about, even if it is ambiguous. */
 static const struct net_device *device_of_line(const struct log_reader *reader, const char *text,
 					       const struct net_device **candidate)
@@ -98,6 +118,8 @@ static const struct net_device *device_of_line(const struct log_reader *reader, 
 	size_t count = split(text, words);
 	bool other_function = false;
 
+	if ((*candidate = device_of_iommu_fault(reader, text)))
+		return *candidate;
 	for (size_t i = 0; i < count; i++) {
 		uint32_t id = intern_find(&reader->bus_addresses, words[i].text, words[i].length);
 
@@ -132,8 +154,24 @@ static enum log_kind machine_kind(const char *text)
 		{ "soft lockup", LOG_LOCKUP },
 		{ "hard LOCKUP", LOG_LOCKUP },
 		{ "detected stall", LOG_LOCKUP },
+		{ "nf_queue: full at", LOG_COMPLAINT },
+		{ "dst cache overflow", LOG_COMPLAINT },
+		{ "Route cache is full", LOG_COMPLAINT },
+		{ "expectation table full", LOG_COMPLAINT },
+		{ "Possible SYN flooding", LOG_REMARK },
+		{ "time wait bucket table overflow", LOG_REMARK },
 	};
 
+	if (is_limit_complaint(text))
+		return LOG_LIMIT;
+	if (is_departure_complaint(text))
+		return LOG_UNREGISTER;
+	if (starts_with(text, "nfs: server ") && strstr(text, " not responding"))
+		return LOG_COMPLAINT;
+	/* The watchdog's own warning has a line that names the device. */
+	if (starts_with(text, "WARNING: ") && !strstr(text, "dev_watchdog") &&
+	    (strstr(text, " at net/") || strstr(text, " at drivers/net/")))
+		return LOG_COMPLAINT;
 	for (size_t i = 0; i < COUNT_OF(phrases); i++)
 		if (strcasestr(text, phrases[i].phrase))
 			return phrases[i].kind;

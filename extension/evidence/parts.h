@@ -16,3 +16,15 @@ void cpus_collect(struct evidence *evidence);
 /* losses.c: the bursts of drops, and the sockets that are full. */
 void drops_collect_bursts(struct evidence *evidence);
 void sockets_collect(struct evidence *evidence);
+/* links.c */
+void links_collect(struct evidence *evidence, struct device_evidence *device);
+/* tables.c */
+bool is_limit_complaint(const char *text);
+void tables_collect(struct evidence *evidence);
+/* paths.c: the neighbours and the TCP connections. */
+void paths_collect(struct evidence *evidence);
+/* readers.c */
+void readers_collect(struct evidence *evidence);
+/* departures.c */
+bool is_departure_complaint(const char *text);
+void departures_collect(struct evidence *evidence);

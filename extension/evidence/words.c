@@ -90,3 +90,11 @@ void describe_queue(const struct evidence *evidence, struct facts *facts,
 		*vec_push(scope, facts) =
 			(struct fact){ FROM_RING, say_ring(scope, channel->ring) };
 }
+
+const char *say_limit(struct scope *scope, const struct limit *limit)
+{
+	return scope_printf(scope, "%s of %s %s (%s%s%s)", say_number(limit->used).text,
+			    say_number(limit->most).text, limit->unit, limit->sysctl,
+			    limit->netns.known ? ", netns " : "",
+			    limit->netns.known ? say_number(limit->netns).text : "");
+}

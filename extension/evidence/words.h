@@ -12,6 +12,8 @@ const char *say_ring(struct scope *scope, const struct ring *ring);
 const char *say_irq(struct scope *scope, const struct irq_line *irq);
 const char *say_napi(struct scope *scope, const struct napi *napi);
 const char *say_backlog(const struct evidence *evidence, const struct channel *channel);
+/* "2047 of 1000 pages (net.ipv4.tcp_mem)" */
+const char *say_limit(struct scope *scope, const struct limit *limit);
 /* Why a device that is up does not work: "no carrier". */
 const char *say_out_of_order(struct scope *scope, const struct net_device *device);
 

@@ -223,6 +223,7 @@ const char *export_html(struct request *request, struct outfile *file)
 		put_note(&report, "With no trace there is no timeline, and there are no charts.");
 	}
 	html_view(report.out, request, "summary", "Summary", view_summary);
+	html_view(report.out, request, "timeline", "Episodes and the log", view_timeline);
 	html_view(report.out, request, "sockets", "Sockets", view_sockets);
 	html_view(report.out, request, "counters", "Counters", view_counters);
 	put_warnings(&report);

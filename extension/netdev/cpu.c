@@ -122,6 +122,7 @@ static void read_cpu(struct snapshot *snapshot, struct cpu_state *state)
 	state->dropped =
 		drop_count(target, field_address(target, state->softnet, SOFTNET_SPLIT_DROPS),
 			   field_read(target, state->softnet, SOFTNET_DROPPED));
+	state->processed = field_read(target, state->softnet, SOFTNET_PROCESSED);
 	state->squeezed = field_read(target, state->softnet, SOFTNET_SQUEEZED);
 	state->pending = read_pending(target, state->cpu);
 	state->current = task_read(snapshot, field_pointer(target, run_queue, RQ_CURRENT));

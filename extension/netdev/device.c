@@ -6,6 +6,8 @@
 #define LINK_NO_CARRIER 2
 #define LINK_STATE_BITS 16
 #define IFF_UP 1
+#define PCI_CHANNEL_IO_FROZEN 2
+#define PCI_CHANNEL_IO_PERM_FAILURE 3
 #define MAX_XDP_STATE 128
 /* Generic, in the driver and offloaded; each has a program and a link. */
 #define XDP_MODES ((size_t)3)
@@ -33,6 +35,32 @@ static void read_xdp(struct target *target, struct net_device *device)
 	device->xdp_is_known = member;
 	device->has_xdp = size <= sizeof(state) && target_read(target, address, state, size) &&
 			  memcmp(state, zeros, size) != 0;
+}
+
+static void read_parent(struct target *target, struct net_device *device)
+{
+	uint64_t parent = field_pointer(target, device->address, DEV_PARENT);
+
+	if (!parent)
+		return;
+	if (known_zero(device->present)) {
+		struct maybe suspended = target_enumerator(target, "RPM_SUSPENDED");
+
+		device->runtime_suspended =
+			suspended.known && known_zero(device->carrier) &&
+			field_read(target, parent, DEVICE_RUNTIME_STATUS).value == suspended.value;
+	}
+	if (field_pointer(target, parent, DEVICE_BUS) !=
+	    target_symbol(target, "pci_bus_type").value)
+		return;
+
+	uint64_t error =
+		field_read(target, field_container(target, parent, PCI_AS_DEVICE), PCI_ERROR_STATE)
+			.value;
+
+	device->bus_error = error == PCI_CHANNEL_IO_FROZEN	   ? "frozen"
+			    : error == PCI_CHANNEL_IO_PERM_FAILURE ? "failed for good"
+								   : NULL;
 }
 
 /* IFF_UP and the started bit change together, under the RTNL. */
@@ -67,6 +95,7 @@ static void read_device(struct snapshot *snapshot, struct net_device *device,
 	if (device->watchdog_period > LONGEST_WATCHDOG)
 		device->watchdog_period = NO_TIME;
 	read_xdp(target, device);
+	read_parent(target, device);
 	device->lockless_tx = field_read(target, address, DEV_FEATURES).value & lockless_feature;
 	queues_read(snapshot, device);
 }

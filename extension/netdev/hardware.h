@@ -80,10 +80,16 @@ enum log_kind {
 	LOG_IRQ_LOST,
 	LOG_PAUSED, /* a timeout that the driver puts down to pause frames */
 	LOG_RX_FAULT,
+	LOG_BUS_FAULT, /* an error of PCIe or the IOMMU, which a device may survive */
+	LOG_PORT_DOWN, /* a bond's word on one of its ports */
+	LOG_FAILOVER,
 	LOG_COMPLAINT, /* any other error, which need not have stopped the device */
 	/* These are about the machine. */
 	LOG_NO_MEMORY,
 	LOG_NOBODY_CARED,
 	LOG_LOCKUP,
+	LOG_LIMIT,
+	LOG_UNREGISTER,
+	LOG_REMARK, /* about the network, and no complaint */
 	LOG_KIND_COUNT
 };

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "netdev/parts.h"
+#include "target/object.h"
 #include "util/text.h"
 
 /* Only the newest records are read. */
@@ -8,6 +9,7 @@
 /* Records that the CPUs were writing at the panic are incomplete, and no damage. */
 #define MOST_INCOMPLETE 8
 #define LONGEST_PANIC (600 * NS_PER_SEC)
+#define LOGLEVEL_ERR 3
 #define DESC_COMMITTED 1
 #define DESC_FINALIZED 2
 
@@ -39,8 +41,8 @@ static const char *join_lines(struct scope *scope, char *raw)
 }
 
 /* False if the record has text that is not there. */
-static bool take_line(struct snapshot *snapshot, struct maybe time, uint64_t address,
-		      uint64_t length)
+static bool take_line(struct snapshot *snapshot, struct maybe time, struct maybe level,
+		      uint64_t address, uint64_t length)
 {
 	struct target *target = snapshot->target;
 	char raw[MAX_RECORD + 1] = "";
@@ -54,8 +56,16 @@ static bool take_line(struct snapshot *snapshot, struct maybe time, uint64_t add
 	if (snapshot->now == NO_TIME || elapsed(snapshot->now, time.value) < 60 * NS_PER_SEC)
 		snapshot->now = known_max(snapshot->now, time.value);
 	*vec_push(target->scope, &snapshot->log) =
-		(struct log_line){ time.value, join_lines(target->scope, raw) };
+		(struct log_line){ time.value, join_lines(target->scope, raw),
+				   level.known && level.value <= LOGLEVEL_ERR };
 	return true;
+}
+
+/* It is a bit-field, so it has no row in the layout. */
+static struct maybe level_of(struct object record, uint64_t address)
+{
+	record.address = address;
+	return object_number(object_get(record, "level"));
 }
 
 /* These two return how many records were lost. */
@@ -73,6 +83,7 @@ static size_t read_descriptors(struct snapshot *snapshot, uint64_t ring)
 	uint64_t text = field_pointer(target, ring, LOG_TEXT);
 	size_t desc_size = target_type_size(target, "prb_desc");
 	size_t info_size = target_type_size(target, "printk_info");
+	struct object record = object_at(target, NULL, "printk_info", 0);
 	size_t lost = 0;
 
 	for (uint64_t back = min_u64(span + 1, min_u64(slots, MAX_LOG_RECORDS)); back--;) {
@@ -95,6 +106,7 @@ static size_t read_descriptors(struct snapshot *snapshot, uint64_t ring)
 		if (begin / text_size != (next - 1) / text_size)
 			begin = 0;
 		lost += !take_line(snapshot, field_read(target, info, LOG_INFO_TIME),
+				   level_of(record, info),
 				   text + begin % text_size + target->word_size,
 				   field_read(target, info, LOG_INFO_LENGTH).value);
 	}
@@ -107,12 +119,12 @@ static size_t read_records(struct snapshot *snapshot)
 	uint64_t buffer = target_variable(target, "log_buf", target->word_size).value;
 	uint64_t at = target_variable(target, "log_first_idx", 4).value;
 	struct maybe end = target_variable(target, "log_next_idx", 4);
-	size_t header = target_type_size(target, "printk_log");
+	const char *type = target_type_size(target, "printk_log") ? "printk_log" : "log";
+	size_t header = target_type_size(target, type);
+	struct object record = object_at(target, NULL, type, 0);
 	bool wrapped = false;
 	size_t lost = 0;
 
-	if (!header)
-		header = target_type_size(target, "log");
 	for (uint64_t count = 0; end.known && count < 4 * MAX_LOG_RECORDS; count++) {
 		struct maybe size = field_read(target, buffer + at, LOG_RECORD_SIZE);
 
@@ -123,7 +135,7 @@ static size_t read_records(struct snapshot *snapshot)
 		if (size.value)
 			lost += !take_line(
 				snapshot, field_read(target, buffer + at, LOG_RECORD_TIME),
-				buffer + at + header,
+				level_of(record, buffer + at), buffer + at + header,
 				field_read(target, buffer + at, LOG_RECORD_LENGTH).value);
 		/* An empty record marks the end of the buffer. */
 		wrapped |= !size.value;

@@ -16,6 +16,7 @@ uint64_t clock_run_queue(const struct snapshot *snapshot, uint32_t cpu);
 
 /* Where it is, whether in the task_struct or at the bottom of its stack; 0 if that is unknown. */
 uint64_t task_thread_info(struct target *target, uint64_t task);
+char task_state(struct target *target, uint64_t task);
 struct task task_read(const struct snapshot *snapshot, uint64_t address);
 /* A sleeping task's stack, from its top, and the functions that it names. Some may be stale. */
 struct addresses task_stack_words(struct target *target, const struct task *task);

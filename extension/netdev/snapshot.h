@@ -89,6 +89,11 @@ struct net_device {
 	bool name_is_shared;
 
 	struct maybe up, present, carrier;
+	/* Of its parent: "frozen" or "failed for good" after a PCI error, else NULL. */
+	const char *bus_error;
+	bool runtime_suspended;
+	/* It is on no list any more, and only its name, address and namespace are filled in. */
+	bool unregistered;
 	uint64_t watchdog_period; /* 0 if it has no watchdog */
 	bool has_xdp, xdp_is_known;
 	/* The driver locks for itself, and the core then does not set trans_start. */
@@ -119,7 +124,7 @@ struct devices {
 struct cpu_state {
 	uint32_t cpu;
 	uint64_t softnet;
-	struct maybe pending, backlog, dropped, squeezed;
+	struct maybe pending, backlog, processed, dropped, squeezed;
 	struct maybe in_softirq, softirqs_disabled, in_net_rx;
 	struct task current, ksoftirqd;
 	bool damaged;
@@ -137,6 +142,20 @@ struct rtnl {
 	const struct net_device *device;
 };
 
+struct leaving_device {
+	struct net_device device;
+	struct maybe references;
+	struct task waiter;
+};
+
+struct leaving {
+	bool searched, known;
+	VEC(struct leaving_device) devices;
+	/* The worker that sleeps in cleanup_net(), if one does. */
+	struct task namespace_cleaner;
+	struct lines cleaner_functions;
+};
+
 struct full_socket {
 	uint64_t address;
 	const char *protocol;
@@ -151,6 +170,7 @@ struct full_socket {
 struct log_line {
 	uint64_t time;
 	const char *text; /* the lines of one record are joined by "; " */
+	bool is_error;	  /* KERN_ERR or worse */
 };
 
 /* What turns a time of one of ftrace's clocks into the log's. */
@@ -191,6 +211,7 @@ struct snapshot {
 	struct neighbours neighbours;
 	struct nfqueues nfqueues;
 	struct snmp_names snmp;
+	struct leaving leaving;
 	bool links_searched;
 };
 
@@ -207,6 +228,9 @@ struct net_device *devices_named(const struct devices *devices, const char *name
 uint64_t clock_age(const struct snapshot *snapshot, struct maybe stamp);
 
 struct snapshot *snapshot_take(struct target *target, struct devices *devices);
+
+/* Goes through the stacks of the tasks in state D, the first time. */
+void leaving_read(struct snapshot *snapshot);
 
 /*
  * Whether the kernel may leave a finished skb for the CPU that allocated it to free, which that

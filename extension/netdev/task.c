@@ -8,8 +8,10 @@
 #define SCHED_FIFO 1
 #define SCHED_RR 2
 
-static char state_letter(struct maybe state)
+char task_state(struct target *target, uint64_t task)
 {
+	struct maybe state = field_read(target, task, TASK_STATE);
+
 	if (known_zero(state))
 		return 'R';
 	if (state.value & TASK_STOPPED_OR_TRACED)
@@ -64,7 +66,7 @@ struct task task_read(const struct snapshot *snapshot, uint64_t address)
 	task.address = address;
 	task.pid = (int32_t)pid.value;
 	task.cpu = cpu.known && cpu.value < target->cpu_count ? (int32_t)cpu.value : NO_INDEX;
-	task.state = state_letter(field_read(target, address, TASK_STATE));
+	task.state = task_state(target, address);
 	task.on_cpu = field_read(target, address, TASK_ON_CPU).value;
 	task.idle_for = task.on_cpu ? 0 : time_since_it_ran(snapshot, &task);
 	if (task.on_cpu && field_exists(target, TASK_ARRIVED))
@@ -102,9 +104,14 @@ struct addresses task_stack_words(struct target *target, const struct task *task
 
 struct lines task_stack_functions(struct target *target, const struct addresses *words)
 {
+	uint64_t data = target_symbol(target, "_etext").value,
+		 end = target_symbol(target, "_end").value;
 	struct lines functions = { 0 };
 
 	vec_each(word, words) {
+		if (data && *word >= data && *word < end)
+			continue;
+
 		const struct symbol *symbol =
 			target_symbolize(target, without_signature(target, *word));
 

@@ -42,9 +42,11 @@ static void json_finding(struct request *request, const struct finding *finding)
 	json_string(json, "class", finding->id);
 	json_string(json, "dev", device ? device->name : NULL);
 	json_string(json, "driver", device ? device->driver : NULL);
-	json_maybe(json, "netns", device ? device->namespace : UNKNOWN);
+	json_maybe(json, "netns", device ? device->namespace : finding->netns);
 	json_index(json, "queue", finding->queue);
 	json_index(json, "cpu", finding->cpu);
+	json_index(json, "pid", finding->task ? finding->task->pid : NO_INDEX);
+	json_string(json, "comm", finding->task ? finding->task->comm : NULL);
 	json_string(json, "summary", finding->summary);
 	json_string(json, "confidence", confidence_name(finding->confidence));
 	json_string(json, "confidence_reason", finding->confidence_reason);
@@ -113,6 +115,7 @@ static void diagnosis_json(struct request *request, const struct diagnosis *diag
 	json_uint(json, "napis", diagnosis->examined[ON_NAPI]);
 	json_uint(json, "irqs", diagnosis->examined[ON_IRQ]);
 	json_uint(json, "cpus", diagnosis->examined[ON_CPU]);
+	json_uint(json, "limits", diagnosis->examined[ON_LIMIT]);
 	json_end_object(json);
 	json_unchecked(request, diagnosis);
 	json_string(json, "no_trace", diagnosis->evidence->coverage.absence);

@@ -19,9 +19,17 @@ const struct evidence *request_evidence(struct request *request)
 
 	if (request->evidence)
 		return request->evidence;
-	sockets_read(request_snapshot(request));
-	request->evidence =
-		evidence_collect(request->snapshot, choice, request->settings.thresholds);
+
+	struct snapshot *snapshot = request_snapshot(request);
+
+	links_read(snapshot);
+	sockets_read(snapshot);
+	limits_read(snapshot);
+	neighbours_read(snapshot);
+	taps_read(snapshot);
+	nfqueues_read(snapshot);
+	leaving_read(snapshot);
+	request->evidence = evidence_collect(snapshot, choice, request->settings.thresholds);
 	if (!request->evidence->coverage.absence) {
 		warn_about_coverage(choice->trace);
 		warn_about_events(choice->trace, SEND_KINDS | FREE_KINDS | SOFTIRQ_KINDS |
@@ -31,15 +39,27 @@ const struct evidence *request_evidence(struct request *request)
 	return request->evidence;
 }
 
-static bool is_wanted(const void *filter, const struct net_device *device)
+static bool is_wanted(const void *context, const struct net_device *device)
 {
+	const struct filter *filter = context;
+
+	if (device->unregistered)
+		return filter_device_name(filter, device->name) &&
+		       (!filter->netns.known || !device->namespace.known ||
+			filter->netns.value == device->namespace.value);
 	return filter_wants(filter, device);
+}
+
+bool request_wants(const struct request *request, const struct net_device *device)
+{
+	return is_wanted(&request->settings.filter, device);
 }
 
 const struct diagnosis *request_diagnosis(struct request *request)
 {
 	const struct settings *settings = &request->settings;
-	struct selection selection = { is_wanted, &settings->filter, settings->filter.queue };
+	struct selection selection = { is_wanted, &settings->filter, settings->filter.queue,
+				       filter_has_devices(&settings->filter) };
 
 	if (!request->diagnosis)
 		request->diagnosis =
@@ -231,7 +251,8 @@ static const char *say_examined(struct scope *scope, const struct diagnosis *dia
 {
 	static const char *const names[ON_STALL] = {
 		[ON_DEVICE] = "device", [ON_QUEUE] = "tx queue", [ON_RX_RING] = "rx ring",
-		[ON_NAPI] = "NAPI",	[ON_IRQ] = "IRQ",	 [ON_CPU] = "CPU"
+		[ON_NAPI] = "NAPI",	[ON_IRQ] = "IRQ",	 [ON_CPU] = "CPU",
+		[ON_LIMIT] = "limit"
 	};
 	struct lines parts = { 0 };
 

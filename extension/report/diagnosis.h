@@ -7,6 +7,8 @@
 
 /* Both are made on first use. They do not set the request's status. */
 const struct evidence *request_evidence(struct request *request);
+/* Whether dev= and netns= take it in, also if it is on no list any more. */
+bool request_wants(const struct request *request, const struct net_device *device);
 const struct diagnosis *request_diagnosis(struct request *request);
 
 /* As `diagnose` prints it, with the warnings so far. */

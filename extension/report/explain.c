@@ -21,6 +21,10 @@ static const char *title_of(struct scope *scope, const struct subject *subject)
 		[ON_SOFTIRQ_WAIT] = "late softirq",
 		[ON_RX_LOSS] = "missed frames",
 		[ON_DROPS] = "burst of drops",
+		[ON_FLAPPING] = "falls of the link",
+		[ON_LIMIT_HIT] = "hit",
+		[ON_PATH] = "unanswered connections",
+		[ON_DEPARTURE] = "wait for references",
 	};
 	struct lines parts = { 0 };
 
@@ -38,6 +42,17 @@ static const char *title_of(struct scope *scope, const struct subject *subject)
 		lines_add(scope, &parts, "irq %d", subject->irq->state->number);
 	if (subject->socket)
 		lines_add(scope, &parts, "sock %" PRIx64, subject->socket->state->address);
+	if (subject->read_queue)
+		*vec_push(scope, &parts) = subject->read_queue->name;
+	if (subject->limit)
+		*vec_push(scope, &parts) = subject->limit->name;
+	if (subject->neighbour)
+		lines_add(scope, &parts, "neighbour %s",
+			  say_address(&subject->neighbour->state->ip).text);
+	if (subject->path && subject->path->gateway)
+		lines_add(scope, &parts, "gateway %s", say_address(subject->path->gateway).text);
+	if (subject->departure)
+		*vec_push(scope, &parts) = subject->departure->device->name;
 	if (subject->episode)
 		lines_add(scope, &parts, "%s from %s", episodes[subject->kind],
 			  say_time(subject->episode->began.time).text);
@@ -89,6 +104,29 @@ static void describe_device(struct scope *scope, struct facts *facts,
 			  say_duration(device->rx_silent_for).text);
 }
 
+static void describe_outage(struct scope *scope, struct facts *facts, const struct subject *subject)
+{
+	const struct limit *limit = subject->limit ? subject->limit->state : NULL;
+	const struct neighbour *entry = subject->neighbour ? subject->neighbour->state : NULL;
+	const struct path *path = subject->path;
+
+	if (subject->read_queue)
+		facts_add(scope, facts, FROM_STATE, "%s", subject->read_queue->figures);
+	if (limit)
+		facts_add(scope, facts, FROM_STATE, "%s", say_limit(scope, limit));
+	if (entry)
+		facts_add(scope, facts, FROM_STATE, "%s for %s; last needed %s ago; %s gateway",
+			  neighbour_state_name(entry), say_duration(entry->updated_age).text,
+			  say_duration(entry->used_age).text, entry->is_gateway ? "a" : "no");
+	if (path)
+		facts_add(scope, facts, FROM_STATE,
+			  "%" PRIu64 " silent, %" PRIu64 " answered meanwhile, %" PRIu64 " idle",
+			  path->silent, path->answering, path->idle);
+	if (subject->departure)
+		facts_add(scope, facts, FROM_STATE, "usage count %s",
+			  say_number(subject->departure->references).text);
+}
+
 static struct facts values_of(const struct evidence *evidence, const struct subject *subject)
 {
 	const struct rtnl *rtnl = &evidence->snapshot->rtnl;
@@ -130,6 +168,7 @@ static struct facts values_of(const struct evidence *evidence, const struct subj
 			  yes_or_no(rtnl->locked), rtnl->waiters.count,
 			  evidence->snapshot->log.count);
 	}
+	describe_outage(scope, &facts, subject);
 	if (subject->drops)
 		facts_add(scope, &facts, FROM_TRACE, "%" PRIu64 " of %s packets dropped at %s",
 			  subject->drops->drops, say_number(subject->drops->packets).text,

@@ -15,6 +15,7 @@ void view_sockets(struct request *request);
 void view_counters(struct request *request);
 void view_drops(struct request *request);
 void view_diagnose(struct request *request);
+void view_timeline(struct request *request);
 void view_stats(struct request *request);
 void view_arm(struct request *request);
 void view_version(struct request *request);

@@ -1,6 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/text.h"
 
+#include <stdio.h>
+
+#define MINUTE UINT64_C(60)
+#define HOUR (60 * MINUTE)
+#define DAY (24 * HOUR)
+
 #include <ctype.h>
 #include <stdio.h>
 
@@ -98,6 +104,35 @@ static char *put_number(char *text, uint64_t number)
 	return end;
 }
 
+bool same_but_for_numbers(const char *a, const char *b)
+{
+	while (*a && *b) {
+		size_t first = strcspn(a, " "), second = strcspn(b, " ");
+
+		if ((first != second || memcmp(a, b, first) != 0) &&
+		    (strcspn(a, "0123456789") >= first || strcspn(b, "0123456789") >= second))
+			return false;
+		a += first + strspn(a + first, " ");
+		b += second + strspn(b + second, " ");
+	}
+	return *a == *b;
+}
+
+static struct phrase say_long_duration(uint64_t seconds)
+{
+	struct phrase phrase;
+	bool in_hours = seconds >= 100 * MINUTE, in_days = seconds >= 2 * DAY;
+
+	snprintf(phrase.text, sizeof(phrase.text), "%.1f %s",
+		 (double)seconds / (double)(in_days    ? DAY
+					    : in_hours ? HOUR
+						       : MINUTE),
+		 in_days    ? "days"
+		 : in_hours ? "h"
+			    : "min");
+	return phrase;
+}
+
 struct phrase say_duration(uint64_t ns)
 {
 	static const char units[][4] = { " ns", " us", " ms", " s" };
@@ -107,6 +142,8 @@ struct phrase say_duration(uint64_t ns)
 
 	if (ns == NO_TIME)
 		return phrase;
+	if (ns >= 1000 * NS_PER_SEC)
+		return say_long_duration(ns / NS_PER_SEC);
 	for (; ns >= 1000 * scale - scale / 2 && unit + 1 < COUNT_OF(units); unit++)
 		scale *= 1000;
 

@@ -23,12 +23,15 @@ bool text_has_word(const char *text, const char *word);
 /* Whether `word`, which may be NULL, is one of the words that spaces separate in `list`. */
 bool text_in_list(const char *word, const char *list);
 
+/* Whether two lines differ only in words that have a digit. */
+bool same_but_for_numbers(const char *a, const char *b);
+
 /* Short phrases, returned by value so that they can stand in a printf call: PHRASE(...).text */
 struct phrase {
 	char text[40];
 };
 
-/* "7.2 s", "340 ms", "12.5 us"; "unknown" for NO_TIME. */
+/* "12.5 us", "340 ms", "7.2 s", "20.0 min", "3.5 days"; "unknown" for NO_TIME. */
 struct phrase say_duration(uint64_t ns);
 /* "905.180021", as the kernel's log and trace text have it. */
 struct phrase say_time(uint64_t ns);

@@ -240,12 +240,19 @@ TEST(scale_durations_round_into_the_next_unit)
 	static const struct {
 		uint64_t ns;
 		const char *text;
-	} cases[] = {
-		{ 0, "0 ns" },	       { 999, "999 ns" },	{ 1000, "1.0 us" },
-		{ 99949, "99.9 us" },  { 99950, "100 us" },	{ 999499, "999 us" },
-		{ 999500, "1.0 ms" },  { 7250000000, "7.3 s" }, { NO_TIME - 1, "18446744074 s" },
-		{ NO_TIME, "unknown" }
-	};
+	} cases[] = { { 0, "0 ns" },
+		      { 999, "999 ns" },
+		      { 1000, "1.0 us" },
+		      { 99949, "99.9 us" },
+		      { 99950, "100 us" },
+		      { 999499, "999 us" },
+		      { 999500, "1.0 ms" },
+		      { 7250000000, "7.3 s" },
+		      { 999000000000, "999 s" },
+		      { 1200000000000, "20.0 min" },
+		      { 9000000000000, "2.5 h" },
+		      { NO_TIME - 1, "213504.0 days" },
+		      { NO_TIME, "unknown" } };
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++)
 		assert_string_equal(say_duration(cases[i].ns).text, cases[i].text);

@@ -95,5 +95,5 @@ static struct answer on_queue(struct context *context, const struct subject *sub
 	return not_found("this kind of qdisc delays packets on purpose");
 }
 
-const struct rule qdisc_not_run_rule = { "qdisc-not-run", CLASS(CLASS_DROPS),
+const struct rule qdisc_not_run_rule = { "qdisc-not-run", NO_ANSWERS | CLASS(CLASS_DROPS),
 					 .on[ON_QUEUE] = on_queue };

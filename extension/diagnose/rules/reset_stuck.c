@@ -2,8 +2,7 @@
 /* Taking a device down or resetting it never ends, or never helps. */
 #include "diagnose/rule.h"
 
-/* Closing a NIC can take seconds when its firmware is slow, and a whole reset far longer. */
-#define SLOW_CLOSE_STALLS 5
+/* A whole reset can take tens of seconds when the firmware is slow. */
 #define SLOW_RESET_STALLS 60
 
 static struct finding *report_blocked(struct context *context, const struct device_evidence *device)
@@ -21,6 +20,7 @@ static struct finding *report_blocked(struct context *context, const struct devi
 		suggest_check(context, finding, "foreach UN bt");
 		return finding;
 	}
+	finding->task = &rtnl->owner;
 	if (is_long(evidence, evidence->rtnl_held_for))
 		date_by_age(context, finding, evidence->rtnl_held_for);
 	cite(context, finding, FROM_STATE, "%s holds the RTNL%s%s; %zu task%s waiting for it",
@@ -76,11 +76,6 @@ static struct answer on_resetting(struct context *context, const struct device_e
 	return found(finding, CONFIDENCE_HIGH, "the driver's flags and the log agree");
 }
 
-static bool rtnl_is_slow(const struct evidence *evidence)
-{
-	return at_least(evidence->rtnl_held_for, SLOW_CLOSE_STALLS * evidence->thresholds.stall);
-}
-
 static struct answer on_device(struct context *context, const struct subject *subject)
 {
 	const struct evidence *evidence = context->evidence;
@@ -90,33 +85,14 @@ static struct answer on_device(struct context *context, const struct subject *su
 	if (napi)
 		return on_disabling(context, device, napi);
 	if (context->snapshot->rtnl.device == device->state && evidence->rtnl_stopping &&
-	    rtnl_is_slow(evidence))
+	    is_slow_close(evidence))
 		return found(
 			report_blocked(context, device), CONFIDENCE_MEDIUM,
 			"the device and the function are taken from words on the owner's stack");
 	if (device->state->hardware.resetting && device->state->up.value)
 		return on_resetting(context, device);
-	return not_found("it is not being reset or closed");
-}
-
-static struct answer on_machine(struct context *context, const struct subject *subject)
-{
-	const struct evidence *evidence = context->evidence;
-	const struct rtnl *rtnl = &context->snapshot->rtnl;
-
-	(void)subject;
-	if (!rtnl->locked.known)
-		return cannot_tell("the RTNL is unreadable");
-	if (rtnl->owner.address && evidence->rtnl_held_for == NO_TIME)
-		return suspect(context, "%s has held the RTNL for an unknown time (bt %d)",
-			       say_task(context->scope, &rtnl->owner), rtnl->owner.pid);
-	if (!rtnl_is_slow(evidence) || evidence->rtnl_stopping)
-		return not_found("the RTNL is free, or not long held, or held for a device");
-	return suspect(context,
-		       "the RTNL has been wanted or held for %s, which holds up every reset; "
-		       "%s has it (bt %d)",
-		       say_duration(evidence->rtnl_held_for).text,
-		       say_task(context->scope, &rtnl->owner), rtnl->owner.pid);
+	return context->snapshot->rtnl.locked.known ? not_found("it is not being reset or closed")
+						    : cannot_tell("the RTNL is unreadable");
 }
 
 static struct answer on_loop(struct context *context, const struct subject *subject)
@@ -132,6 +108,8 @@ static struct answer on_loop(struct context *context, const struct subject *subj
 }
 
 const struct rule reset_stuck_rule = {
-	"reset-stuck", NO_POLLS | TX_STALLS | CLASS(CLASS_NAPI_STUCK) | CLASS(CLASS_IRQ_LOST),
-	.on = { [ON_MACHINE] = on_machine, [ON_DEVICE] = on_device, [ON_RESET_LOOP] = on_loop }
+	"reset-stuck",
+	NO_POLLS | TX_STALLS | CLASS(CLASS_NAPI_STUCK) | CLASS(CLASS_IRQ_LOST) |
+		CLASS(CLASS_LINK_FLAPPING),
+	.on = { [ON_DEVICE] = on_device, [ON_RESET_LOOP] = on_loop }
 };

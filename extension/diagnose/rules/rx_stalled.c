@@ -111,6 +111,6 @@ static struct answer on_device(struct context *context, const struct subject *su
 }
 
 const struct rule rx_stalled_rule = {
-	"rx-stalled",
+	"rx-stalled", NO_ANSWERS,
 	.on = { [ON_DEVICE] = on_device, [ON_RX_RING] = on_ring, [ON_RX_LOSS] = on_loss }
 };

@@ -172,12 +172,13 @@ static struct answer on_stall(struct context *context, const struct subject *sub
 	return not_found("every CPU runs its softirqs");
 }
 
-const struct rule softirq_starved_rule = { "softirq-starved",
-					   NO_POLLS | CLASS(CLASS_RESET_STUCK) |
-						   CLASS(CLASS_IRQ_LOST) |
-						   CLASS(CLASS_QDISC_NOT_RUN),
-					   CLASS(CLASS_DROPS),
-					   .on = { [ON_CPU] = on_cpu,
-						   [ON_NAPI] = on_napi,
-						   [ON_SOFTIRQ_WAIT] = on_wait,
-						   [ON_STALL] = on_stall } };
+const struct rule softirq_starved_rule = {
+	"softirq-starved",
+	NO_POLLS | CLASS(CLASS_RESET_STUCK) | CLASS(CLASS_IRQ_LOST) | CLASS(CLASS_QDISC_NOT_RUN) |
+		CLASS(CLASS_LIMIT_REACHED),
+	NO_ANSWERS | CLASS(CLASS_RTNL_STUCK) | CLASS(CLASS_LIMIT_REACHED) | CLASS(CLASS_DROPS),
+	.on = { [ON_CPU] = on_cpu,
+		[ON_NAPI] = on_napi,
+		[ON_SOFTIRQ_WAIT] = on_wait,
+		[ON_STALL] = on_stall }
+};

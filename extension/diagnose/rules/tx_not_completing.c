@@ -2,6 +2,9 @@
 /* A queue stalled. The classes above this one say why, where the dump shows it. */
 #include "diagnose/rule.h"
 
+/* A reset and the negotiation of the link after it. */
+#define RESET_TIME (5 * NS_PER_SEC)
+
 static void name_the_device(struct context *context, struct finding *finding,
 			    const struct subject *subject)
 {
@@ -54,8 +57,11 @@ static struct answer on_stall(struct context *context, const struct subject *sub
 	const struct stall *stall = subject->stall;
 	const struct ring *ring = subject->channel ? subject->channel->ring : NULL;
 	bool ongoing = stall->episode.ending == ONGOING && !stall->never_recovered;
+	bool is_resetting = elapsed(stall->reset_at, context->evidence->end) < RESET_TIME;
 	struct finding *finding = report(context, "transmit not completing%s",
-					 stall->never_recovered ? ", and not recovered" : "");
+					 !stall->never_recovered ? ""
+					 : is_resetting		 ? " (a reset is under way)"
+							: " (not recovered since its reset)");
 
 	if (ongoing)
 		rule_out(context, finding, "carrier loss");
@@ -135,9 +141,7 @@ static struct answer on_device(struct context *context, const struct subject *su
 	if (timeouts && !subject->device->stalls.count)
 		note(context, "%" PRIu64 " transmit timeout%s since boot, which nothing dates",
 		     timeouts, plural(timeouts));
-	if (device->bus_address && device->up.value && !device_should_work(device))
-		note(context, "it is up, but %s", say_out_of_order(context->scope, device));
-	else if (device->hardware.rings_problem && device_should_work(device))
+	if (device->hardware.rings_problem && device_should_work(device))
 		note(context, "its rings were not read: %s", device->hardware.rings_problem);
 	return not_found("each of its queues is judged on its own");
 }

@@ -49,7 +49,8 @@ static const struct {
 };
 // clang-format on
 
-static const char *const reasons[] = { "NOT_SPECIFIED", "NO_SOCKET", "QDISC_DROP" };
+static const char *const reasons[] = { "NOT_SPECIFIED", "NO_SOCKET", "QDISC_DROP",
+				       "NEIGH_CREATEFAIL" };
 
 uint64_t fake_reason(struct fake *kernel, const char *name)
 {

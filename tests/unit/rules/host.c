@@ -5,7 +5,7 @@
 #include "cli/resolve.h"
 #include "report/views.h"
 
-#define MOST_DEVICES 16
+#define MOST_DEVICES 24
 #define SIBLINGS 63
 #define SIBLING_CPU 2
 #define CONTAINER_CPU 3
@@ -58,6 +58,7 @@ static struct net_device *add_device(const char *name, const char *driver, uint3
 				       .present = known(1),
 				       .carrier = known(1),
 				       .xdp_is_known = true,
+				       .link.addresses_known = true,
 				       .passes_through = true };
 	for (uint32_t index = 0; index < queues; index++)
 		*vec_push(SCOPE, &device->queues) =
@@ -113,9 +114,26 @@ struct net_device *add_upper(const char *name, const char *kind, struct net_devi
 {
 	struct net_device *upper = add_device(name, kind, 1);
 
+	if (same_text(kind, "bond")) {
+		upper->link.bond = scope_new(SCOPE, struct bond);
+		upper->link.bond->table.known = true;
+	}
+	add_lower(upper, lower);
+	return upper;
+}
+
+void add_lower(struct net_device *upper, struct net_device *lower)
+{
 	*vec_push(SCOPE, &upper->lowers) = lower;
 	*vec_push(SCOPE, &lower->uppers) = upper;
-	return upper;
+	if (upper->link.bond)
+		vec_push(SCOPE, &upper->link.bond->ports)->device = lower;
+}
+
+struct net_device *with_address(struct net_device *device, uint8_t subnet)
+{
+	*vec_push(SCOPE, &device->link.addresses) = (struct link_address){ ipv4(subnet, 1), 24 };
+	return device;
 }
 
 struct net_device *add_container(void)
@@ -196,7 +214,7 @@ void log_at(uint64_t time, const char *format, ...)
 	va_start(args, format);
 	if (!(built.variations & WITHOUT_LOG))
 		*vec_push(SCOPE, &host->log) =
-			(struct log_line){ time, scope_vprintf(SCOPE, format, args) };
+			(struct log_line){ time, scope_vprintf(SCOPE, format, args), false };
 	va_end(args);
 }
 
@@ -326,6 +344,8 @@ static void add_history(void)
 		log_at(NOW - day * DAY + 9 * SECOND, "java: page allocation failure: order:4");
 		log_at(NOW - day * DAY + 9 * SECOND,
 		       "watchdog: BUG: soft lockup - CPU#1 stuck for 22s!");
+		log_at(NOW - day * DAY + 9 * SECOND, "nf_conntrack: table full, dropping packet");
+		log_at(NOW - day * DAY + 9 * SECOND, "eth0: hw csum failure");
 	}
 	txq(0)->qdisc.drops = known(123456);
 	cpu_of(0)->dropped = known(4321);
@@ -333,6 +353,8 @@ static void add_history(void)
 
 void host_boot(uint32_t queues, unsigned variations)
 {
+	const struct table read = { .searched = true, .known = true };
+
 	BOOT(.cpus = 4, .ring_pages = 256);
 	built = (__typeof__(built)){ variations, queues, 0x100000, false, false };
 	host = scope_new(SCOPE, struct snapshot);
@@ -347,6 +369,14 @@ void host_boot(uint32_t queues, unsigned variations)
 				   .log_known = true,
 				   .sockets_searched = true,
 				   .sockets_known = true,
+				   .links_searched = true,
+				   .leaving = { true, true },
+				   .files.table = read,
+				   .inet.table = read,
+				   .limits.table = read,
+				   .routes.table = read,
+				   .neighbours.table = read,
+				   .nfqueues.table = read,
 				   .panicked = true,
 				   .saved_by_kdump = true,
 				   .marks_unused_napis = true };
@@ -377,7 +407,7 @@ void host_boot(uint32_t queues, unsigned variations)
 	if (variations & WITH_NAMESAKE)
 		add_container();
 	if (variations & WITH_BOND)
-		add_upper("vlan7", "vlan", add_upper("bond0", "bond", eth0));
+		with_address(add_upper("vlan7", "vlan", add_upper("bond0", "bond", eth0)), 7);
 }
 
 static void add_background_traffic(void)
@@ -393,12 +423,12 @@ static void add_background_traffic(void)
 	}
 }
 
-const char *host_text(const char *words)
+static const char *show(void (*view)(struct request *), const char *name, const char *words)
 {
 	struct scope *scope = SCOPE;
 	struct request *request = scope_new(scope, struct request);
 	struct warnings *warnings = scope_new(scope, struct warnings);
-	char *rest = scope_printf(scope, "diagnose %s", words);
+	char *rest = scope_printf(scope, "%s %s", name, words);
 	struct lines split = { 0 };
 	struct options options;
 
@@ -428,10 +458,20 @@ const char *host_text(const char *words)
 		request->json->out = request->out;
 		json_object(request->json, NULL);
 	}
-	view_diagnose(request);
+	view(request);
 	if (request->json)
 		json_end_object(request->json);
 	return out_memory_text(request->out);
+}
+
+const char *host_text(const char *words)
+{
+	return show(view_diagnose, "diagnose", words);
+}
+
+const char *host_timeline(const char *words)
+{
+	return show(view_timeline, "timeline", words);
 }
 
 const cJSON *host_json(const char *words)

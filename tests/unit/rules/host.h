@@ -36,11 +36,21 @@ void host_boot(uint32_t queues, unsigned variations);
 /* As run() and run_json(), for `diagnose` and these words. */
 const char *host_text(const char *words);
 const cJSON *host_json(const char *words);
+const char *host_timeline(const char *words);
 /* "fault: tx-not-completing eth0 1", with "; " between findings. */
 const char *host_verdict(const char *words);
 
 struct net_device *add_nic(const char *name, const char *bus_address, uint32_t queues);
 struct net_device *add_upper(const char *name, const char *kind, struct net_device *lower);
+void add_lower(struct net_device *upper, struct net_device *lower);
+/* Gives it 10.0.SUBNET.1. */
+struct net_device *with_address(struct net_device *device, uint8_t subnet);
+
+static inline struct ip_address ipv4(uint8_t subnet, uint8_t host_part)
+{
+	return (struct ip_address){ 4, { 10, 0, subnet, host_part } };
+}
+
 /* A container's eth0, whose other end is veth0. */
 struct net_device *add_container(void);
 struct ring *add_ring(bool tx, int32_t queue, uint64_t outstanding, uint64_t done);

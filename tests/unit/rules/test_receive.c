@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The rules about resets, receiving, sockets and drops. */
+/* The rules about resets, the RTNL, receiving, sockets and drops. */
 #include "rules/cases.h"
 
 static void hold_rtnl(const char *function, uint64_t seconds)
@@ -32,9 +32,9 @@ CASE(resets_do_not_help, "reset-stuck", FOUND, "fault: reset-stuck eth0 1")
 	}
 }
 
-CASE(close_takes_a_second, "reset-stuck", NOT_FOUND, "clear")
+CASE(close_has_just_begun, "reset-stuck", NOT_FOUND, "clear")
 {
-	hold_rtnl("acme_close", 1);
+	hold_rtnl("acme_close", 0);
 }
 
 CASE(reset_is_under_way, "reset-stuck", CANNOT_TELL, "unknown")
@@ -47,9 +47,43 @@ TEST(rule_a_semaphores_down_is_no_reset)
 {
 	host_boot(2, 0);
 	hold_rtnl("rwsem_down_write_slowpath", 6);
-	assert_lacks(host_verdict(""), "reset-stuck");
-	assert_lacks(host_verdict(""), "clear");
+	assert_string_equal(host_verdict(""), "unknown");
 	assert_has(host_text(""), "RTNL");
+}
+
+static void wait_for_rtnl(int32_t pid, uint64_t seconds)
+{
+	*vec_push(&kernel->scope, &host->rtnl.waiters) = task_named(pid, "ip");
+	vec_last(&host->rtnl.waiters)->idle_for = seconds * SECOND;
+}
+
+CASE(rtnl_holder_sleeps, "rtnl-stuck", FOUND, "fault: rtnl-stuck - -")
+{
+	hold_rtnl("handle_userfault", 6);
+	wait_for_rtnl(901, 5);
+	wait_for_rtnl(902, 4);
+}
+
+CASE(rtnl_is_busy, "rtnl-stuck", NOT_FOUND, "clear")
+{
+	hold_rtnl("synchronize_rcu", 0);
+	wait_for_rtnl(901, 0);
+}
+
+CASE(rtnl_is_held_for_two_seconds, "rtnl-stuck", CANNOT_TELL, "unknown")
+{
+	hold_rtnl("acme_fw_command", 2);
+}
+
+TEST(rule_rtnl_names_its_holder_its_stack_and_its_waiters)
+{
+	host_boot(2, 0);
+	build_rtnl_holder_sleeps();
+	assert_string_equal(row(host_json(""), "findings.0", "pid comm duration_ns"),
+			    "800 kworker/0:1 6000000000");
+	assert_has(table(host_json(""), "findings.0.evidence", ""), "handle_userfault");
+	assert_has(table(host_json(""), "findings.0.evidence", ""),
+		   "2 tasks are waiting: 901:ip (5.0 s), 902:ip (4.0 s)");
 }
 
 /* 100 packets in a second, then 4 s of quiet. */

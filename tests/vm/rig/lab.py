@@ -71,7 +71,7 @@ OUTAGES = (
     "fault-peer-silent",
     *(f"fault-limit limit={name}" for name in (
         "nf_conntrack_max", "gc_thresh3", "tcp_mem", "udp_mem", "tcp_max_orphans",
-        "ip_local_port_range", "netdev_max_backlog")),
+        "ip_local_port_range")),
     *(f"fault-queue-not-read form={form}" for form in ("accept", "tap", "nfqueue")),
 )
 

@@ -63,6 +63,8 @@ def run(kernel, settings, folder):
 
 def _argv(kernel, settings, monitor_fd):
     cmdline = "console=ttyS0 quiet panic=-1 no_hash_pointers iomem=relaxed no_timer_check"
+    # These two only make the boot shorter.
+    cmdline += " cryptomgr.notests initcall_blacklist=ftrace_check_for_weak_functions"
     if settings["format"] == "kdump":
         cmdline += " crashkernel=192M"
     nics = [(settings["nic"], 3), (settings["peer_nic"] or settings["nic"], 5)]

@@ -17,7 +17,8 @@ else
 	# RPS to the polling CPU itself: the backlog cannot drain until the poll is over.
 	echo 2 >/sys/class/net/eth0/queues/rx-0/rps_cpus
 	sysctl -qw net.core.netdev_max_backlog=1
-	expect_fault drops eth0
+	expect_fault limit-reached eth0
+	fact shows netdev_max_backlog
 	fact reason CPU_BACKLOG
 	stream_in size=4000 gso=100 gap=80000
 	hold

@@ -43,12 +43,5 @@ ip_local_port_range)
 	use_ports 120
 	fact task client
 	;;
-netdev_max_backlog)
-	# RPS to the polling CPU itself: the backlog cannot drain until the poll is over.
-	echo 2 >/sys/class/net/eth0/queues/rx-0/rps_cpus
-	sysctl -qw net.core.netdev_max_backlog=1
-	stream_in size=4000 gso=100 gap=80000
-	sleep 3
-	;;
 esac
 keep sockstat cat /proc/net/sockstat

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Devices and namespaces on their way out. They are on no list, but on the stack of who waits. */
+#include "netdev/parts.h"
+#include "util/text.h"
+
+static struct maybe count_references(struct target *target, uint64_t device)
+{
+	struct maybe counters = field_read(target, device, DEV_CPU_REFERENCES);
+	uint32_t sum = 0;
+
+	if (!counters.known)
+		return field_read(target, device, DEV_REFERENCES);
+	/* One CPU may put what another took, so only the sum means anything. */
+	for (uint32_t cpu = 0; cpu < target->cpu_count; cpu++)
+		sum += (uint32_t)target_uint(target, target_percpu(target, counters, cpu), 4).value;
+	return sum <= INT32_MAX ? known(sum) : UNKNOWN;
+}
+
+static bool is_leaving_device(const struct snapshot *snapshot, uint64_t address)
+{
+	struct target *target = snapshot->target;
+
+	vec_each(known_already, &snapshot->leaving.devices)
+		if (known_already->device.address == address)
+			return false;
+	return !map_get(&snapshot->devices->by_address, address) &&
+	       list_is_linked(target, field_address(target, address, DEV_TODO_LINK)).known &&
+	       field_pointer(target, field_pointer(target, address, DEV_QUEUES), TXQ_DEV) ==
+		       address &&
+	       field_chars(target, address, DEV_NAME);
+}
+
+static void add_device(struct snapshot *snapshot, uint64_t address, const struct task *waiter)
+{
+	struct target *target = snapshot->target;
+
+	if (!address || !is_leaving_device(snapshot, address))
+		return;
+
+	uint64_t net = field_pointer(target, address, DEV_NET);
+
+	*vec_push(target->scope, &snapshot->leaving.devices) = (struct leaving_device){
+		.device = { .address = address,
+			    .name = field_chars(target, address, DEV_NAME),
+			    .net = net,
+			    .namespace = field_read(target, net, NET_INODE),
+			    .unregistered = true },
+		.references = count_references(target, address),
+		.waiter = *waiter,
+	};
+}
+
+static bool names_any(const struct lines *functions, const char *list)
+{
+	vec_each(function, functions)
+		if (text_in_list(*function, list))
+			return true;
+	return false;
+}
+
+static void look_at_stack(struct snapshot *snapshot, const struct task *task)
+{
+	struct target *target = snapshot->target;
+	struct addresses words = task_stack_words(target, task);
+	struct lines functions = task_stack_functions(target, &words);
+
+	if (names_any(&functions, "netdev_run_todo netdev_wait_allrefs netdev_wait_allrefs_any")) {
+		/* The list of those that it waits for begins on its stack. */
+		vec_each(word, &words) {
+			add_device(snapshot, *word, task);
+			add_device(snapshot, field_container(target, *word, DEV_TODO_LINK), task);
+		}
+	} else if (names_any(&functions, "cleanup_net") && starts_with(task->comm, "kworker")) {
+		snapshot->leaving.namespace_cleaner = *task;
+		snapshot->leaving.cleaner_functions = functions;
+	}
+	scope_free(target->scope, words.items);
+}
+
+void leaving_read(struct snapshot *snapshot)
+{
+	struct target *target = snapshot->target;
+	struct task_entry entry;
+
+	if (snapshot->leaving.searched)
+		return;
+	snapshot->leaving.searched = true;
+	for (size_t i = 0; target->ops->task(target->context, i, &entry); i++) {
+		if (i % 256 == 0 && target_cancelled(target))
+			return;
+		if (task_state(target, entry.address) != 'D')
+			continue;
+
+		struct task task = task_read(snapshot, entry.address);
+
+		if (task.address)
+			look_at_stack(snapshot, &task);
+	}
+	snapshot->leaving.known = field_exists(target, TASK_STACK_POINTER);
+}

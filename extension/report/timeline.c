@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The `timeline` view: the diagnosis's episodes and the network's log lines, in one order. */
+#include "report/diagnosis.h"
+#include "report/views.h"
+
+#define MOST_ROWS 100
+/* A line is folded into one of this many rows before it, if that was last repeated this lately. */
+#define FOLD_DEPTH 12
+#define FOLD_GAP (600 * NS_PER_SEC)
+#define TEXT_COLUMN 25
+#define MOST_BYTES 240
+
+struct row {
+	uint64_t time, last, count;
+	size_t serial;
+	const char *kind, *text;
+	const struct net_device *device;
+	const struct finding *finding;
+};
+
+struct rows {
+	struct row *items;
+	size_t count, capacity;
+};
+
+static const char *kind_of(enum log_kind kind)
+{
+	static const char *const names[LOG_KIND_COUNT] = {
+		[LOG_WATCHDOG] = "hang",       [LOG_HANG] = "hang",
+		[LOG_HANG_AND_RESET] = "hang", [LOG_PAUSED] = "hang",
+		[LOG_RESET] = "reset",	       [LOG_RESET_DONE] = "reset",
+		[LOG_RESET_FAILED] = "reset",  [LOG_LINK_UP] = "link up",
+		[LOG_LINK_DOWN] = "link down", [LOG_PORT_DOWN] = "link down",
+		[LOG_FAILOVER] = "failover",   [LOG_DEVICE_ERROR] = "error",
+		[LOG_BUS_FAULT] = "error",     [LOG_IRQ_LOST] = "error",
+		[LOG_RX_FAULT] = "error",      [LOG_COMPLAINT] = "error",
+		[LOG_NOBODY_CARED] = "error",  [LOG_UNREGISTER] = "error",
+		[LOG_NO_MEMORY] = "memory",    [LOG_LOCKUP] = "lockup",
+		[LOG_LIMIT] = "limit",
+	};
+
+	return names[kind] ? names[kind] : "log";
+}
+
+static void add_row(struct scope *scope, struct rows *rows, struct row row)
+{
+	row.serial = rows->count;
+	row.last = row.time;
+	row.count = 1;
+	*vec_push(scope, rows) = row;
+}
+
+static void add_finding(struct scope *scope, struct rows *rows, const struct finding *finding)
+{
+	const char *text =
+		scope_printf(scope, "%s on %s", finding->id, finding_headline(scope, finding));
+
+	add_row(scope, rows,
+		(struct row){ finding->episode.began.time, .kind = "episode", .text = text,
+			      .device = finding->device, .finding = finding });
+}
+
+static void add_findings(struct scope *scope, struct rows *rows, const struct findings *causes)
+{
+	vec_each(cause, causes) {
+		add_finding(scope, rows, *cause);
+		vec_each(effect, &(*cause)->consequences)
+			add_finding(scope, rows, *effect);
+	}
+}
+
+/* What nothing dates comes last, as it is known only to have held at the dump. */
+static int by_time(const void *a, const void *b)
+{
+	const struct row *first = a, *second = b;
+	int order = compare_u64(first->time, second->time);
+
+	return order ? order : compare_u64(first->serial, second->serial);
+}
+
+/* The PCI core lists each function's resources before any driver has it. */
+static bool is_enumeration(const struct logged *line)
+{
+	return line->kind == LOG_OTHER && starts_with(line->text, "pci ");
+}
+
+static struct rows collect_rows(struct request *request)
+{
+	const struct diagnosis *diagnosis = request_diagnosis(request);
+	const struct snapshot *snapshot = request->snapshot;
+	struct scope *scope = request->scope;
+	struct rows rows = { 0 };
+
+	add_findings(scope, &rows, &diagnosis->history);
+	add_findings(scope, &rows, &diagnosis->findings);
+	vec_each(line, &diagnosis->evidence->log)
+		if (!is_enumeration(line) &&
+		    (!line->device || request_wants(request, line->device)))
+			add_row(scope, &rows,
+				(struct row){ line->time, .kind = kind_of(line->kind),
+					      .text = line->text, .device = line->device });
+	vec_each(line, &snapshot->log)
+		if (line->time == snapshot->panic_began) {
+			add_row(scope, &rows,
+				(struct row){ line->time, .kind = "panic", .text = line->text });
+			break;
+		}
+	vec_sort(&rows, by_time);
+	return rows;
+}
+
+static struct row *earlier_twin(const struct rows *rows, size_t kept, const struct row *row)
+{
+	for (size_t i = kept; i-- && kept - i <= FOLD_DEPTH && !row->finding;) {
+		struct row *other = &rows->items[i];
+
+		if (other->finding)
+			break;
+		if (other->device == row->device && other->kind == row->kind &&
+		    row->time - other->last <= FOLD_GAP &&
+		    same_but_for_numbers(other->text, row->text))
+			return other;
+	}
+	return NULL;
+}
+
+static void fold_repeats(struct rows *rows)
+{
+	size_t kept = 0;
+
+	vec_each(row, rows) {
+		struct row *twin = earlier_twin(rows, kept, row);
+
+		if (twin) {
+			twin->count++;
+			twin->last = row->time;
+		} else {
+			rows->items[kept++] = *row;
+		}
+	}
+	rows->count = kept;
+}
+
+static void put_json(struct request *request, const struct rows *rows)
+{
+	struct json *json = request->json;
+
+	json_array(json, "timeline");
+	vec_each(row, rows) {
+		json_object(json, NULL);
+		json_seconds(json, "time", row->time);
+		json_string(json, "utc", say_utc(request->scope, request->snapshot, row->time));
+		json_string(json, "kind", row->kind);
+		json_string(json, "class", row->finding ? row->finding->id : NULL);
+		json_seconds(json, "until", row->finding ? row->finding->episode.until : NO_TIME);
+		json_string(json, "dev", row->device ? row->device->name : NULL);
+		json_maybe(json, "netns", row->device ? row->device->namespace : UNKNOWN);
+		json_string(json, "text", row->text);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
+/* The date is given once for each minute that has rows. */
+static void put_row(struct request *request, struct out *out, const struct row *row,
+		    const char **last_date)
+{
+	struct scope *scope = request->scope;
+	const char *date = say_utc(scope, request->snapshot, row->time);
+	const char *repeats = row->count > 1 ? scope_printf(scope, " (%" PRIu64 " times, up to %s)",
+							    row->count, say_time(row->last).text)
+					     : "";
+
+	if (date && strncmp(date, *last_date, strlen("2026-01-01T00:00")) != 0) {
+		out_printf(out, "-- %s\n", date);
+		*last_date = date;
+	}
+	out_wrapped(out, scope_printf(scope, "%14s %s", say_time(row->time).text, row->kind),
+		    TEXT_COLUMN,
+		    scope_printf(scope, "%.*s%s%s", MOST_BYTES, row->text,
+				 strlen(row->text) > MOST_BYTES ? "..." : "", repeats));
+}
+
+static void timeline_text(struct request *request, struct out *out)
+{
+	const struct snapshot *snapshot = request_snapshot(request);
+	struct rows rows = collect_rows(request);
+	const char *last_date = "";
+	size_t skipped = 0;
+
+	if (!request->settings.all) {
+		fold_repeats(&rows);
+		skipped = elapsed(MOST_ROWS, rows.count);
+	}
+	out_printf(out, "Seconds since the boot. The log begins at %s, and the dump is at %s.\n",
+		   say_time(snapshot->log.count ? snapshot->log.items[0].time : NO_TIME).text,
+		   say_time(snapshot->now).text);
+	if (skipped)
+		out_printf(out, "%zu earlier row%s left out; `all` lists every line.\n", skipped,
+			   skipped == 1 ? " is" : "s are");
+	for (size_t i = skipped; i < rows.count && !out->failed; i++)
+		put_row(request, out, &rows.items[i], &last_date);
+	if (!rows.count)
+		out_printf(out,
+			   "Neither the log nor the diagnosis has anything about the network.\n");
+}
+
+void view_timeline(struct request *request)
+{
+	if (request->json) {
+		struct rows rows = collect_rows(request);
+
+		put_json(request, &rows);
+	} else {
+		timeline_text(request, request->out);
+	}
+}
