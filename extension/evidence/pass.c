@@ -173,13 +173,19 @@ static void count_poll(struct activity *activity, struct cpu_activity *cpu,
 		idle->count = 0;
 }
 
-static void add_received(struct activity *activity, struct device_activity *device, uint64_t time,
+static void add_to_burst(struct activity *activity, struct device_activity *device, uint64_t time,
 			 uint64_t count)
 {
 	if (is_long(activity->evidence, elapsed(device->rx_burst.until, time)))
 		device->rx_burst.count = 0;
 	streak_add(&device->rx_burst, time);
 	device->rx_burst.count += count - 1;
+}
+
+static void add_received(struct activity *activity, struct device_activity *device, uint64_t time,
+			 uint64_t count)
+{
+	add_to_burst(activity, device, time, count);
 	device->received += count;
 	activity->received += count;
 }
@@ -195,6 +201,9 @@ static void on_poll(struct activity *activity, struct cpu_activity *cpu, const s
 		learn_links(cpu, napi);
 		if (event->work > 0 && !trace_records(activity->trace, EV_RECEIVE))
 			add_received(activity, device, event->time, (uint32_t)event->work);
+		/* RPS takes them to another CPU, where nothing tells them from a namesake's. */
+		else if (event->work > 0 && !cpu->received && device->device->state->name_is_shared)
+			add_to_burst(activity, device, event->time, (uint32_t)event->work);
 	}
 	if (cpu->dropped) {
 		cpu->dropped->several_polled |=

@@ -149,6 +149,7 @@ uint64_t fake_napi(struct fake *kernel, uint64_t device)
 {
 	uint64_t napi = fake_new(kernel, "napi_struct");
 
+	fake_set(kernel, napi, "napi_struct.poll", napi);
 	fake_list_init(kernel, fake_at(kernel, napi, "napi_struct.poll_list"));
 	fake_list_append(kernel, fake_at(kernel, device, "net_device.napi_list"),
 			 fake_at(kernel, napi, "napi_struct.dev_list"));

@@ -47,7 +47,11 @@ static struct net_device *add_device(const char *name, const char *driver, uint3
 	struct devices *devices = host->devices;
 	struct net_device *device = &devices->all.items[devices->all.count++];
 
-	*device = (struct net_device){ .address = new_address(),
+	uint64_t address = fake_new(kernel, "net_device");
+
+	/* Telling namesakes apart reads their lists of NAPIs. */
+	fake_list_init(kernel, fake_at(kernel, address, "net_device.napi_list"));
+	*device = (struct net_device){ .address = address,
 				       .name = name,
 				       .driver = driver,
 				       .net = devices->host_net,
@@ -88,7 +92,7 @@ struct net_device *add_nic(const char *name, const char *bus_address, uint32_t q
 		queue->trans_start_age = 10 * MS;
 		queue->bytes_in_flight = known(0);
 		queue->bql_completed = known(1000000);
-		queue->napi = new_address();
+		queue->napi = fake_napi(kernel, device->address);
 		*vec_push(SCOPE, &device->napis) = (struct napi){ .address = queue->napi,
 								  .poll = "acme_poll",
 								  .state_names = "idle",
