@@ -16,6 +16,12 @@ CRASH_TARGET_aarch64 := ARM64
 CRASH_TARGET_powerpc64le := PPC64
 CRASH_TARGET_ppc64le := PPC64
 CRASH_TARGET_s390x := S390X
+CRASH_TARGET_arm64 := ARM64
+CRASH_TARGET_ppc64 := PPC64
+# TARGET is for a crash that was built here for another machine's dumps, with `make target=`.
+ifeq ($(origin TARGET),command line)
+MACHINE := $(shell echo '$(TARGET)' | tr A-Z a-z)
+endif
 CRASH_TARGET ?= $(CRASH_TARGET_$(MACHINE))
 CRASH_VERSION ?= $(or $(shell $(CRASH) --version 2>/dev/null | sed -n 's/^crash \([^ ]*\).*/\1/p'),unknown)
 
@@ -65,10 +71,10 @@ remember = mkdir -p $(@D); echo '$(subst ',,$(1))' | cmp -s - $@ || echo '$(subs
 
 $(BUILD)/compile-flags: force
 	@test -n '$(CRASH_TARGET)' || { echo "No compiler, or no known crash target for" \
-		"'$(MACHINE)'; set CRASH_TARGET." >&2; exit 1; }
+		"'$(MACHINE)'; TARGET is X86_64, ARM64, PPC64 or S390X." >&2; exit 1; }
 	@test -f $(CRASH_INCLUDE)/defs.h -a -n '$(TEP_CFLAGS)' || { echo "Building needs crash's" \
 		"defs.h and libtraceevent: run 'make build-packages', or set CRASH_INCLUDE." >&2; exit 1; }
-	@$(call remember,$(CC) $(PROJECT_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LTO))
+	@$(call remember,$(CC) $(PROJECT_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LTO) $(CRASH_TARGET))
 
 $(BUILD)/link-flags: force
 	@$(call remember,$(LDFLAGS) $(SO_LIBS))

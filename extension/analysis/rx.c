@@ -9,6 +9,7 @@
 #define MAX_RUNS_HELD_BACK 256
 /* With no poll or softirq around them, packets this far apart are separate runs. */
 #define LONGEST_PAUSE NS_PER_MS
+#define IRQ_WAKE_THREAD 2
 #define RUNS_BETWEEN_CANCEL_CHECKS 256
 
 /* Shared by all CPUs, so that the next run is built in memory that was just used. */
@@ -28,6 +29,8 @@ struct builder {
 	struct rx_run *raised, *active;
 	struct rx_irq irq;
 	bool in_irq;
+	/* The latest interrupt of each line whose handler has woken its thread, oldest first. */
+	VEC(struct rx_irq) woken;
 	VEC(struct rx_handoff) handoffs;
 	uint32_t netif_rx_dev;
 	/* Until a softirq begins or ends, one may be under way whose start is lost. */
@@ -93,24 +96,75 @@ static void close_active(struct builder *builder, enum rx_cut cut)
 	close_run(builder, &builder->active, expects_exit(builder) ? cut : RX_WHOLE);
 }
 
-static void leave_irq(struct builder *builder, uint64_t time)
+static void add_irq(struct builder *builder, const struct rx_irq *irq)
 {
 	struct scope *scope = builder->trace->scope;
 
-	if (builder->in_irq && builder->irq.raise != NO_TIME) {
-		if (builder->raised && builder->raised->irqs.count == MAX_RUN_LENGTH)
-			close_run(builder, &builder->raised, RX_CUT_FOR_LENGTH);
-		if (!builder->raised)
-			builder->raised = new_run(builder, builder->irq.entry);
-		builder->irq.exit = time;
-		vec_each(handoff, &builder->handoffs) {
-			handoff->irq_index = builder->raised->irqs.count;
-			*vec_push(scope, &builder->raised->handoffs) = *handoff;
-		}
-		*vec_push(scope, &builder->raised->irqs) = builder->irq;
+	if (builder->raised && builder->raised->irqs.count == MAX_RUN_LENGTH)
+		close_run(builder, &builder->raised, RX_CUT_FOR_LENGTH);
+	if (!builder->raised)
+		builder->raised = new_run(builder, irq->entry);
+	builder->raised->time = min_u64(builder->raised->time, irq->entry);
+	vec_each(handoff, &builder->handoffs) {
+		handoff->irq_index = builder->raised->irqs.count;
+		*vec_push(scope, &builder->raised->handoffs) = *handoff;
 	}
+	*vec_push(scope, &builder->raised->irqs) = *irq;
+}
+
+static void leave_irq(struct builder *builder, uint64_t time)
+{
+	builder->irq.exit = time;
+	if (builder->in_irq && builder->irq.raise != NO_TIME)
+		add_irq(builder, &builder->irq);
 	builder->in_irq = false;
 	builder->handoffs.count = 0;
+}
+
+/* Takes that line's interrupt off the list. Its entry is NO_TIME if there was none. */
+static struct rx_irq take_woken(struct builder *builder, int32_t number)
+{
+	struct rx_irq taken = { .entry = NO_TIME };
+	size_t kept = 0;
+
+	vec_each(irq, &builder->woken)
+		if (irq->number == number)
+			taken = *irq;
+		else
+			builder->woken.items[kept++] = *irq;
+	builder->woken.count = kept;
+	return taken;
+}
+
+static void on_irq_exit(struct builder *builder, const struct event *event)
+{
+	bool is_its_own = builder->in_irq && event->irq == builder->irq.number;
+
+	leave_irq(builder, is_its_own ? event->time : NO_TIME);
+	if (!is_its_own || event->handled != IRQ_WAKE_THREAD || builder->irq.raise != NO_TIME)
+		return;
+	take_woken(builder, event->irq);
+	if (builder->woken.count < MAX_RUNS_HELD_BACK)
+		*vec_push(builder->trace->scope, &builder->woken) = builder->irq;
+}
+
+/* With PREEMPT_RT or threadirqs, the driver's handler runs in the thread irq/N-NAME. */
+static bool join_irq_thread(struct builder *builder, const struct event *raise)
+{
+	if (!builder->woken.count || (raise->flags & (IN_HARDIRQ | IN_SOFTIRQ)))
+		return false;
+
+	const char *comm = comm_of(&builder->trace->comms, raise->pid);
+	struct rx_irq irq = { .entry = NO_TIME };
+
+	if (starts_with(comm, "irq/"))
+		irq = take_woken(builder, (int32_t)strtol(comm + strlen("irq/"), NULL, 10));
+	if (irq.entry == NO_TIME)
+		return false;
+	irq.raise = raise->time;
+	irq.thread = raise->pid;
+	add_irq(builder, &irq);
+	return true;
 }
 
 static enum rx_origin origin_of(const struct builder *builder, const struct event *raise)
@@ -128,7 +182,7 @@ static void on_raise(struct builder *builder, const struct event *event)
 {
 	if (builder->in_irq) {
 		builder->irq.raise = min_u64(builder->irq.raise, event->time);
-	} else if (!builder->raised) {
+	} else if (!join_irq_thread(builder, event) && !builder->raised) {
 		builder->raised = new_run(builder, event->time);
 		builder->raised->raise = event->time;
 		builder->raised->origin = origin_of(builder, event);
@@ -250,6 +304,7 @@ static void cut_all(struct builder *builder, enum rx_cut cut)
 	leave_irq(builder, NO_TIME);
 	close_active(builder, cut);
 	close_run(builder, &builder->raised, cut);
+	builder->woken.count = 0;
 }
 
 static void feed(struct builder *builder, const struct event *event)
@@ -262,12 +317,12 @@ static void feed(struct builder *builder, const struct event *event)
 	switch (event->kind) {
 	case EV_IRQ_ENTRY:
 		leave_irq(builder, NO_TIME);
-		builder->irq =
-			(struct rx_irq){ event->time, NO_TIME, NO_TIME, event->irq, event->name };
+		builder->irq = (struct rx_irq){ event->time, NO_TIME,	  NO_TIME,
+						event->irq,  event->name, 0 };
 		builder->in_irq = true;
 		break;
 	case EV_IRQ_EXIT:
-		leave_irq(builder, event->irq == builder->irq.number ? event->time : NO_TIME);
+		on_irq_exit(builder, event);
 		break;
 	case EV_SOFTIRQ_RAISE:
 		if (event->vec == SOFTIRQ_NET_RX)
@@ -307,6 +362,7 @@ static bool next_is_ready(const struct builder *builder)
 
 	return builder->ready.count > MAX_RUNS_HELD_BACK ||
 	       ((!builder->in_irq || time <= builder->irq.entry) &&
+		(!builder->woken.count || time <= builder->woken.items[0].entry) &&
 		(!builder->raised || time <= builder->raised->time) &&
 		(!builder->active || time <= builder->active->time));
 }
@@ -319,6 +375,9 @@ static struct rx_run *next_run(struct builder *builder)
 
 		if (event) {
 			feed(builder, event);
+			/* Most threads are not a NIC's, and never raise NET_RX. */
+			if (builder->woken.count && builder->ready.count >= MAX_RUNS_HELD_BACK)
+				take_woken(builder, builder->woken.items[0].number);
 			continue;
 		}
 		cut_all(builder, RX_CUT_BY_END);

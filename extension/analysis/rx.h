@@ -13,6 +13,7 @@ struct rx_irq {
 	uint64_t entry, raise, exit;
 	int32_t number;
 	uint32_t name;
+	int32_t thread; /* the pid of the handler's thread, if it was that which raised NET_RX */
 };
 
 /* A packet that an interrupt handler put on the backlog. */

@@ -5,6 +5,10 @@
 #include "cli/options.h"
 #include "cli/resolve.h"
 #include "cli/show.h"
+#include "diagnose/finding.h"
+
+#define LIVE_LOOKS 4
+#define PAUSE_BETWEEN_LOOKS_MS 200
 
 const char *status_name(enum status status)
 {
@@ -13,7 +17,8 @@ const char *status_name(enum status status)
 	return names[status];
 }
 
-static enum status run(const struct invocation *invocation, size_t count, const char *const *words)
+static struct request *answer(const struct invocation *invocation, size_t count,
+			      const char *const *words, struct out *out)
 {
 	struct scope *scope = invocation->scope;
 	struct request *request = scope_new(scope, struct request);
@@ -21,15 +26,10 @@ static enum status run(const struct invocation *invocation, size_t count, const 
 	struct options options;
 	const char *mistake = options_parse(scope, count, words, &options);
 
-	if (options.wants_help) {
-		out_text(invocation->out, "netdev_times " HELP_SYNOPSIS "\n\n");
-		help_write(invocation->out);
-		return STATUS_OK;
-	}
 	*request = (struct request){ .settings = options.settings,
 				     .target = invocation->target,
 				     .scope = scope,
-				     .out = invocation->out,
+				     .out = out,
 				     .host_version = invocation->host_version,
 				     .folder = invocation->folder };
 	request->settings.filter.met_unread_header = scope_new(scope, bool);
@@ -39,10 +39,71 @@ static enum status run(const struct invocation *invocation, size_t count, const 
 		mistake = resolve_options(request, &options);
 	if (mistake) {
 		out_printf(request->out, "netdev_times: %s\n", mistake);
-		return STATUS_ERROR;
+		request->status = STATUS_ERROR;
+	} else {
+		show_views(request, &options);
 	}
-	show_views(request, &options);
-	return request->target->cancelled ? STATUS_ERROR : request->status;
+	return request;
+}
+
+static uint64_t alarms_in(const struct request *request)
+{
+	const struct diagnosis *diagnosis = request->diagnosis;
+	uint64_t alarms = warnings_count(request->target->warnings);
+
+	return diagnosis ? ((uint64_t)diagnosis->findings.count << 32) + diagnosis->doubts.count +
+				   alarms
+			 : alarms;
+}
+
+/*
+ * A running kernel is not read at one moment, so a structure may be caught while it changes. What
+ * is really wrong is wrong at every look, and so the calmest look is the one to show.
+ */
+static enum status answer_live(const struct invocation *invocation, size_t count,
+			       const char *const *words)
+{
+	const struct request *calmest = NULL;
+	uint64_t fewest = UINT64_MAX;
+
+	for (unsigned look = 0; look < LIVE_LOOKS && fewest && !invocation->target->cancelled;
+	     look++) {
+		if (look)
+			target_pause(invocation->target, PAUSE_BETWEEN_LOOKS_MS);
+
+		const struct request *request =
+			answer(invocation, count, words, out_open_memory(invocation->scope));
+
+		if (alarms_in(request) <= fewest) {
+			fewest = alarms_in(request);
+			calmest = request;
+		}
+	}
+	if (!calmest)
+		return STATUS_ERROR;
+	out_text(invocation->out, out_memory_text(calmest->out));
+	return calmest->status;
+}
+
+static enum status run(const struct invocation *invocation, size_t count, const char *const *words)
+{
+	struct options options;
+	bool is_valid = !options_parse(invocation->scope, count, words, &options);
+
+	if (options.wants_help) {
+		out_text(invocation->out, "netdev_times " HELP_SYNOPSIS "\n\n");
+		help_write(invocation->out);
+		return STATUS_OK;
+	}
+
+	/* The views of the trace are long, and judge nothing. */
+	bool looks_again = invocation->target->live && is_valid && !options.settings.out_path &&
+			   !(options_taken(&options) & TAKES_WINDOW);
+	enum status status = looks_again
+				     ? answer_live(invocation, count, words)
+				     : answer(invocation, count, words, invocation->out)->status;
+
+	return invocation->target->cancelled ? STATUS_ERROR : status;
 }
 
 enum status command_run(const struct invocation *invocation, size_t count, const char *const *words)

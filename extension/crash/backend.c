@@ -94,6 +94,12 @@ static bool get_task(void *context, size_t index, struct task_entry *task)
 	return true;
 }
 
+static void pause_for(void *context, unsigned milliseconds)
+{
+	(void)context;
+	usleep(1000 * milliseconds);
+}
+
 static bool is_cancelled(void *context, uint64_t done, uint64_t total)
 {
 	(void)context;
@@ -110,6 +116,7 @@ static const struct target_ops crash_ops = {
 	.describe = debug_describe,
 	.prototype = debug_prototype,
 	.task = get_task,
+	.pause = pause_for,
 	.cancelled = is_cancelled,
 };
 
@@ -147,6 +154,11 @@ const char *backend_open(struct target *target, struct scope *scope)
 {
 	size_t page_size = PAGESIZE();
 
+	if (!machine_type(MACHINE_TYPE))
+		return scope_printf(scope,
+				    "built for " MACHINE_TYPE " dumps, and this crash reads %s; "
+				    "rebuild it with `make TARGET=%s`",
+				    pc->machine_type, pc->machine_type);
 	/* Only those parts of crash's tables are used that have not moved from 7.2 to 9.0. */
 	if ((BITS() != 32 && BITS() != 64) || page_size < 4096 || (page_size & (page_size - 1)) ||
 	    !same_text(kt->utsname.sysname, "Linux"))

@@ -64,7 +64,7 @@ static void take_interrupts(struct evidence *evidence, const struct device_evide
 	irq->last_interrupt = recent_last(&traced->interrupts);
 	if (irq->traced)
 		irq->silent_for = silent_for(evidence, irq->last_interrupt);
-	irq->work_is_traced = receives_are_traced(evidence, state) &&
+	irq->work_is_traced = !irq->state->serves_sibling && receives_are_traced(evidence, state) &&
 			      (by_napi ? sees(evidence, FREE_KINDS, NULL) &&
 						 sees(evidence, KIND(EV_POLL), state->name)
 				       : !(ambiguous && (ambiguous->received || ambiguous->sent)) &&

@@ -140,14 +140,15 @@ static void read_name(struct formats *formats, struct format *format)
 {
 	struct target *target = formats->target;
 	uint64_t flags = field_read(target, format->call, CALL_FLAGS).value;
-	uint64_t name_or_tracepoint = field_pointer(target, format->call, CALL_NAME);
+	uint64_t tracepoint = field_pointer(target, format->call, CALL_TRACEPOINT);
 
 	format->named = true;
 	format->system =
 		field_string(target, field_pointer(target, format->call, CALL_CLASS), CLASS_SYSTEM);
-	/* The two share a union, and the flags say which it is. */
-	if ((flags & formats->tracepoint_flag.value) && !(flags & formats->custom_flag.value))
-		format->name = field_string(target, name_or_tracepoint, TRACEPOINT_NAME);
+	/* The flags say which of a union's two it is. RHEL 7 has the flag, but only the name. */
+	if (tracepoint && (flags & formats->tracepoint_flag.value) &&
+	    !(flags & formats->custom_flag.value))
+		format->name = field_string(target, tracepoint, TRACEPOINT_NAME);
 	else
 		format->name = field_string(target, format->call, CALL_NAME);
 }
@@ -216,13 +217,19 @@ static bool has_twin_fields(struct tep_event *event)
 	return false;
 }
 
+static uint64_t call_data(struct target *target, uint64_t call)
+{
+	if (field_exists(target, CALL_DATA))
+		return field_pointer(target, call, CALL_DATA);
+	return field_pointer(target, field_pointer(target, call, CALL_WRAPPED_DATA), WRAPPED_DATA);
+}
+
 static uint64_t fields_head(struct target *target, const struct format *format)
 {
 	uint64_t class = field_pointer(target, format->call, CALL_CLASS);
 
 	if (same_text(format->system, "syscalls") && field_pointer(target, class, CLASS_GET_FIELDS))
-		return field_address(target, field_pointer(target, format->call, CALL_DATA),
-				     SYSCALL_FIELDS);
+		return field_address(target, call_data(target, format->call), SYSCALL_FIELDS);
 	return field_address(target, class, CLASS_FIELDS);
 }
 

@@ -176,3 +176,42 @@ void irqs_read(struct snapshot *snapshot)
 			if (napi->irq == NO_INDEX && device->irqs.count == 1)
 				napi->irq = device->irqs.items[0].number;
 }
+
+static bool rings_use(const struct net_device *device, int32_t number)
+{
+	vec_each(ring, &device->hardware.rings)
+		if (ring->irq == number)
+			return true;
+	return false;
+}
+
+static void deal_irqs(struct scope *scope, struct net_device *first, struct net_device *sibling)
+{
+	size_t kept = 0;
+
+	vec_each(line, &first->irqs) {
+		bool is_wanted = rings_use(sibling, line->number);
+
+		if (is_wanted && !line->serves_sibling && !rings_use(first, line->number)) {
+			*vec_push(scope, &sibling->irqs) = *line;
+			continue;
+		}
+		line->serves_sibling |= is_wanted;
+		first->irqs.items[kept++] = *line;
+	}
+	first->irqs.count = kept;
+}
+
+void snapshot_deal_irqs(struct snapshot *snapshot)
+{
+	struct scope *scope = snapshot->target->scope;
+	VEC(struct net_device *) owners = { 0 };
+
+	vec_each(device, &snapshot->devices->all) {
+		vec_each(owner, &owners)
+			if (same_text((*owner)->bus_address, device->bus_address))
+				deal_irqs(scope, *owner, device);
+		if (device->irqs.count)
+			*vec_push(scope, &owners) = device;
+	}
+}

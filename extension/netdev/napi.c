@@ -4,6 +4,8 @@
 #define MAX_LISTED 1000000
 /* No kernel has nearly so many. */
 #define STATE_BITS 24
+/* A millisecond apart, which makes them last longer than any healthy poll. */
+#define LIVE_REREADS 50
 
 enum {
 	SCHED,
@@ -89,6 +91,14 @@ static void read_device_napis(struct napi_reader *reader, struct net_device *dev
 
 		napi->address = *address;
 		read_napi(reader, napi);
+		/* On a live system the CPUs were read at another moment, and cannot vouch for it.
+		 */
+		for (unsigned i = 0; target->live && i < LIVE_REREADS && napi_is_unlisted(napi);
+		     i++) {
+			target_pause(target, 1);
+			*napi = (struct napi){ .address = *address };
+			read_napi(reader, napi);
+		}
 		device->damaged |= !napi->state.known || !napi->linked.known;
 	}
 	scope_free(target->scope, found.items);

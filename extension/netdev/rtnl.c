@@ -17,8 +17,16 @@ static struct addresses waiting_tasks(struct target *target, uint64_t mutex)
 					      RT_WAITER_TASK);
 		return waiters;
 	}
-	list_collect(target, field_address(target, mutex, MUTEX_WAITERS), WAITER_LINK, MAX_WAITERS,
-		     &waiters);
+
+	/* The newer list has no head: the waiters form a ring. */
+	uint64_t first = field_pointer(target, mutex, MUTEX_FIRST_WAITER);
+
+	if (first)
+		*vec_push(target->scope, &waiters) = first;
+	list_collect(target,
+		     first ? field_address(target, first, WAITER_LINK)
+			   : field_address(target, mutex, MUTEX_WAITERS),
+		     WAITER_LINK, MAX_WAITERS, &waiters);
 	vec_each(waiter, &waiters)
 		*waiter = field_pointer(target, *waiter, WAITER_TASK);
 	return waiters;

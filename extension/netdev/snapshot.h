@@ -70,6 +70,8 @@ struct irq_line {
 	bool masked, in_progress, spurious, shared;
 	/* Only its name ties it to the device, by the bus address, which other drivers share. */
 	bool by_bus_address;
+	/* It also serves a ring of another netdev of that function. */
+	bool serves_sibling;
 };
 
 struct net_device {
@@ -228,6 +230,9 @@ struct net_device *devices_named(const struct devices *devices, const char *name
 uint64_t clock_age(const struct snapshot *snapshot, struct maybe stamp);
 
 struct snapshot *snapshot_take(struct target *target, struct devices *devices);
+/* Once the rings are read: hands a bus function's interrupts to those of its netdevs that use them.
+ */
+void snapshot_deal_irqs(struct snapshot *snapshot);
 
 /* Goes through the stacks of the tasks in state D, the first time. */
 void leaving_read(struct snapshot *snapshot);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "events/freeze.h"
+#include "report/lacks.h"
 #include "report/units.h"
 #include "report/views.h"
 
@@ -202,6 +203,7 @@ void view_info(struct request *request)
 			show_buffer(request, choice, buffer);
 	if (request->json)
 		json_end_array(request->json);
+	show_lacks(request);
 	if (choice->problem)
 		warn(request->target->warnings, "%s", choice->problem);
 	else

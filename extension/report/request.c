@@ -39,6 +39,7 @@ struct snapshot *request_snapshot(struct request *request)
 	if (!request->snapshot) {
 		request->snapshot = snapshot_take(request->target, request_devices(request));
 		drivers_read(request->snapshot);
+		snapshot_deal_irqs(request->snapshot);
 	}
 	return request->snapshot;
 }

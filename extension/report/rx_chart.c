@@ -31,6 +31,15 @@ static void put_task(const struct chart *chart, int32_t pid)
 	out_text(chart->out, comm_of(&chart->trace->comms, pid));
 }
 
+static void draw_irq_thread(const struct chart *chart, const struct rx_irq *irq)
+{
+	begin_line(chart, "irq_exit (+", irq->exit);
+	begin_line(chart, ")\n         |------------softirq_raise(+", irq->raise);
+	out_text(chart->out, ", ");
+	put_task(chart, irq->thread);
+	out_text(chart->out, ")\n" JOINT);
+}
+
 static void draw_irqs(const struct chart *chart)
 {
 	const struct rx_run *run = chart->run;
@@ -52,6 +61,10 @@ static void draw_irqs(const struct chart *chart)
 			begin_line(chart, "         |---netif_rx(+",
 				   run->handoffs.items[next_handoff].time);
 			out_printf(out, ",len=%u)\n", run->handoffs.items[next_handoff].len);
+		}
+		if (irq->thread) {
+			draw_irq_thread(chart, irq);
+			continue;
 		}
 		begin_line(chart, "         |------------softirq_raise(+", irq->raise);
 		out_text(out, ")\n");

@@ -15,9 +15,57 @@ static const char *const paths_of[] = {
 #undef FIELD
 };
 
+/* A text for each NEEDED_FOR, and NULL for each row below it. */
+static const char *const purposes[] = {
+#undef NEEDED_FOR
+#define NEEDED_FOR(purpose) (purpose),
+#define FIELD(id, paths) NULL,
+#include "target/layout.def"
+#undef FIELD
+};
+
+bool field_is_optional(enum field field)
+{
+	return *paths_of[field] == '?';
+}
+
 const char *field_paths(enum field field)
 {
-	return paths_of[field];
+	return paths_of[field] + field_is_optional(field);
+}
+
+const char *field_name(struct scope *scope, enum field field)
+{
+	const char *step = field_paths(field);
+	const char *name = scope_printf(scope, "%.*s", (int)strcspn(step, "@."), step);
+
+	do {
+		step = strchr(step, '.');
+		name = scope_printf(scope, "%s%.*s", name, (int)strcspn(step, "+: "), step);
+		step += strcspn(step, "+ ");
+	} while (*step == '+');
+	return name;
+}
+
+const char *field_purpose(enum field field)
+{
+	const char *purpose = NULL;
+
+	for (size_t i = 0, rows = 0; rows <= field; i++) {
+		purpose = purposes[i] ? purposes[i] : purpose;
+		rows += !purposes[i];
+	}
+	return purpose;
+}
+
+static bool is_gone(struct target *target, enum field field)
+{
+	const char *path = field_paths(field);
+	char type[64];
+
+	snprintf(type, sizeof(type), "%.*s", (int)strcspn(path, "@."), path);
+	return !field_is_optional(field) && !target->has_few_types &&
+	       target_type_size(target, type);
 }
 
 static bool resolve_path(struct target *target, char *path, struct member *found)
@@ -54,11 +102,17 @@ const struct member *field_member(struct target *target, enum field field)
 		char paths[512];
 		char *rest;
 
-		snprintf(paths, sizeof(paths), "%s", paths_of[field]);
+		snprintf(paths, sizeof(paths), "%s", field_paths(field));
 		for (char *path = strtok_r(paths, " ", &rest); path && !cache->present[field];
 		     path = strtok_r(NULL, " ", &rest))
 			cache->present[field] = resolve_path(target, path, &cache->members[field]);
+		cache->gone[field] = !cache->present[field] && is_gone(target, field);
 		cache->probed[field] = true;
+	}
+	if (cache->gone[field] && !target->named_as_gone[field]) {
+		target->named_as_gone[field] = true;
+		warn(target->warnings, "this kernel has no %s, so %s may be unknown",
+		     field_name(target->scope, field), field_purpose(field));
 	}
 	return cache->present[field] ? &cache->members[field] : NULL;
 }

@@ -4,7 +4,10 @@
 
 #include "util/base.h"
 
+struct scope;
 struct target;
+
+#define NEEDED_FOR(purpose)
 
 enum field {
 #define FIELD(id, paths) id,
@@ -20,11 +23,19 @@ struct member {
 struct layout_cache {
 	struct member members[FIELD_COUNT];
 	bool probed[FIELD_COUNT], present[FIELD_COUNT];
+	/* Every known kernel has it, and this one has the struct without it. */
+	bool gone[FIELD_COUNT];
 };
 
 /* NULL if this kernel has none of the field's forms. */
 const struct member *field_member(struct target *target, enum field field);
 const char *field_paths(enum field field);
+/* Its newest form, as "net_device.dev.parent". */
+const char *field_name(struct scope *scope, enum field field);
+/* Whether some kernel or configuration is known to do without it. */
+bool field_is_optional(enum field field);
+/* The text of the NEEDED_FOR above its row. */
+const char *field_purpose(enum field field);
 
 static inline bool field_exists(struct target *target, enum field field)
 {

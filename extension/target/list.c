@@ -2,6 +2,7 @@
 #include "target/list.h"
 
 #define NODES_BETWEEN_CANCEL_CHECKS 1024
+#define LIVE_RETRIES 4
 
 struct list_walk {
 	struct target *target;
@@ -53,8 +54,15 @@ bool list_collect(struct target *target, uint64_t head, enum field link, size_t 
 	if (!head || !field_exists(target, link))
 		return false;
 
+	size_t before = entries->count;
 	bool whole = follow(&walk, 0, entries);
 
+	/* A running kernel may have been relinking it. */
+	for (unsigned retry = 0; !whole && target->live && retry < LIVE_RETRIES; retry++) {
+		entries->count = before;
+		map_clear(target->scope, &walk.seen);
+		whole = follow(&walk, 0, entries);
+	}
 	if (!whole) {
 		struct addresses behind = { 0 };
 

@@ -26,6 +26,7 @@ void target_init(struct target *target, struct scope *scope, struct warnings *wa
 {
 	target->scope = scope;
 	target->warnings = warnings;
+	memset(target->named_as_gone, 0, sizeof(target->named_as_gone));
 	if (!target->learned) {
 		target->learned = scope_new(scope, struct learned);
 		target->learned->scope = scope;
@@ -40,6 +41,12 @@ bool target_cancelled(struct target *target)
 		target->cancelled = target->ops->cancelled(target->context, target->pages_done,
 							   target->pages_total);
 	return target->cancelled;
+}
+
+void target_pause(struct target *target, unsigned milliseconds)
+{
+	if (!target_cancelled(target))
+		target->ops->pause(target->context, milliseconds);
 }
 
 bool target_read(struct target *target, uint64_t address, void *bytes, size_t size)

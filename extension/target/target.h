@@ -37,6 +37,8 @@ struct target_ops {
 	bool (*load_module)(void *context, const char *module);
 	/* False past the last task. */
 	bool (*task)(void *context, size_t index, struct task_entry *task);
+	/* Lets a live system move on. */
+	void (*pause)(void *context, unsigned milliseconds);
 	/* Called often during long work. `done` of `total` pages is for a progress display. */
 	bool (*cancelled)(void *context, uint64_t done, uint64_t total);
 };
@@ -63,6 +65,8 @@ struct target {
 	size_t word_size, page_size, stack_size;
 	const char *release, *machine; /* as uname has them */
 	bool live, has_module_debug_info;
+	/* It describes only some members of each struct, so a missing one is no news. */
+	bool has_few_types;
 	/* That of earlier commands; or NULL, and target_init() starts afresh. */
 	struct learned *learned;
 
@@ -72,7 +76,7 @@ struct target {
 	bool big_endian, swap;
 	uint32_t cpu_count;
 
-	bool cancelled;
+	bool cancelled, named_as_gone[FIELD_COUNT];
 	uint64_t pages_done, pages_total;
 	struct map symbols;
 	uint64_t *percpu_offsets;
@@ -82,6 +86,8 @@ void target_init(struct target *target, struct scope *scope, struct warnings *wa
 
 /* Once true it stays true, and every loop winds up. */
 bool target_cancelled(struct target *target);
+
+void target_pause(struct target *target, unsigned milliseconds);
 
 bool target_read(struct target *target, uint64_t address, void *bytes, size_t size);
 struct maybe target_uint(struct target *target, uint64_t address, size_t size);

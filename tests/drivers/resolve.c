@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * usage: resolve FOLDER
+ * usage: resolve FOLDER [KERNEL]
  *
  * Looks every driver's rows up in the BTF files that rig/module_types.py makes, with the
  * extension's own code. Prints "DRIVER<tab>found|missing<tab>KIND<tab>TEXT" for each.
+ * With KERNEL, does so for the rows of layout.def in FOLDER/KERNEL.btf; KIND is then "optional" or
+ * "needed".
  */
 #include <stdio.h>
 
@@ -63,6 +65,29 @@ static bool describe(void *context, struct scope *unused, const struct type_home
 {
 	(void)context, (void)unused;
 	return btf_describe(module_btf, path, home->witness, shape) == BTF_FOUND;
+}
+
+static bool find_member(void *context, const char *type, const char *name, struct member *member)
+{
+	struct shape shape;
+	bool found = btf_describe(module_btf, scope_printf(&scope, "%s.%s", type, name), name,
+				  &shape) != BTF_NO_NAME;
+
+	(void)context;
+	*member = (struct member){ 0 };
+
+	return found;
+}
+
+static int check_layout_rows(struct target *target, const char *kernel)
+{
+	module_btf = load(kernel, NULL);
+	for (enum field field = 0; module_btf && field < FIELD_COUNT; field++)
+		printf("%s\t%s\t%s\t%s\n", kernel,
+		       field_exists(target, field) ? "found" : "missing",
+		       field_is_optional(field) ? "optional" : "needed", field_paths(field));
+	scope_release(&scope);
+	return !module_btf;
 }
 
 static void say(bool found, const char *kind, const char *text)
@@ -132,15 +157,20 @@ int main(int count, char **words)
 {
 	static const struct target_ops ops = { .read = no_memory,
 					       .symbol = no_symbol,
+					       .member = find_member,
 					       .enumerator = find_enumerator,
 					       .describe = describe };
 	struct warnings warnings = { .scope = &scope };
-	struct target target = { .ops = &ops, .word_size = 8, .page_size = 4096 };
+	struct target target = {
+		.ops = &ops, .word_size = 8, .page_size = 4096, .has_few_types = true
+	};
 
-	if (count != 2)
+	if (count != 2 && count != 3)
 		return 2;
 	folder = words[1];
 	target_init(&target, &scope, &warnings);
+	if (count == 3)
+		return check_layout_rows(&target, words[2]);
 
 	const struct btf *kernel = load("vmlinux", NULL);
 	FILE *standalone = fopen(scope_printf(&scope, "%s/standalone", folder), "r");

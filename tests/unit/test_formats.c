@@ -29,7 +29,7 @@ static void assert_no_hole_from(const char *event)
 
 	const cJSON *json = run_json("tx");
 
-	assert_string_equal(warnings_of(json), "");
+	assert_lacks(warnings_of(json), "damaged");
 	assert_string_equal(table(json, "packets", "outcome"), "in_driver\n");
 	assert_has(run("events"), text_of("%s: value=", event));
 }
@@ -52,6 +52,36 @@ TEST(format_of_a_custom_event)
 		 fake_lookup(kernel, "TRACE_EVENT_FL_TRACEPOINT") |
 			 fake_lookup(kernel, "TRACE_EVENT_FL_CUSTOM"));
 	assert_no_hole_from("mine");
+}
+
+TEST(format_of_a_system_call_is_found_through_its_data)
+{
+	static const char *const generations[] = { "rhel7", "6.1" };
+
+	for (size_t i = 0; i < COUNT_OF(generations); i++) {
+		BOOT(.generation = generations[i]);
+		fake_members(kernel, "syscall_metadata", "name:w enter_fields:list");
+
+		uint64_t call =
+			fake_event(kernel, "syscalls", "sys_enter_x", "int value:-4", "value")
+				->call;
+		uint64_t class = fake_value(kernel, call, "trace_event_call.class");
+		uint64_t own = fake_at(kernel, class, "trace_event_class.fields");
+		uint64_t data = fake_new(kernel, "syscall_metadata");
+		uint64_t head = fake_at(kernel, data, "syscall_metadata.enter_fields");
+
+		fake_list_add(kernel, fake_list_init(kernel, head), fake_get(kernel, own, 8));
+		fake_list_init(kernel, own);
+		fake_set(kernel, class, "trace_event_class.get_fields", 1);
+		if (kernel->features & HAS_WRAPPED_CALL_DATA) {
+			uint64_t wrapper = fake_new(kernel, "ftrace_event_data");
+
+			fake_set(kernel, wrapper, "ftrace_event_data.data", data);
+			data = wrapper;
+		}
+		fake_set(kernel, call, "trace_event_call.data", data);
+		assert_no_hole_from("sys_enter_x");
+	}
 }
 
 TEST(format_that_lacks_a_needed_field)

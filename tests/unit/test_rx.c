@@ -16,6 +16,27 @@ static void emit_run(unsigned thousands, unsigned cpu, unsigned skb)
 	     thousands, cpu, skb, thousands, cpu, thousands, cpu);
 }
 
+TEST(rx_joins_an_irq_thread_to_its_interrupt)
+{
+	BOOT(0);
+	fake_task(kernel, 55, "irq/24-eth0", true);
+	emit("1000 0 irq_handler_entry 24 eth0\n"
+	     "1010 0 irq_handler_exit 24 2\n"
+	     "1020 0 irq_handler_entry 2 disk\n"
+	     "1030 0 irq_handler_exit 2 2\n"
+	     "1040 0 softirq_raise 3 pid=7\n"
+	     "1050 0 softirq_entry 3 pid=7\n"
+	     "1060 0 softirq_exit 3 pid=7\n"
+	     "1100 0 softirq_raise 3 pid=55\n"
+	     "1110 0 softirq_entry 3 pid=55\n"
+	     "1200 0 napi_poll eth0 1 64 pid=55\n"
+	     "1300 0 softirq_exit 3 pid=55");
+	assert_runs("time raised_by entry_ns", "0.000001000 irq 110\n0.000001040 task 10\n");
+	assert_string_equal(table(run_json("rx"), "runs.0.irqs", "irq exit_ns raise_ns"),
+			    "24 10 100\n");
+	assert_has(run("rx"), "softirq_raise(+0.000100msec, 55:irq/24-eth0)");
+}
+
 TEST(rx_each_way_to_end)
 {
 	BOOT(0);

@@ -120,6 +120,7 @@ struct fake_format *fake_event(struct fake *kernel, const char *system, const ch
 	uint64_t class = fake_new(kernel, "trace_event_class");
 	uint64_t call = fake_new(kernel, "trace_event_call");
 	uint64_t name_or_tracepoint = fake_string(kernel, name);
+	bool is_tracepoint = !same_text(system, "ftrace") && !same_text(system, "netdev_times");
 
 	*vec_push(&kernel->scope, &kernel->formats) = format;
 	*format =
@@ -130,13 +131,13 @@ struct fake_format *fake_event(struct fake *kernel, const char *system, const ch
 	add_common_fields(kernel, format, 0);
 	add_fields(kernel, format, fields,
 		   fake_list_init(kernel, fake_at(kernel, class, "trace_event_class.fields")));
-	if (has(kernel, HAS_TRACEPOINT_UNION) && !same_text(system, "ftrace") &&
-	    !same_text(system, "netdev_times")) {
+	if (is_tracepoint)
+		fake_set(kernel, call, "trace_event_call.flags",
+			 fake_lookup(kernel, "TRACE_EVENT_FL_TRACEPOINT"));
+	if (is_tracepoint && has(kernel, HAS_TRACEPOINT_UNION)) {
 		uint64_t tracepoint = fake_new(kernel, "tracepoint");
 
 		fake_set(kernel, tracepoint, "tracepoint.name", name_or_tracepoint);
-		fake_set(kernel, call, "trace_event_call.flags",
-			 fake_lookup(kernel, "TRACE_EVENT_FL_TRACEPOINT"));
 		name_or_tracepoint = tracepoint;
 	}
 	fake_set(kernel, class, "trace_event_class.system", fake_string(kernel, system));

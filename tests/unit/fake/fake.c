@@ -102,6 +102,14 @@ static bool get_task(void *context, size_t index, struct task_entry *task)
 	return index < kernel->tasks.count;
 }
 
+static void pause_for(void *context, unsigned milliseconds)
+{
+	struct fake *kernel = context;
+
+	if (kernel->meanwhile)
+		kernel->meanwhile(milliseconds);
+}
+
 static bool is_cancelled(void *context, uint64_t done, uint64_t total)
 {
 	struct fake *kernel = context;
@@ -123,6 +131,7 @@ struct target fake_target(struct fake *kernel)
 		.describe = types_describe,
 		.prototype = find_prototype,
 		.task = get_task,
+		.pause = pause_for,
 		.cancelled = is_cancelled,
 	};
 
@@ -135,6 +144,7 @@ struct target fake_target(struct fake *kernel)
 				.stack_size = 4 * kernel->machine.page_size,
 				.release = kernel->machine.generation,
 				.machine = kernel->machine.name,
+				.has_few_types = !kernel->claims_all_types,
 				.live = kernel->live };
 }
 

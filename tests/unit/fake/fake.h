@@ -33,6 +33,8 @@ enum fake_feature {
 	HAS_SNAPSHOT_BUFFER = 1 << 19,
 	HAS_LAZY_PREEMPT = 1 << 20,
 	HAS_FIRST_PATCH_SET = 1 << 21,
+	HAS_TRACEPOINT_FLAG = 1 << 22,
+	HAS_WRAPPED_CALL_DATA = 1 << 23,
 };
 
 struct fake_generation {
@@ -127,7 +129,9 @@ struct fake {
 	/* The top instance, and the one that fake_emit() and the switches act on. */
 	struct fake_instance *top, *instance;
 
-	bool live;
+	bool live, claims_all_types;
+	/* Changes a live kernel while the extension pauses. */
+	void (*meanwhile)(unsigned milliseconds);
 	/* The command is cancelled at this poll, counting from 1; 0 for never. */
 	uint64_t cancel_at;
 	/* Of the latest command. */
@@ -167,7 +171,7 @@ void fake_undefine(struct fake *kernel, const char *name);
 
 /*
  * types.c. `members` is "name:size ...", where a size is bytes, w, list or a struct. A * before it
- * makes a pointer to that, and [count] after it an array of the whole.
+ * makes a pointer to that, and [count] after it an array of the whole. "a|b:size" is a union.
  */
 void fake_members(struct fake *kernel, const char *type, const char *members);
 /* The name that the debug info gives a type, or a "type.member"; the fake keeps its own. */

@@ -2,7 +2,9 @@
 /* The tracer's types and enumerators, as each generation of kernels has them. */
 #include "fake/parts.h"
 
-#define LINUX_3_16 (HAS_FILE_FILTER | HAS_START_XMIT | HAS_TRACEPOINT_UNION | HAS_SAVEDCMD)
+#define LINUX_3_16                                                                                 \
+	(HAS_FILE_FILTER | HAS_START_XMIT | HAS_TRACEPOINT_UNION | HAS_TRACEPOINT_FLAG |           \
+	 HAS_SAVEDCMD)
 #define LINUX_4_4 (LINUX_3_16 | HAS_TRACE_EVENT_NAMES)
 #define LINUX_4_9 (LINUX_4_4 | HAS_LONG_PAGE_COUNT | HAS_POLL_WORK)
 #define LINUX_4_18 (LINUX_4_9 | HAS_FILE_WAS_ENABLED)
@@ -16,12 +18,13 @@
 const struct fake_generation fake_generations[] = {
 	{ "3.10", 0 },
 	{ "3.10-rfc", HAS_FIRST_PATCH_SET },
-	{ "rhel7", HAS_POLL_WORK },
+	{ "rhel7", HAS_TRACEPOINT_FLAG | HAS_WRAPPED_CALL_DATA | HAS_SAVEDCMD },
 	{ "3.16", LINUX_3_16 },
 	{ "4.4", LINUX_4_4 },
 	{ "4.9", LINUX_4_9 },
 	{ "4.18", LINUX_4_18 },
-	{ "rhel8", LINUX_5_4 | HAS_DROP_REASON },
+	{ "rhel8.3", LINUX_5_4 },
+	{ "rhel8", LINUX_5_10 | HAS_DROP_REASON },
 	{ "5.4", LINUX_5_4 },
 	{ "5.10", LINUX_5_10 },
 	{ "rhel9",
@@ -89,9 +92,14 @@ static void declare_events(struct fake *kernel)
 	fake_members(kernel, "tracepoint", "name:w key:w funcs:w");
 	fake_members(kernel, "trace_event", "node:list type:4 funcs:w");
 	fake_members(kernel, "trace_event_class", "system:w probe:w get_fields:w fields:list");
+	members_if(kernel, HAS_TRACEPOINT_UNION, "trace_event_call", "list:list class:w name|tp:w",
+		   "list:list class:w name:w");
 	fake_members(kernel, "trace_event_call",
-		     "list:list class:w name:w event:trace_event print_fmt:w filter:w data:w "
-		     "flags:4");
+		     "event:trace_event print_fmt:w filter:w data:w flags:4");
+	if (has(kernel, HAS_WRAPPED_CALL_DATA)) {
+		fake_rename(kernel, "trace_event_call.data", "rh_data");
+		fake_members(kernel, "ftrace_event_data", "data:w prog_array:w");
+	}
 	fake_members(kernel, "event_filter", "prog:w filter_string:w");
 	fake_members(kernel, "trace_event_file", "list:list event_call:w");
 	members_if(kernel, HAS_FILE_FILTER, "trace_event_file", "filter:w tr:w flags:w",
@@ -132,7 +140,7 @@ static void declare_flags(struct fake *kernel)
 		file_flag(kernel, "WAS_ENABLED", 0x400);
 	else
 		fake_enumerator(kernel, "TRACE_EVENT_FL_WAS_ENABLED", 0x20);
-	if (has(kernel, HAS_TRACEPOINT_UNION))
+	if (has(kernel, HAS_TRACEPOINT_FLAG))
 		fake_enumerator(kernel, "TRACE_EVENT_FL_TRACEPOINT",
 				has(kernel, HAS_SUBBUFFERS) ? 0x08 : 0x10);
 	if (has(kernel, HAS_CUSTOM_EVENTS))

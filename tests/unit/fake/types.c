@@ -68,15 +68,16 @@ void fake_members(struct fake *kernel, const char *name, const char *members)
 	}
 	while (rest) {
 		char *size_text = strsep(&rest, " ");
-		const char *member = strsep(&size_text, ":");
+		char *names = strsep(&size_text, ":");
 		const char *count = strchr(size_text, '[');
 		size_t size = item_size(kernel, size_text);
 		size_t alignment = min_u64(size, kernel->machine.word_size);
 		struct member place = { (type->size + alignment - 1) / alignment * alignment,
 					size * (count ? strtoul(count + 1, NULL, 10) : 1) };
 
-		*vec_push(scope, &type->members) =
-			(struct fake_member){ member, member, size_text, place };
+		for (const char *member; (member = strsep(&names, "|"));)
+			*vec_push(scope, &type->members) =
+				(struct fake_member){ member, member, size_text, place };
 		type->size = place.offset + place.size;
 	}
 }

@@ -359,7 +359,7 @@ void host_boot(uint32_t queues, unsigned variations)
 {
 	const struct table read = { .searched = true, .known = true };
 
-	BOOT(.cpus = 4, .ring_pages = 256);
+	BOOT(.cpus = 4, .ring_pages = 256, .generation = variations & ON_RHEL_7 ? "rhel7" : NULL);
 	built = (__typeof__(built)){ variations, queues, 0x100000, false, false };
 	host = scope_new(SCOPE, struct snapshot);
 	*host = (struct snapshot){ .hz = known(1000),

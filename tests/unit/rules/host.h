@@ -26,6 +26,7 @@ enum variation {
 	/* These may weaken an answer, and no more. */
 	WITHOUT_TRACE = 1 << 5,
 	WITHOUT_LOG = 1 << 6,
+	ON_RHEL_7 = 1 << 7,
 };
 
 extern struct snapshot *host;

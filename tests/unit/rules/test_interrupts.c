@@ -119,6 +119,12 @@ CASE(fast_interrupts_of_rdma_on_the_same_function, "irq-storm", NOT_FOUND, "clea
 		event_at(AGO(1.2) + i * 200000, 1, "irq_handler_entry 999 %s", rdma.name);
 }
 
+CASE(fast_interrupts_of_the_other_port, "irq-storm", CANNOT_TELL, "clear")
+{
+	irq_of(1)->serves_sibling = true;
+	interrupt_fast(0);
+}
+
 CASE(storms_need_a_trace, "irq-storm", CANNOT_TELL, "clear")
 {
 }
@@ -150,6 +156,22 @@ static void poll_with_no_work(bool with_rps)
 CASE(polls_bring_nothing, "napi-stuck", FOUND, "fault: napi-stuck eth0 0")
 {
 	poll_with_no_work(false);
+}
+
+TEST(rule_polls_that_tell_no_work_are_not_checked)
+{
+	host_boot(2, ON_RHEL_7);
+	poll_with_no_work(false);
+	assert_has(table(host_json(""), "not_checked_why", "class reason"), "napi-stuck needs");
+}
+
+TEST(rule_polls_bring_nothing_where_xdp_is_unknown)
+{
+	host_boot(2, 0);
+	eth0->xdp_is_known = false;
+	poll_with_no_work(false);
+	assert_string_equal(table(host_json(""), "findings", "confidence alternatives.0"),
+			    "medium xdp\n");
 }
 
 CASE(polls_whose_packets_another_cpu_receives, "napi-stuck", NOT_FOUND, "clear")
