@@ -70,9 +70,9 @@ static void doubt_lines(struct context *context, const struct findings *findings
 		if (is_explained(findings, line))
 			continue;
 		lines_add(context->scope, &context->diagnosis->doubts,
-			  "no rule explains this line of the log, from %s ago: [%s] %.200s",
+			  "no rule explains this line of the log, from %s ago: %s",
 			  say_duration(elapsed(line->time, evidence->end)).text,
-			  say_time(line->time).text, line->text);
+			  say_logged(context->scope, line));
 		quoted = line->text;
 		most_quoted--;
 	}

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Devices that cannot go. The kernel says so every 10 s, and the waiting task has the device. */
+#include "evidence/log.h"
 #include "evidence/parts.h"
 
 #define WAITING_FOR "unregister_netdevice: waiting for "
@@ -91,8 +92,7 @@ static void take_run(struct evidence *evidence, const struct run *run, struct ma
 				  .ending = ending,
 				  .sources = SOURCE(FROM_LOG) };
 	episode->duration = elapsed(episode->began.time, episode->last);
-	facts_add(scope, &episode->facts, FROM_LOG, "[%s] %.200s", say_time(run->last->time).text,
-		  run->last->text);
+	facts_add(scope, &episode->facts, FROM_LOG, "%s", say_logged(scope, run->last));
 }
 
 void departures_collect(struct evidence *evidence)

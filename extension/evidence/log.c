@@ -274,6 +274,16 @@ const struct logged *log_last(const struct logged_lines *lines, unsigned kinds, 
 	return NULL;
 }
 
+const char *say_logged(struct scope *scope, const struct logged *line)
+{
+	size_t length = strlen(line->text), shown = min_u64(length, MOST_QUOTED_BYTES);
+
+	while (shown < length && shown > MOST_QUOTED_BYTES / 2 && line->text[shown] != ' ')
+		shown--;
+	return scope_printf(scope, "[%s] %.*s%s", say_time(line->time).text, (int)shown, line->text,
+			    shown < length ? " ..." : "");
+}
+
 void log_quote(struct scope *scope, struct facts *facts, const struct logged_lines *lines,
 	       unsigned kinds, int32_t queue, uint64_t from, uint64_t until)
 {
@@ -290,8 +300,8 @@ void log_quote(struct scope *scope, struct facts *facts, const struct logged_lin
 		if (quoted & LOGGED(line->kind))
 			more++;
 		else
-			facts_add(scope, facts, FROM_LOG, "[%s] %.*s", say_time(line->time).text,
-				  MOST_QUOTED_BYTES, line->text);
+			*vec_push(scope, facts) =
+				(struct fact){ FROM_LOG, say_logged(scope, line) };
 		quoted |= LOGGED(line->kind);
 		last = line->time;
 	}

@@ -12,6 +12,8 @@ const struct logged *log_first(const struct logged_lines *lines, unsigned kinds,
 const struct logged *log_last(const struct logged_lines *lines, unsigned kinds, uint64_t from,
 			      uint64_t until);
 
+/* With its time, and cut short if it is long. */
+const char *say_logged(struct scope *scope, const struct logged *line);
 /* Quotes the first line of each kind that is not about another queue, and counts the rest. */
 void log_quote(struct scope *scope, struct facts *facts, const struct logged_lines *lines,
 	       unsigned kinds, int32_t queue, uint64_t from, uint64_t until);

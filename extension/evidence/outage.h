@@ -43,8 +43,9 @@ struct path {
 
 struct neighbour_evidence {
 	const struct neighbour *state;
-	/* Of its device and IP version: the others that resolve, and the gateways among them. */
-	uint64_t others_resolved, gateways_resolved;
+	/* Of its device and IP version: those that resolve, the gateways among them, and the rest.
+	 */
+	uint64_t others_resolved, gateways_resolved, unresolved;
 	/* The least time since its questions began to go unanswered, and since its last answer. */
 	uint64_t unanswered_for, unconfirmed_for;
 	bool failed_before, is_on_wire;

@@ -191,7 +191,7 @@ static bool is_on_wire(const struct net_device *device)
 }
 
 struct resolved {
-	uint64_t all, gateways;
+	uint64_t all, gateways, rest;
 };
 
 static void take_neighbours(struct finder *finder)
@@ -208,6 +208,8 @@ static void take_neighbours(struct finder *finder)
 		if (entry->state & RESOLVED) {
 			RESOLVED_OF(entry)->all++;
 			RESOLVED_OF(entry)->gateways += entry->is_default_gateway;
+		} else if (entry->state & (NUD_INCOMPLETE | NUD_FAILED)) {
+			RESOLVED_OF(entry)->rest++;
 		}
 	vec_each(entry, &snapshot->neighbours.all) {
 		if (!(entry->state & (NUD_INCOMPLETE | NUD_FAILED | NUD_PROBE)))
@@ -221,6 +223,7 @@ static void take_neighbours(struct finder *finder)
 			.state = entry,
 			.others_resolved = RESOLVED_OF(entry)->all,
 			.gateways_resolved = RESOLVED_OF(entry)->gateways,
+			.unresolved = RESOLVED_OF(entry)->rest,
 			.unanswered_for = age_before_panic(evidence, entry->updated_age),
 			.unconfirmed_for = life,
 			/* Only a failure leads back to INCOMPLETE from any other state. */

@@ -147,7 +147,7 @@ static size_t count_confirmed(const struct survey *survey, const struct channel 
 		if (wanted >= bytes && wanted <= bytes + spare)
 			fitting = count;
 		/* An address is soon used again, so the ring must have room for all that follow. */
-		if (packet->address == oldest && !wanted &&
+		if (oldest && packet->address == oldest && !wanted &&
 		    count <= channel->ring->outstanding.value)
 			return count;
 	}

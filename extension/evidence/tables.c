@@ -51,8 +51,8 @@ static struct episode *episode_of(struct evidence *evidence, struct run run, enu
 				     .sources = SOURCE(FROM_LOG) };
 	episode->duration =
 		episode->last > run.first->time ? episode->last - run.first->time : NO_TIME;
-	facts_add(evidence->scope, &episode->facts, FROM_LOG, "[%s] %.200s",
-		  say_time(run.first->time).text, run.first->text);
+	facts_add(evidence->scope, &episode->facts, FROM_LOG, "%s",
+		  say_logged(evidence->scope, run.first));
 	if (run.count > 1)
 		facts_add(evidence->scope, &episode->facts, FROM_LOG,
 			  "and %" PRIu64 " more such line%s, up to %s", run.count - 1,

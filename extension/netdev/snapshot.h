@@ -21,7 +21,7 @@ struct task {
 	uint64_t address; /* 0 if there is no such task */
 	int32_t pid, cpu;
 	const char *comm;
-	char state; /* R, S, D or T as ps has them, or ? */
+	char state; /* R, S, D, I or T as ps has them, or ? */
 	bool on_cpu, real_time;
 	/* Since it last ran, since it got its CPU, and since it began to wait for one. */
 	uint64_t idle_for, running_for, waiting_for;

@@ -4,6 +4,7 @@
 #define TASK_INTERRUPTIBLE 1
 #define TASK_UNINTERRUPTIBLE 2
 #define TASK_STOPPED_OR_TRACED 12
+#define TASK_NOLOAD 0x400
 #define TASK_RTLOCK_WAIT 0x1000
 #define SCHED_FIFO 1
 #define SCHED_RR 2
@@ -16,6 +17,8 @@ char task_state(struct target *target, uint64_t task)
 		return 'R';
 	if (state.value & TASK_STOPPED_OR_TRACED)
 		return 'T';
+	if ((state.value & TASK_UNINTERRUPTIBLE) && (state.value & TASK_NOLOAD))
+		return 'I';
 	if (state.value & (TASK_UNINTERRUPTIBLE | TASK_RTLOCK_WAIT))
 		return 'D';
 	return state.value & TASK_INTERRUPTIBLE ? 'S' : '?';

@@ -57,3 +57,56 @@ def test_damage_is_never_clear(damage, tmp_path):
     assert "peer0" in text
     if "list" not in damage and damage != "device excluded":
         assert "unknown" in text[text.index("\neth0"):text.index("\npeer0")]
+
+
+def addresses(dump, expressions):
+    """The physical address that each of gdb's expressions points to."""
+    outputs = crash.run(dump, [f"p/x (unsigned long)({text})" for text in expressions])
+    virtual = [int(re.search(r"= (0x\w+)", text)[1], 16) for text in outputs]
+    return list(zip(virtual, physical(dump, virtual)))
+
+
+@functools.cache
+def globals_of(name):
+    dump = crash.sample(name)
+    state, sockets = crash.documents(dump, "state", "sockets all")
+    device, = (d for d in state["devices"] if d["name"] == "eth0")
+    wanted = {
+        "devices": "&init_net.dev_base_head",
+        "namespaces": "&net_namespace_list",
+        "ring": "&global_trace.array_buffer.buffer",
+        "log": "prb->text_data_ring.data",
+        "state": f"&((struct net_device *){device['address']})->state",
+        "qdisc": f"&((struct Qdisc *){device['queues'][0]['qdisc']['address']})->q",
+        "irq": device["irqs"][0]["address"],
+        "socket": sockets["sockets"][0]["address"],
+    }
+    return dict(zip(wanted, addresses(dump, wanted.values())))
+
+
+def self_linked(place):
+    return place[1], place[0].to_bytes(8, "little") * 2
+
+
+# Each of these could pass for an empty list, an idle device or a fault.
+PLAUSIBLE = {
+    "empty device list": ("tx-hang", lambda at: self_linked(at["devices"])),
+    "empty namespace list": ("healthy", lambda at: self_linked(at["namespaces"])),
+    "zeroed socket": ("healthy", lambda at: (at["socket"][1] & ~4095, bytes(4096))),
+    "state of zeros": ("healthy", lambda at: (at["state"][1], bytes(8))),
+    "state of ones": ("healthy", lambda at: (at["state"][1], b"\xff" * 8)),
+    "no ring buffer": ("healthy", lambda at: (at["ring"][1], bytes(8))),
+    "zeroed log": ("healthy", lambda at: (at["log"][1], bytes(8192))),
+    "irq_desc of ones": ("healthy", lambda at: (at["irq"][1], b"\xff" * 256)),
+    "qdisc length of ones": ("healthy", lambda at: (at["qdisc"][1], b"\xff" * 24)),
+}
+
+
+@pytest.mark.parametrize("damage", PLAUSIBLE)
+def test_damage_is_not_taken_for_fact(damage, tmp_path):
+    sample, overwrite = PLAUSIBLE[damage]
+    dump = Patched(crash.sample(sample))
+    dump.write(*overwrite(globals_of(sample)))
+    diagnosis, = crash.documents(dump.save(tmp_path / "vmcore"), "diagnose")
+    assert (diagnosis["verdict"], diagnosis["findings"]) == ("unknown", [])
+    assert re.search("damaged|unreadable|not all", " ".join(diagnosis["doubts"]))

@@ -109,7 +109,8 @@ def test_diagnosis_of_another_device_and_with_a_longer_stall():
 def test_the_checks_that_a_finding_suggests_run():
     facts = crash.sample("tx-hang").facts
     finding, = shown("tx-hang")["diagnose json"]["findings"]
-    output, = crash.run(crash.sample("tx-hang"), finding["checks"])
+    output, *others = crash.run(crash.sample("tx-hang"), finding["checks"])
+    assert others and not any(re.match(r"\w+: ", text) for text in others)
     queued, completed = (int(re.search(rf"num_{what} = (\d+)", output)[1])
                          for what in ("queued", "completed"))
     assert queued - completed == int(facts["inflight_bytes"])

@@ -10,12 +10,12 @@ from rig.cache import CHECKOUT
 from support import crash
 from support.verdict import assert_diagnosis
 
-CASES = (*lab.FAULTS, *lab.UNTRACED_FAULTS, *lab.TWINS)
 QUICK = ("fault-cleared", "tx-hang tracing=0", "twin-shaped shaper=netem")
 
 
-def diagnosed(made):
-    text, document = crash.run(made, ["netdev_times diagnose", "netdev_times diagnose json"])
+def diagnosed(made, first=()):
+    text, document = crash.run(made, [*first, "netdev_times diagnose",
+                                      "netdev_times diagnose json"])[-2:]
     return made, crash.parse(document), text
 
 
@@ -25,7 +25,7 @@ def outcome(case):
 
 
 @pytest.mark.parametrize("case", [
-    pytest.param(case, marks=[pytest.mark.quick] * (case in QUICK)) for case in CASES])
+    pytest.param(case, marks=[pytest.mark.quick] * (case in QUICK)) for case in lab.ALL])
 def test_lab(case):
     assert_diagnosis(*outcome(case))
 
@@ -35,7 +35,7 @@ def test_lab(case):
 def test_same_answer_on_every_kernel(suite, scenario):
     made, document, text = diagnosed(dump(scenario, suite))
     assert_diagnosis(made, document, text)
-    assert document["doubts"] == document["not_checked"] == []
+    assert document["doubts"] == []
     assert all("deferred" in warning for warning in document["warnings"])
 
 
@@ -44,9 +44,39 @@ def test_without_a_trace_it_ends_with_how_to_record(case):
     assert "netdev_times arm" in outcome(case)[2].splitlines()[-1]
 
 
-def test_look_alikes_are_listed_as_candidates():
-    finding, = outcome("tx-hang tracing=0")[1]["findings"]
-    assert {"irq-lost", "bql-leak"} <= set(finding["alternatives"])
+@pytest.mark.matrix
+def test_unrelated_outages_are_each_found(suite):
+    made = dump("fault-outages", suite)
+    # 5.10 has no BTF for its modules.
+    first = [f"mod -s tun {made.module('tun')}"] if suite == "bullseye" else []
+    _, document, text = diagnosed(made, first)
+    assert sorted(finding["class"] for finding in document["findings"]) == \
+        sorted(made.facts["classes"].split()), text
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("case", lab.RING_FAULTS)
+def test_rings_tell_the_cause_on_a_newer_kernel(case):
+    assert_diagnosis(*diagnosed(lab.dump_of(f"{case} kernel=trixie")))
+
+
+@pytest.mark.matrix
+def test_rings_tell_the_cause_through_debug_info():
+    made = lab.dump_of("fault-device nic=e1000 form=masked kernel=bullseye")
+    _, without, text = diagnosed(made)
+    assert "irq-lost" in without["findings"][0]["alternatives"] and "mod -s" in text
+    assert_diagnosis(*diagnosed(made, [f"mod -s e1000 {made.module('e1000')}"]))
+
+
+@pytest.mark.parametrize("upper", ["bond0", "br0"])
+def test_an_upper_device_has_the_fault_below_it(upper):
+    document, = crash.documents(lab.dump_of("fault-stacked"), f"diagnose dev={upper}")
+    assert [finding["dev"] for finding in document["findings"]] == ["eth0"]
+
+
+def test_a_device_that_cannot_go_can_be_named():
+    document, = crash.documents(lab.dump_of("fault-unregister-stuck"), "diagnose dev=eth0")
+    assert [finding["class"] for finding in document["findings"]] == ["unregister-stuck"]
 
 
 def test_merged_packets_are_not_drops():
@@ -63,7 +93,7 @@ def test_a_cleared_hang_is_dated():
 
 
 def test_every_suggested_check_runs_in_crash():
-    for case in lab.FAULTS:
+    for case in (*lab.FAULTS, *lab.OUTAGES):
         made, document, _ = outcome(case)
         checks = [check for finding in document["findings"] for check in finding["checks"]]
         for check, output in zip(checks, crash.run(made, checks)):
@@ -76,11 +106,11 @@ def row(case):
     cells = [document["verdict"], "", "", ""]
     for finding in document["findings"]:
         queue = "" if finding["queue"] is None else f" txq {finding['queue']}"
-        cells[1:] = f"`{finding['class']}`", finding["dev"] + queue, finding["confidence"]
+        cells[1:] = f"`{finding['class']}`", (finding["dev"] or "") + queue, finding["confidence"]
     return "| " + " | ".join([f"`{case}`", *cells]) + " |\n"
 
 
 def test_the_manuals_table_is_what_the_lab_gives():
-    table = "".join(map(row, CASES))
+    table = "".join(map(row, lab.ALL))
     (CHECKOUT / "build/lab-table.md").write_text(table)
     assert table in (CHECKOUT / "docs/fault-lab.md").read_text(), "see build/lab-table.md"

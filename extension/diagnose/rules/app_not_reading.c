@@ -111,8 +111,8 @@ static struct finding *report_queue(struct context *context, const struct read_q
 	date_by_age(context, finding, age);
 	cite(context, finding, FROM_STATE, "%s", queue->figures);
 	if (queue->complaint)
-		cite(context, finding, FROM_LOG, "[%s] %s", say_time(queue->complaint->time).text,
-		     queue->complaint->text);
+		cite(context, finding, FROM_LOG, "%s",
+		     say_logged(context->scope, queue->complaint));
 	name_reader(context, finding, reader);
 	if (queue->check)
 		*vec_push(context->scope, &finding->checks) = queue->check;

@@ -3,6 +3,7 @@
 #include "diagnose/rule.h"
 
 #define MOST_PORTS_CITED 4
+#define NEGOTIATION_TIME (5 * NS_PER_SEC)
 
 static void date_by_loss(struct context *context, struct finding *finding, uint64_t lost_at)
 {
@@ -23,7 +24,10 @@ static const char *say_port(struct scope *scope, const struct bond *bond,
 	return scope_printf(scope, "port %s: %s%s", device->name, state,
 			    bond->is_lacp && port->partner
 				    ? scope_printf(scope, "; aggregator %s, LACP partner %s",
-						   say_number(port->aggregator).text, port->partner)
+						   say_number(port->aggregator).text,
+						   port->partner[strspn(port->partner, "0:")]
+							   ? port->partner
+							   : "none")
 				    : "");
 }
 
@@ -176,6 +180,13 @@ static struct answer on_device(struct context *context, const struct subject *su
 	if (down_for < evidence->thresholds.stall)
 		return suspect(context, "it lost its carrier only %s before the dump",
 			       say_duration(down_for).text);
+	/* A driver that logs its link says nothing of a restart, after which it must negotiate. */
+	if (down_for == NO_TIME &&
+	    link->unused_for < (log_last(&device->log, LINK_LINES, 0, NO_TIME)
+					? NEGOTIATION_TIME
+					: evidence->thresholds.stall))
+		return suspect(context, "it has no carrier, but was sending %s before the dump",
+			       say_duration(link->unused_for).text);
 
 	uint64_t ago = min_u64(down_for, link->unused_for);
 

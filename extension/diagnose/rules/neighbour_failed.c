@@ -4,6 +4,7 @@
 
 /* TCP waits up to this long between two tries. */
 #define STILL_WANTED (120 * NS_PER_SEC)
+#define SCAN 16
 
 static struct finding *report_neighbour(struct context *context,
 					const struct neighbour_evidence *neighbour)
@@ -66,6 +67,11 @@ static struct answer on_neighbour(struct context *context, const struct subject 
 				  address.text);
 		return not_found("it is no gateway, and one dead host is no outage");
 	}
+	if (neighbour->unresolved >= SCAN)
+		return suspect(context,
+			       "none of its %" PRIu64 " neighbours resolves; a scan of an "
+			       "empty link looks the same",
+			       neighbour->unresolved);
 
 	struct finding *finding = report_neighbour(context, neighbour);
 

@@ -91,8 +91,8 @@ static struct answer on_device(struct context *context, const struct subject *su
 
 		finding->episode.ending =
 			context->evidence->coverage.current ? ONGOING : END_UNKNOWN;
-		cite(context, finding, FROM_LOG, "[%s] %.200s",
-		     say_time(device->failed_refill->time).text, device->failed_refill->text);
+		cite(context, finding, FROM_LOG, "%s",
+		     say_logged(context->scope, device->failed_refill));
 		leave_open(context, finding, "quiet-peer",
 			   "the peer went quiet, and the rest is chance");
 		suggest_check(context, finding, "log | grep -A30 'page allocation failure'");

@@ -87,8 +87,8 @@ static struct answer on_cpu(struct context *context, const struct subject *subje
 		return not_found("it is inside a NAPI's poll");
 
 	const char *task = say_task(context->scope, &state->current);
-	struct finding *finding = report(context, "CPU %u kept from %s by %s", state->cpu,
-					 irqs_off ? "interrupts" : "softirqs", task);
+	struct finding *finding =
+		report(context, "%s held off by %s", irqs_off ? "interrupts" : "softirqs", task);
 	bool work_waits =
 		add_devices(context, finding, irqs_off) || (state->pending.value & PENDING_NET);
 
@@ -99,6 +99,9 @@ static struct answer on_cpu(struct context *context, const struct subject *subje
 			"waits there (bt -c %u)",
 			state->cpu, state->in_softirq.value ? " in a softirq" : "",
 			say_duration(cpu->starved_for).text, task, state->cpu);
+	if (finding->device)
+		finding->summary =
+			scope_printf(context->scope, "%s on CPU %u", finding->summary, state->cpu);
 	date_by_age(context, finding, cpu->starved_for);
 	cite_cpu(context, finding, cpu, irqs_off);
 	rule_out(context, finding, "the panic itself, a pause of the whole machine");

@@ -157,9 +157,8 @@ static struct answer on_machine(struct context *context, const struct subject *s
 	(void)subject;
 	if (!line)
 		return not_found("each recent hang in the log has its device");
-	return suspect(context,
-		       "the log reports a hang of a device that is gone or ambiguous: [%s] %.200s",
-		       say_time(line->time).text, line->text);
+	return suspect(context, "the log reports a hang of a device that is gone or ambiguous: %s",
+		       say_logged(context->scope, line));
 }
 
 const struct rule tx_not_completing_rule = { "tx-not-completing", NO_SENDS,

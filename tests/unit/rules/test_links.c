@@ -53,6 +53,11 @@ CASE(link_has_been_down_for_weeks, "link-down", CANNOT_TELL, "unknown")
 	unplug(with_address(add_eth1(), 1), NOW - 30 * DAY);
 }
 
+CASE(link_is_negotiating_after_a_restart, "link-down", CANNOT_TELL, "unknown")
+{
+	with_address(add_eth1(), 1)->carrier = known(0);
+}
+
 static struct net_device *add_bond1(void)
 {
 	struct net_device *bond = with_address(add_upper("bond1", "bond", add_eth1()), 1);

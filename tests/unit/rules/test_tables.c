@@ -47,6 +47,17 @@ CASE(gateway_that_nothing_needs_has_failed, "neighbour-failed", NOT_FOUND, "clea
 	add_neighbour(254, NUD_FAILED, DAY)->used_age = DAY;
 }
 
+CASE(only_peer_on_the_link_has_failed, "neighbour-failed", FOUND, "fault: neighbour-failed eth0 -")
+{
+	add_neighbour(2, NUD_FAILED, SECOND);
+}
+
+CASE(empty_link_is_scanned, "neighbour-failed", CANNOT_TELL, "unknown")
+{
+	for (uint8_t host_part = 2; host_part < 100; host_part++)
+		add_neighbour(host_part, NUD_FAILED, SECOND);
+}
+
 CASE(gateway_is_being_probed, "neighbour-failed", CANNOT_TELL, "unknown")
 {
 	add_neighbour(254, NUD_PROBE, 2 * SECOND);

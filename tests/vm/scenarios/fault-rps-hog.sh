@@ -10,11 +10,11 @@ echo 2 >/sys/class/net/eth0/queues/rx-0/rps_cpus
 good_start
 save_results
 stream_in gap=2000
+expect_fault softirq-starved None
 on_cpu 1 traffic hog &
 sleep 0.5
 # A burst that takes more than one round of softirqs hands them over to ksoftirqd.
 udp_in 100 gap=0 size=6000 gso=100
-expect_fault softirq-starved None
 fact task hog
 fact at_least 10
 sleep 12

@@ -19,7 +19,6 @@ END
 in_peer /bin/ip neighbour flush dev peer0 nud permanent
 wait_until ping -c 1 -W 1 "$PEER"
 good_start
-fact upper_devices "bond0 br0"
 if [ "$FAULT" = 1 ]; then
 	expect_fault tx-not-completing eth0 0
 	e1000_write 03 tx-control 0
