@@ -21,6 +21,11 @@ struct finder {
 	/* By the id of a device and a gateway. */
 	struct intern_table keys;
 	VEC(struct subject) paths;
+	/* For each device and IP version: its gateway if it has just one. */
+	struct sole_gateway {
+		const struct ip_address *address;
+		bool several;
+	} * gateways;
 };
 
 static uint32_t address_id(const struct finder *finder, struct ip_address address)
@@ -75,7 +80,7 @@ static uint64_t silence_of(const struct evidence *evidence, const struct tcp_det
 		       : NO_TIME;
 }
 
-/* A route that keeps failing is dropped from the socket, and the source address is what is left. */
+/* TCP drops its cached route after a few timeouts, and the source address is what is left. */
 static const struct net_device *device_of(const struct finder *finder,
 					  const struct inet_socket *socket)
 {
@@ -83,6 +88,57 @@ static const struct net_device *device_of(const struct finder *finder,
 		socket->device ? socket->device : owner_of(finder, socket->src);
 
 	return device && (socket->device || device->net == socket->net) ? device : NULL;
+}
+
+static size_t slot_of(const struct finder *finder, const struct net_device *device, uint8_t version)
+{
+	return 2 * (size_t)(device - finder->evidence->snapshot->devices->all.items) +
+	       (version == 6);
+}
+
+static void index_gateways(struct finder *finder)
+{
+	const struct snapshot *snapshot = finder->evidence->snapshot;
+
+	finder->gateways = scope_array(finder->evidence->scope, 2 * snapshot->devices->all.count,
+				       struct sole_gateway);
+	vec_each(hop, &snapshot->routes.gateways) {
+		if (!hop->device)
+			continue;
+
+		struct sole_gateway *sole =
+			&finder->gateways[slot_of(finder, hop->device, hop->gateway.version)];
+
+		sole->several |= sole->address && !same_address(sole->address, &hop->gateway);
+		sole->address = &hop->gateway;
+	}
+}
+
+static bool is_on_link(const struct net_device *device, const struct ip_address *peer)
+{
+	vec_each(own, &device->link.addresses) {
+		size_t whole = min_u64(own->prefix / 8, sizeof(peer->bytes) - 1);
+
+		if (own->ip.version == peer->version &&
+		    !memcmp(own->ip.bytes, peer->bytes, whole) &&
+		    !((own->ip.bytes[whole] ^ peer->bytes[whole]) >> (8 - own->prefix % 8)))
+			return true;
+	}
+	return false;
+}
+
+static const struct ip_address *gateway_of(const struct finder *finder,
+					   const struct net_device *device,
+					   const struct inet_socket *socket)
+{
+	struct ip_address peer = address_unmapped(socket->dst);
+
+	if (socket->device || !device)
+		return socket->has_gateway ? &socket->next_hop : NULL;
+
+	const struct sole_gateway *sole = &finder->gateways[slot_of(finder, device, peer.version)];
+
+	return sole->several || is_on_link(device, &peer) ? NULL : sole->address;
 }
 
 static struct path *path_of(struct finder *finder, const struct net_device *device,
@@ -146,22 +202,22 @@ static void take_connections(struct finder *finder)
 			continue;
 
 		const struct net_device *device = device_of(finder, socket);
+		const struct ip_address *gateway = gateway_of(finder, device, socket);
 
 		count_silent(evidence, path_of(finder, device, NULL, true), socket);
-		if (socket->has_gateway)
-			count_silent(evidence, path_of(finder, device, &socket->next_hop, true),
-				     socket);
+		if (gateway)
+			count_silent(evidence, path_of(finder, device, gateway, true), socket);
 	}
 	vec_each(socket, &evidence->snapshot->inet.all) {
 		if (!finder->paths.count || !is_connected(socket))
 			continue;
 
 		const struct net_device *device = device_of(finder, socket);
+		const struct ip_address *gateway = gateway_of(finder, device, socket);
 
 		count_rest(evidence, path_of(finder, device, NULL, false), socket);
-		if (socket->has_gateway)
-			count_rest(evidence, path_of(finder, device, &socket->next_hop, false),
-				   socket);
+		if (gateway)
+			count_rest(evidence, path_of(finder, device, gateway, false), socket);
 	}
 	vec_each(subject, &finder->paths) {
 		struct path *path = (struct path *)subject->path;
@@ -201,29 +257,29 @@ static void take_neighbours(struct finder *finder)
 	struct resolved *resolved =
 		scope_array(evidence->scope, 2 * snapshot->devices->all.count, struct resolved);
 
-#define RESOLVED_OF(entry)                                                                         \
-	(&resolved[2 * ((entry)->device - snapshot->devices->all.items) +                          \
-		   ((entry)->ip.version == 6)])
-	vec_each(entry, &snapshot->neighbours.all)
-		if (entry->state & RESOLVED) {
-			RESOLVED_OF(entry)->all++;
-			RESOLVED_OF(entry)->gateways += entry->is_default_gateway;
-		} else if (entry->state & (NUD_INCOMPLETE | NUD_FAILED)) {
-			RESOLVED_OF(entry)->rest++;
-		}
+	vec_each(entry, &snapshot->neighbours.all) {
+		struct resolved *link =
+			&resolved[slot_of(finder, entry->device, entry->ip.version)];
+
+		link->all += (entry->state & RESOLVED) != 0;
+		link->gateways += (entry->state & RESOLVED) && entry->is_default_gateway;
+		link->rest += (entry->state & (NUD_INCOMPLETE | NUD_FAILED)) != 0;
+	}
 	vec_each(entry, &snapshot->neighbours.all) {
 		if (!(entry->state & (NUD_INCOMPLETE | NUD_FAILED | NUD_PROBE)))
 			continue;
 
 		struct neighbour_evidence *neighbour =
 			scope_new(evidence->scope, struct neighbour_evidence);
+		const struct resolved *link =
+			&resolved[slot_of(finder, entry->device, entry->ip.version)];
 		uint64_t life = elapsed(HEAD_START, entry->confirmed_age);
 
 		*neighbour = (struct neighbour_evidence){
 			.state = entry,
-			.others_resolved = RESOLVED_OF(entry)->all,
-			.gateways_resolved = RESOLVED_OF(entry)->gateways,
-			.unresolved = RESOLVED_OF(entry)->rest,
+			.others_resolved = link->all,
+			.gateways_resolved = link->gateways,
+			.unresolved = link->rest,
 			.unanswered_for = age_before_panic(evidence, entry->updated_age),
 			.unconfirmed_for = life,
 			/* Only a failure leads back to INCOMPLETE from any other state. */
@@ -238,7 +294,6 @@ static void take_neighbours(struct finder *finder)
 			(struct subject){ ON_NEIGHBOUR, evidence_of(evidence, entry->device),
 					  .neighbour = neighbour };
 	}
-#undef RESOLVED_OF
 	scope_free(evidence->scope, resolved);
 }
 
@@ -247,6 +302,7 @@ void paths_collect(struct evidence *evidence)
 	struct finder finder = { .evidence = evidence };
 
 	index_addresses(&finder);
+	index_gateways(&finder);
 	take_neighbours(&finder);
 	take_connections(&finder);
 }

@@ -30,6 +30,9 @@ def assert_diagnosis(made, document, text):
     if finding["ongoing"] is None:
         # Only the trace shows these, and it stopped some time before the dump.
         assert finding["class"] in ("drops", "rx-stalled", "irq-storm"), text
+    elif facts.get("shows") == "tcp_max_orphans":
+        # The kernel may have reset every orphan by the time of the dump.
+        assert finding["ongoing"] != ("orphan 0 " in (made.results / "sockstat").read_text()), text
     else:
         assert finding["ongoing"] == (facts["ongoing"] == "1"), text
     if finding["since"] is not None:

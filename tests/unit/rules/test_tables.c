@@ -109,6 +109,22 @@ CASE(one_gateway_of_two_is_dead, "peer-silent", FOUND, "fault: peer-silent eth0 
 	add_connections(eth0, 100, ANSWERED, 254);
 }
 
+CASE(all_beyond_the_gateway_is_dead, "peer-silent", FOUND, "fault: peer-silent eth0 -")
+{
+	add_connections(with_address(eth0, 0), 12, SILENT, 254);
+	vec_each(socket, &host->inet.all) {
+		socket->src = ipv4(0, 1);
+		socket->net = eth0->net;
+		socket->device = NULL;
+		socket->has_gateway = false;
+	}
+	add_connections(eth0, 100, ANSWERED, 2);
+	vec_each(socket, &host->inet.all)
+		socket->has_gateway = false;
+	*vec_push(SCOPE, &host->routes.gateways) =
+		(struct next_hop){ .device = eth0, ipv4(0, 254) };
+}
+
 CASE(busy_server_has_dead_peers, "peer-silent", NOT_FOUND, "clear")
 {
 	add_connections(eth0, 12, SILENT, 254);
