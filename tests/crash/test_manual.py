@@ -73,3 +73,11 @@ def test_options_page_names_every_word(vocabulary):
 def test_links_lead_somewhere(page):
     links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_every_class_has_a_page():
+    document, = crash.documents(crash.sample("tx-hang"), "diagnose explain")
+    classes = {answer["class"] for subject in document["explain"] for answer in subject["answers"]}
+    assert classes == {page.stem for page in (CHECKOUT / "docs/classes").glob("*.md")}
+    assert classes == set(re.findall(r"\(classes/(.*?)\.md\)",
+                                     (CHECKOUT / "docs/diagnosis.md").read_text()))
