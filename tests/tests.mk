@@ -2,7 +2,7 @@
 # The tests that need no guest, and the linters.
 
 TEST_PACKAGES := binutils busybox-static jq parallel python3-pexpect python3-pytest trace-cmd \
-	linux-perf chromium scdoc less procps
+	linux-perf chromium scdoc less procps tshark
 LINT_PACKAGES := clang-format clang-tidy flake8 libcjson-dev libcmocka-dev shellcheck
 JOBS ?= $(shell nproc)
 

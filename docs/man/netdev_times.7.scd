@@ -61,6 +61,11 @@ without them.
 	Each driver's rings: their indexes, what is outstanding, what is done and not
 	cleaned, and the descriptors around the consumer.
 
+*stuck*
+	The packets that were waiting at the dump in a ring, a qdisc, a neighbour's
+	queue, a CPU's backlog or an unread socket, by place, flow and process. It
+	needs no trace.
+
 *drops*
 	Drops by reason, symbol and device.
 
@@ -70,8 +75,8 @@ without them.
 
 *export*
 	Writes *out*=_FILE_, whole or not at all. The name's ending picks the kind:
-	.html is a report for people, .dat is for *trace-cmd*(1) and KernelShark, and
-	.json is for Perfetto.
+	.html is a report for people, .pcapng has the packets of *stuck* for Wireshark,
+	.dat is for *trace-cmd*(1) and KernelShark, and .json is for Perfetto.
 
 *info*
 	Every trace buffer: clock, events, filters, coverage and damage.
@@ -122,7 +127,7 @@ written 500us, 2ms, 1.5s, 10min, 2h or 3d.
 	Only runs or packets with a stage longer than _D_.
 
 *src*=_ADDR_[/_LEN_]
-	The IPv4 or IPv6 source, or a socket's own address. For packets, this needs
+	The IPv4 or IPv6 source, or a socket's own address. In a trace, this needs
 	the recorder's address probes.
 
 *dst*=_ADDR_[/_LEN_]
@@ -171,6 +176,9 @@ written 500us, 2ms, 1.5s, 10min, 2h or 3d.
 
 *out*=_FILE_
 	Where *export* writes.
+
+*payload*
+	With *stuck* or a .pcapng file, the customer's data too, and not only headers.
 
 *addresses*
 	With *arm*, record IP addresses and ports too.

@@ -122,6 +122,8 @@ static struct life *new_life(struct tx_tracker *tracker, const struct event *eve
 				       .flow = event->flow,
 				       .cpu = event->cpu,
 				       .pid = event->pid,
+				       .sent_by_task = event->kind == EV_QUEUE && event->pid > 0 &&
+						       !(event->flags & (IN_HARDIRQ | IN_SOFTIRQ)),
 				       .queue = NO_INDEX,
 				       .drop_reason = ABSENT,
 			       } };

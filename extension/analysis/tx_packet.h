@@ -25,6 +25,7 @@ struct tx_packet {
 	int32_t pid, queue, drop_reason;
 	struct offload offload;
 	enum tx_outcome outcome;
+	bool sent_by_task;	/* `pid` sent it, and was not merely interrupted */
 	bool looped_back;	/* as on lo and veth: the receiver frees it */
 	bool outlived_timeout;	/* so its free may be a reset's doing */
 	bool free_was_deferred; /* so the driver was done with it before `ended` */
@@ -63,6 +64,12 @@ static inline uint64_t tx_qdisc_time(const struct tx_packet *packet)
 static inline uint64_t tx_driver_time(const struct tx_packet *packet)
 {
 	return elapsed(tx_handed_at(packet), packet->ended);
+}
+
+/* BQL also counts padding, and the headers that segmentation will repeat. */
+static inline uint32_t tx_most_uncounted(const struct tx_packet *packet)
+{
+	return 64 + (packet->offload.gso_size ? packet->len / 8 : 0);
 }
 
 static inline bool tx_is_unfinished(const struct tx_packet *packet)

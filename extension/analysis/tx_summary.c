@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/tx_summary.h"
 
-#define CHECKSUM_PARTIAL 3
 #define VLAN_ID_MASK 0xfff
 
 static void add_stuck(struct tx_summary *summary, const struct tx_packet *packet)
@@ -66,4 +65,31 @@ const char *tx_describe(const struct trace *trace, const struct tx_packet *packe
 	if (packet->flow)
 		lines_add(scope, &parts, "%s", flow_text(trace_flow(trace, packet->flow)).text);
 	return lines_join(scope, &parts, parts.count);
+}
+
+const struct owner *tx_owner(struct trace *trace, const struct tx_packet *packet,
+			     const struct stream_key *stream)
+{
+	if (stream && stream->owner)
+		return stream->owner;
+	if (!packet->sent_by_task)
+		return NULL;
+
+	struct owner *owner = scope_new(trace->scope, struct owner);
+
+	*owner = owner_in_trace(trace, packet->pid);
+	return owner;
+}
+
+const char *tx_say_whose(struct trace *trace, const struct tx_packet *packet,
+			 const struct stream_key *stream)
+{
+	const struct owner *owner = tx_owner(trace, packet, stream);
+	struct lines parts = { 0 };
+
+	if (stream && (!packet->flow || stream->inner))
+		lines_add(trace->scope, &parts, "%s", say_stream(stream).text);
+	if (owner)
+		lines_add(trace->scope, &parts, "sent by %s", say_owner(owner).text);
+	return parts.count ? lines_join(trace->scope, &parts, parts.count) : NULL;
 }

@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "export/export.h"
 #include "util/text.h"
 
 #define MAX_WORD_SHOWN 60
@@ -135,12 +136,22 @@ static const char *parse_word(struct parser *parser)
 	return NULL;
 }
 
+/* What export takes depends on the kind of file. */
+static unsigned taken_by(const struct options *options, const struct view *view)
+{
+	if (!(view->takes & TAKES_OUT))
+		return view->takes;
+	return export_is_capture(options->settings.out_path)
+		       ? TAKES_OUT | TAKES_WAITING
+		       : view->takes & ~(TAKES_SKB | TAKES_PAYLOAD);
+}
+
 unsigned options_taken(const struct options *options)
 {
 	unsigned taken = TAKES_JSON;
 
 	for (size_t i = 0; i < options->view_count; i++)
-		taken |= options->views[i]->takes;
+		taken |= taken_by(options, options->views[i]);
 	return taken;
 }
 
@@ -172,6 +183,11 @@ static const char *check_applies(struct parser *parser, const struct option *opt
 
 	if (options_taken(parser->options) & option->group)
 		return NULL;
+	if (parser->options->views[0]->takes & option->group)
+		return scope_printf(parser->scope, "%s%s %s to a .pcapng file", option->name,
+				    option->value ? "=" : "",
+				    option->group & TAKES_WAITING ? "applies only"
+								  : "does not apply");
 	for (const struct view *view = all_views; view->name; view++)
 		if (view->takes & option->group)
 			*vec_push(parser->scope, &views) = view->name;

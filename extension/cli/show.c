@@ -44,7 +44,7 @@ void show_views(struct request *request, const struct options *options)
 		if (*request->settings.filter.met_unread_header)
 			warn(request->target->warnings,
 			     "packets whose addresses or ports are not known were left out: not "
-			     "IP, fragments, or headers that the probes could not reach");
+			     "IP, fragments, or headers that could not be reached");
 		request_print_warnings(request);
 	}
 	if (request->settings.debug && !request->target->cancelled)

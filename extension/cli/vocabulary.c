@@ -32,11 +32,14 @@ const struct view all_views[] = {
 	  "the counters of nstat, and each device's as `ip -s link` has them" },
 	{ "rings", view_rings, TAKES_DEV | TAKES_QUEUE | TAKES_ALL,
 	  "each driver's rings, with the descriptors around the consumer" },
+	{ "stuck", view_stuck, TAKES_WAITING | TAKES_ALL,
+	  "the packets that were waiting at the dump, by place, flow and process" },
 	{ "drops", view_drops, TAKES_PACKETS, "drops by reason, symbol and device" },
 	{ "stats", view_stats, TAKES_CHART | TAKES_BY | TAKES_ALL,
 	  "per device and stage: percentiles, a histogram and the slowest packets" },
-	{ "export", view_export, TAKES_CHART | TAKES_THRESHOLDS | TAKES_OUT,
-	  "write out=FILE: .html for people, .dat for trace-cmd, .json for Perfetto" },
+	{ "export", view_export, TAKES_CHART | TAKES_THRESHOLDS | TAKES_OUT | TAKES_WAITING,
+	  "write out=FILE: .html for people, .pcapng for Wireshark, .dat for trace-cmd, .json for "
+	  "Perfetto" },
 	{ "info", view_info, TAKES_BUFFER,
 	  "every trace buffer: clock, events, filters, coverage and damage" },
 	{ "events", view_events, TAKES_TRACE | TAKES_SKB,
@@ -129,6 +132,7 @@ PARSER(set_recent, set_threshold(&settings->thresholds.recent, value, 0))
 PARSER(set_explain, set_flag(&settings->explain))
 PARSER(set_all, set_flag(&settings->all))
 PARSER(set_out, set_text(&settings->out_path, value))
+PARSER(set_payload, set_flag(&settings->payload))
 PARSER(set_addresses, set_flag(&settings->addresses))
 PARSER(set_json, set_flag(&settings->json))
 
@@ -148,7 +152,7 @@ const struct option all_options[] = {
 	  "the last D before the final event; durations are 500us, 2ms, 1.5s" },
 	{ "slower", "D", TAKES_SLOWER, set_slower, "only runs or packets with a stage longer than D" },
 	{ "src", "ADDR[/LEN]", TAKES_FLOW, set_source,
-	  "a socket's own address, or a packet's source (which needs the recorder's address probes)" },
+	  "a socket's own address, or a packet's source (a trace needs the recorder's address probes)" },
 	{ "dst", "ADDR[/LEN]", TAKES_FLOW, set_destination, "the same, for the peer or the destination" },
 	{ "port", "N", TAKES_FLOW, set_port, "the same, for the source or destination port" },
 	{ "instance", "NAME", TAKES_BUFFER, set_instance,
@@ -173,6 +177,8 @@ const struct option all_options[] = {
 	  "with diagnose, each rule's answer and the values it rests on" },
 	{ "all", NULL, TAKES_ALL, set_all, "show everything that the text would fold" },
 	{ "out", "FILE", TAKES_OUT, set_out, "where export writes" },
+	{ "payload", NULL, TAKES_PAYLOAD, set_payload,
+	  "with stuck or a .pcapng file, the customer's data too, and not only headers" },
 	{ "addresses", NULL, TAKES_ADDRESSES, set_addresses,
 	  "with arm, record IP addresses and ports too" },
 	{ "json", NULL, TAKES_JSON, set_json, "one JSON document instead of text" },

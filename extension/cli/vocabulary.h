@@ -24,7 +24,11 @@ enum option_group {
 	TAKES_EXPLAIN = 1 << 15,
 	TAKES_ALL = 1 << 16,
 	TAKES_SKB = 1 << 17,
+	TAKES_PAYLOAD = 1 << 18,
 };
+
+/* For the packets that wait in the dump, of which no trace is needed. */
+#define TAKES_WAITING (TAKES_DEV | TAKES_QUEUE | TAKES_PID | TAKES_FLOW | TAKES_SKB | TAKES_PAYLOAD)
 
 struct view {
 	const char *name;

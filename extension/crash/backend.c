@@ -16,20 +16,21 @@ struct read_call {
 	uint64_t address;
 	void *bytes;
 	size_t size;
+	int space;
 };
 
 static bool call_readmem(void *arguments)
 {
 	const struct read_call *call = arguments;
 
-	return readmem(call->address, KVADDR, call->bytes, (long)call->size, "netdev_times",
+	return readmem(call->address, call->space, call->bytes, (long)call->size, "netdev_times",
 		       RETURN_ON_ERROR | QUIET);
 }
 
 static bool read_uncached(uint64_t address, void *bytes, size_t size)
 {
 	return address <= ULONG_MAX &&
-	       survive(call_readmem, &(struct read_call){ address, bytes, size });
+	       survive(call_readmem, &(struct read_call){ address, bytes, size, KVADDR });
 }
 
 /* Each readmem() costs system calls, and small objects are read next to each other. */
@@ -55,6 +56,34 @@ static bool read_memory(void *context, uint64_t address, void *bytes, size_t siz
 	}
 	memcpy(bytes, cache->blocks[slot] + offset, size);
 	return true;
+}
+
+static bool read_physical(void *context, uint64_t physical, void *bytes, size_t size)
+{
+	(void)context;
+	return survive(call_readmem, &(struct read_call){ physical, bytes, size, PHYSADDR });
+}
+
+struct page_call {
+	ulong page;
+	physaddr_t physical;
+};
+
+static bool call_is_page_ptr(void *arguments)
+{
+	struct page_call *call = arguments;
+
+	return is_page_ptr(call->page, &call->physical);
+}
+
+static bool page_start(void *context, uint64_t page, uint64_t *physical)
+{
+	struct page_call call = { (ulong)page, 0 };
+	bool found = page <= ULONG_MAX && survive(call_is_page_ptr, &call);
+
+	(void)context;
+	*physical = call.physical;
+	return found;
 }
 
 static bool find_symbol(void *context, const char *name, uint64_t *address)
@@ -108,6 +137,8 @@ static bool is_cancelled(void *context, uint64_t done, uint64_t total)
 
 static const struct target_ops crash_ops = {
 	.read = read_memory,
+	.page_start = page_start,
+	.read_physical = read_physical,
 	.symbol = find_symbol,
 	.symbolize = symbolize,
 	.member = debug_member,

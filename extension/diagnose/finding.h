@@ -61,6 +61,8 @@ struct finding {
 	/* Classes that it explains beyond those of its rule, and anywhere if it has no device. */
 	unsigned also_explains;
 
+	uint64_t socket; /* the struct sock whose queue it is about, or 0 */
+
 	struct episode episode;
 	enum confidence confidence;
 	const char *confidence_reason;

@@ -30,6 +30,8 @@ struct finding *report(struct context *context, const char *summary_format, ...)
 	va_end(args);
 	if (!finding->napi && finding->irq)
 		finding->napi = finding->irq->napi;
+	if (subject->socket)
+		finding->socket = subject->socket->state->address;
 	if (subject->episode) {
 		date_by_episode(finding, subject->episode);
 		vec_each(fact, &subject->episode->facts)

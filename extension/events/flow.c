@@ -4,14 +4,6 @@
 #include <arpa/inet.h>
 #include <stdio.h>
 
-#define ETHERTYPE_IPV4 0x0800
-#define ETHERTYPE_IPV6 0x86dd
-#define ETHERTYPE_VLAN 0x8100
-#define ETHERTYPE_QINQ 0x88a8
-#define ETHERNET_HEADER 14
-#define VLAN_TAG 4
-#define IPV4_HEADER 20
-#define IPV6_HEADER 40
 #define HEADER_WORDS 11
 
 enum header_field {
@@ -30,88 +22,13 @@ struct header_layout {
 	bool swap;
 };
 
-static uint16_t big_endian_16(const unsigned char *bytes)
-{
-	return (uint16_t)(bytes[0] << 8 | bytes[1]);
-}
-
-static void read_ports(struct flow *flow, const unsigned char *bytes, size_t at, size_t size)
-{
-	static const uint8_t with_ports[] = { IPPROTO_TCP, IPPROTO_UDP, IPPROTO_DCCP, IPPROTO_SCTP,
-					      IPPROTO_UDPLITE };
-
-	if (at + 4 > size || !memchr(with_ports, flow->protocol, sizeof(with_ports)))
-		return;
-	flow->source_port = big_endian_16(bytes + at);
-	flow->destination_port = big_endian_16(bytes + at + 2);
-	flow->has_ports = true;
-}
-
-static bool parse_ipv4(const unsigned char *bytes, size_t size, struct flow *flow)
-{
-	if (size < IPV4_HEADER || bytes[0] >> 4 != 4 || (bytes[0] & 15) * 4 < IPV4_HEADER)
-		return false;
-	flow->version = 4;
-	flow->protocol = bytes[9];
-	flow->has_protocol = true;
-	memcpy(flow->source, bytes + 12, 4);
-	memcpy(flow->destination, bytes + 16, 4);
-	/* Only the first fragment has the ports. */
-	if (!(big_endian_16(bytes + 6) & 0x1fff))
-		read_ports(flow, bytes, (size_t)(bytes[0] & 15) * 4, size);
-	return true;
-}
-
-static bool parse_ipv6(const unsigned char *bytes, size_t size, struct flow *flow)
-{
-	static const uint8_t extensions[] = { IPPROTO_HOPOPTS, IPPROTO_ROUTING, IPPROTO_FRAGMENT,
-					      IPPROTO_AH, IPPROTO_DSTOPTS };
-
-	if (size < IPV6_HEADER || bytes[0] >> 4 != 6)
-		return false;
-	flow->version = 6;
-	memcpy(flow->source, bytes + 8, 16);
-	memcpy(flow->destination, bytes + 24, 16);
-
-	uint8_t next = bytes[6];
-	size_t at = IPV6_HEADER;
-	bool later_fragment = false;
-
-	while (memchr(extensions, next, sizeof(extensions))) {
-		if (at + 8 > size || later_fragment)
-			return true;
-
-		size_t length = ((size_t)bytes[at + 1] + 1) * 8;
-
-		if (next == IPPROTO_FRAGMENT) {
-			later_fragment = big_endian_16(bytes + at + 2) >> 3;
-			length = 8;
-		} else if (next == IPPROTO_AH) {
-			length = ((size_t)bytes[at + 1] + 2) * 4;
-		}
-		next = bytes[at];
-		at += length;
-	}
-	flow->protocol = next;
-	flow->has_protocol = true;
-	if (!later_fragment)
-		read_ports(flow, bytes, at, size);
-	return true;
-}
-
-static bool is_vlan(uint16_t ethertype)
-{
-	return ethertype == ETHERTYPE_VLAN || ethertype == ETHERTYPE_QINQ;
-}
-
 bool flow_parse(uint16_t ethertype, const unsigned char *bytes, size_t size, struct flow *flow)
 {
-	*flow = (struct flow){ 0 };
-	for (; is_vlan(ethertype) && size >= VLAN_TAG; bytes += VLAN_TAG, size -= VLAN_TAG)
-		ethertype = big_endian_16(bytes + 2);
-	if (ethertype == ETHERTYPE_IPV4)
-		return parse_ipv4(bytes, size, flow);
-	return ethertype == ETHERTYPE_IPV6 && parse_ipv6(bytes, size, flow);
+	struct headers headers;
+
+	headers_parse(ethertype, bytes, size, &headers);
+	*flow = headers.flow;
+	return flow->version;
 }
 
 struct header_layout *header_layout_of(struct formats *formats, const struct format *format)

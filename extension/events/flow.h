@@ -2,16 +2,8 @@
 /* A packet's addresses and ports, from the header bytes that the recorder's probes save. */
 #pragma once
 
+#include "events/headers.h"
 #include "ftrace/reader.h"
-
-/* Interned by its bytes, so it has no padding. */
-struct flow {
-	uint8_t source[16], destination[16];
-	uint16_t source_port, destination_port;
-	uint8_t version; /* 4 or 6 */
-	uint8_t protocol;
-	uint8_t has_protocol, has_ports;
-};
 
 struct flow_text {
 	char text[128];

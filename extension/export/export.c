@@ -3,7 +3,9 @@
 
 #include <strings.h>
 
-#define ENDINGS ".html for people, .dat for trace-cmd and KernelShark, or .json for Perfetto"
+#define ENDINGS                                                                                    \
+	".html for people, .pcapng for Wireshark, .dat for trace-cmd and KernelShark, or .json "   \
+	"for Perfetto"
 
 struct file_kind {
 	const char *ending, *name;
@@ -14,6 +16,7 @@ static const struct file_kind *kind_of(const char *path)
 {
 	static const struct file_kind kinds[] = {
 		{ ".html", "html", export_html },
+		{ ".pcapng", "pcapng", export_pcapng },
 		{ ".dat", "trace.dat", export_tracedat },
 		{ ".json", "perfetto", export_perfetto },
 	};
@@ -23,6 +26,13 @@ static const struct file_kind *kind_of(const char *path)
 		if (strcasecmp(ending, kinds[i].ending) == 0)
 			return &kinds[i];
 	return NULL;
+}
+
+bool export_is_capture(const char *path)
+{
+	const struct file_kind *kind = kind_of(path);
+
+	return kind && kind->write == export_pcapng;
 }
 
 static void say_written(struct request *request, const struct file_kind *kind, const char *path,

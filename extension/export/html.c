@@ -14,6 +14,7 @@
 #include "report/diagnosis.h"
 #include "report/summary.h"
 #include "report/views.h"
+#include "report/stuck.h"
 
 #define MOST_DEVICES_DRAWN 12
 #define SLICES 240
@@ -175,6 +176,17 @@ static void put_charts(const struct report *report)
 		 { "text", rx ? rx : "No receive run is in the trace." });
 }
 
+static void put_stuck(const struct report *report)
+{
+	struct request *request = report->request;
+	struct out *text = out_open_memory(request->scope);
+
+	if (!request_waiting(request)->packets.count)
+		return;
+	stuck_text(request, text);
+	put_part(report->out, "stuck", { "text", out_memory_text(text) });
+}
+
 static void put_evidence(const struct report *report)
 {
 	struct out *text = out_open_memory(report->out->scope);
@@ -182,6 +194,7 @@ static void put_evidence(const struct report *report)
 	diagnosis_text(report->request, text);
 	put_part(report->out, "evidence", { "text", out_memory_text(text) });
 	html_rings(report->out, report->request, report->diagnosis);
+	put_stuck(report);
 }
 
 static void put_warnings(const struct report *report)
@@ -202,7 +215,7 @@ const char *export_html(struct request *request, struct outfile *file)
 	/* A dump with no trace still has a verdict. */
 	if (!request_choice(request)->problem) {
 		report.trace = request_trace(request, STATS_KINDS);
-		trace_plan_passes(report.trace, 7);
+		trace_plan_passes(report.trace, 8);
 	}
 	report.diagnosis = request_diagnosis(request);
 	put_head(&report);

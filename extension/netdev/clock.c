@@ -3,8 +3,6 @@
 
 #define MIN_HZ 10
 #define MAX_HZ 10000
-/* The timekeeper stands at its last tick, which a CPU that is dying may put off. */
-#define TIMEKEEPER_SLACK (100 * NS_PER_MS)
 #define UNSTABLE_SLACK (10 * NS_PER_MS)
 #define LONGEST_UPTIME (UINT64_C(30) * 365 * 24 * 3600 * NS_PER_SEC)
 
@@ -111,6 +109,8 @@ static void read_timekeeper(struct snapshot *snapshot)
 	    end == NO_TIME)
 		return;
 	snapshot->wall_offset = known(wall - end);
+	snapshot->monotonic = known(mono);
+	snapshot->wall = known(wall);
 	add_clock(snapshot, "mono", end - mono, TIMEKEEPER_SLACK);
 	add_clock(snapshot, "mono_raw", end - mono, TIMEKEEPER_SLACK + mono / 2000);
 	add_clock(snapshot, "boot", end - mono - field_read(target, keeper, TK_BOOT_OFFSET).value,
@@ -167,4 +167,11 @@ uint64_t clock_age(const struct snapshot *snapshot, struct maybe stamp)
 	int64_t age = snapshot->target->word_size == 4 ? (int32_t)difference : (int64_t)difference;
 
 	return clock_jiffies_to_ns(snapshot, known(age < 0 ? 0 : (uint64_t)age));
+}
+
+uint64_t clock_monotonic_age(const struct snapshot *snapshot, uint64_t time)
+{
+	uint64_t now = snapshot->monotonic.value;
+
+	return time && now && time <= now + TIMEKEEPER_SLACK ? elapsed(time, now) : NO_TIME;
 }

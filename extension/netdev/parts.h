@@ -4,6 +4,9 @@
 
 #include "netdev/snapshot.h"
 
+/* The timekeeper stands at its last tick, which a CPU that is dying may put off. */
+#define TIMEKEEPER_SLACK (100 * NS_PER_MS)
+
 void clock_read(struct snapshot *snapshot);
 /* After the log, which says when the dump was. */
 void clock_read_offsets(struct snapshot *snapshot);
@@ -32,6 +35,7 @@ static inline struct maybe drop_count(struct target *target, uint64_t split, str
 }
 
 void log_read(struct snapshot *snapshot);
+struct qdisc qdisc_read(struct target *target, uint64_t address);
 void queues_read(struct snapshot *snapshot, struct net_device *device);
 void napis_read(struct snapshot *snapshot);
 void irqs_read(struct snapshot *snapshot);

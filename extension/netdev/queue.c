@@ -24,7 +24,7 @@ static struct maybe sum_over_cpus(struct target *target, struct maybe stats, enu
 	return known((int32_t)sum < 0 && counter != QSTATS_DROPS ? 0 : sum);
 }
 
-static struct qdisc read_qdisc(struct target *target, uint64_t address)
+struct qdisc qdisc_read(struct target *target, uint64_t address)
 {
 	struct qdisc qdisc = { .address = address };
 
@@ -93,7 +93,7 @@ static void read_queue(struct snapshot *snapshot, struct net_device *device, str
 		previous->qdisc.shared = true;
 		queue->qdisc = previous->qdisc;
 	} else {
-		queue->qdisc = read_qdisc(target, qdisc);
+		queue->qdisc = qdisc_read(target, qdisc);
 	}
 }
 

@@ -193,6 +193,8 @@ struct snapshot {
 	VEC(struct clock_offset) clocks;
 	/* Added to a time of the log, it gives nanoseconds since 1970. */
 	struct maybe wall_offset;
+	/* CLOCK_MONOTONIC and CLOCK_REALTIME at the last tick. */
+	struct maybe monotonic, wall;
 	struct maybe backlog_limit;
 	struct devices *devices;
 	VEC(struct cpu_state) cpus;
@@ -228,6 +230,8 @@ struct net_device *devices_named(const struct devices *devices, const char *name
 
 /* How long ago a jiffies stamp was: 0 if it lies ahead, and NO_TIME if it was never set. */
 uint64_t clock_age(const struct snapshot *snapshot, struct maybe stamp);
+/* The same for a time of CLOCK_MONOTONIC, but NO_TIME if that lies ahead. */
+uint64_t clock_monotonic_age(const struct snapshot *snapshot, uint64_t time);
 
 struct snapshot *snapshot_take(struct target *target, struct devices *devices);
 /* Once the rings are read: hands a bus function's interrupts to those of its netdevs that use them.

@@ -22,7 +22,7 @@ struct settings {
 	struct thresholds thresholds;
 	enum grouping by;
 	const char *instance, *out_path;
-	bool snapshot, loose, json, perf_style, debug, addresses, explain, all;
+	bool snapshot, loose, json, perf_style, debug, addresses, explain, all, payload;
 };
 
 struct request {
@@ -42,6 +42,7 @@ struct request {
 	struct snapshot *snapshot;
 	const struct evidence *evidence;
 	const struct diagnosis *diagnosis;
+	const struct waiting *waiting;
 	bool chosen;
 	size_t warnings_printed;
 	const char *problem;

@@ -1,13 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/tx_record.h"
 #include "report/perf_style.h"
 #include "report/tx_chart.h"
 #include "report/units.h"
 #include "report/views.h"
 
+#define SHORTEST_WAIT (100 * NS_PER_MS)
+
 struct tx_view {
 	struct request *request;
 	struct trace *trace;
 	struct tx_summary summary;
+	/* Of all packets, whatever the filter; the second by device name. */
+	struct traced_skbs unfinished;
+	VEC(struct tx_record) completed;
 	bool header_shown;
 	uint64_t hidden_by_unknown_queue, stuck_throughout;
 };
@@ -85,6 +91,10 @@ static void show_packet(void *context, const struct tx_packet *packet)
 	struct tx_view *view = context;
 	struct request *request = view->request;
 
+	if (tx_is_unfinished(packet))
+		traced_skbs_add(&view->unfinished, packet);
+	else
+		tx_record_add(vec_reach(request->scope, &view->completed, packet->dev), packet);
 	if (!tx_is_wanted(&request->settings.filter, view->trace, packet)) {
 		view->hidden_by_unknown_queue += is_hidden_by_unknown_queue(view, packet);
 		view->stuck_throughout += is_stuck_throughout(view, packet);
@@ -120,9 +130,54 @@ static void each_packet(struct tx_view *view, tx_sink *sink)
 	tx_each(view->trace, request_devices(request), sink, view);
 }
 
+/* Reading the dump's queues takes time, which a packet that is merely under way is not worth. */
+static void look_up(struct tx_view *view, struct map *by_device, struct stuck_group *group)
+{
+	struct request *request = view->request;
+	struct trace *trace = view->trace;
+	const struct net_device *device =
+		group->count ? trace_device(trace, group->first.dev) : NULL;
+
+	if (!device ||
+	    (trace->buffer->clock_in_ns && !at_least(tx_age(trace, &group->first), SHORTEST_WAIT)))
+		return;
+
+	struct waiting *waiting = map_get(by_device, device->address);
+
+	if (!waiting) {
+		waiting = waiting_on_device(request_snapshot(request), device, view->unfinished);
+		map_put(request->scope, by_device, device->address, waiting);
+	}
+
+	const struct waiting_packet *packet = waiting_find_traced(waiting, group->first.address);
+
+	group->stream = packet ? stream_of(waiting, packet) : NULL;
+	if (request->json && packet && group->stream->flow.version && !group->first.flow)
+		group->first.flow = intern(trace->scope, &trace->flows, &group->stream->flow,
+					   sizeof(struct flow));
+}
+
+static void describe_first_packets(struct tx_view *view)
+{
+	struct map by_device = { 0 };
+
+	vec_each(entry, &view->summary.stuck) {
+		struct stuck_queue *stuck = *entry;
+
+		look_up(view, &by_device, &stuck->in_driver);
+		look_up(view, &by_device, &stuck->in_qdisc);
+		if (stuck->in_driver.count && stuck->dev < view->completed.count)
+			stuck->difference = tx_difference(view->trace->scope,
+							  &view->completed.items[stuck->dev],
+							  &stuck->in_driver.first);
+	}
+}
+
 static void json_group(struct json *json, struct trace *trace, const char *key,
 		       const struct stuck_group *group)
 {
+	const struct owner *owner = tx_owner(trace, &group->first, group->stream);
+
 	json_object(json, key);
 	json_uint(json, "count", group->count);
 	json_uint(json, "bytes", group->bytes);
@@ -130,6 +185,8 @@ static void json_group(struct json *json, struct trace *trace, const char *key,
 		json_packet(json, trace, "first", &group->first);
 	else
 		json_null(json, "first");
+	json_index(json, "first_pid", owner ? owner->pid : NO_INDEX);
+	json_string(json, "first_comm", owner ? owner->comm : NULL);
 	json_end_object(json);
 }
 
@@ -152,6 +209,7 @@ static void json_rest(struct tx_view *view)
 		json_group(json, view->trace, "in_driver", &stuck->in_driver);
 		json_group(json, view->trace, "in_qdisc", &stuck->in_qdisc);
 		json_group(json, view->trace, "passed_down", &stuck->passed_down);
+		json_string(json, "difference", stuck->difference);
 		json_end_object(json);
 	}
 	json_end_array(json);
@@ -170,12 +228,16 @@ void view_tx(struct request *request)
 	}
 
 	struct trace *trace = request_trace(request, SEND_KINDS | FREE_KINDS);
-	struct tx_view view = { .request = request, .trace = trace, .summary.trace = trace };
+	struct tx_view view = { .request = request,
+				.trace = trace,
+				.summary.trace = trace,
+				.unfinished.trace = trace };
 
 	if (request->json)
 		json_array(request->json, "packets");
 	if (trace) {
 		each_packet(&view, show_packet);
+		describe_first_packets(&view);
 		if (view.hidden_by_unknown_queue)
 			warn(request->target->warnings,
 			     "queue= hides %" PRIu64 " packet%s whose queue is not known; that "

@@ -73,7 +73,7 @@ void tx_chart_row(struct out *out, struct trace *trace, const struct tx_packet *
 	out_char(out, '\n');
 }
 
-static void put_group(struct out *out, const struct trace *trace, const char *where,
+static void put_group(struct out *out, struct trace *trace, const char *where,
 		      const struct stuck_group *group)
 {
 	if (!group->count)
@@ -94,9 +94,14 @@ static void put_group(struct out *out, const struct trace *trace, const char *wh
 	}
 	out_printf(out, "cpu %u\n", group->first.cpu);
 	out_wrapped(out, "", 13, tx_describe(trace, &group->first));
+
+	const char *whose = tx_say_whose(trace, &group->first, group->stream);
+
+	if (whose)
+		out_wrapped(out, "", 13, whose);
 }
 
-static void put_stuck(struct out *out, const struct trace *trace, const struct stuck_queue *stuck)
+static void put_stuck(struct out *out, struct trace *trace, const struct stuck_queue *stuck)
 {
 	out_printf(out, "  %s, ", trace_label(trace, stuck->dev));
 	if (stuck->queue < 0)
@@ -104,6 +109,8 @@ static void put_stuck(struct out *out, const struct trace *trace, const struct s
 	else
 		out_printf(out, "queue %d:\n", stuck->queue);
 	put_group(out, trace, "held by the driver", &stuck->in_driver);
+	if (stuck->difference)
+		out_wrapped(out, "", 13, stuck->difference);
 	put_group(out, trace, "waiting in the qdisc", &stuck->in_qdisc);
 	if (stuck->passed_down.count)
 		put_group(out, trace,
@@ -114,7 +121,7 @@ static void put_stuck(struct out *out, const struct trace *trace, const struct s
 
 void tx_chart_summary(struct out *out, const struct tx_summary *summary)
 {
-	const struct trace *trace = summary->trace;
+	struct trace *trace = summary->trace;
 	const uint64_t *count = summary->outcomes;
 
 	out_char(out, '\n');

@@ -50,13 +50,16 @@ void json_device(struct json *json, const struct trace *trace, uint32_t name)
 
 void json_flow(struct json *json, const struct trace *trace, uint32_t id)
 {
-	const struct flow *flow = trace_flow(trace, id);
+	json_flow_of(json, "flow", trace_flow(trace, id));
+}
 
-	if (!flow) {
-		json_null(json, "flow");
+void json_flow_of(struct json *json, const char *key, const struct flow *flow)
+{
+	if (!flow || !flow->version) {
+		json_null(json, key);
 		return;
 	}
-	json_object(json, "flow");
+	json_object(json, key);
 	json_string(json, "src", flow_address_text(flow, flow->source).text);
 	json_string(json, "dst", flow_address_text(flow, flow->destination).text);
 	json_string(json, "protocol", flow->has_protocol ? flow_protocol_text(flow).text : NULL);

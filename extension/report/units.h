@@ -37,6 +37,7 @@ void json_span(struct json *json, const struct trace *trace, const char *key, ui
 /* Writes `dev` and `netns`. */
 void json_device(struct json *json, const struct trace *trace, uint32_t name);
 void json_flow(struct json *json, const struct trace *trace, uint32_t flow);
+void json_flow_of(struct json *json, const char *key, const struct flow *flow);
 /* Writes `pid` and `comm`. */
 void json_task(struct json *json, struct trace *trace, int32_t pid);
 /* Writes `reason` and `location`. */

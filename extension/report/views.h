@@ -13,6 +13,7 @@ void view_rings(struct request *request);
 void view_summary(struct request *request);
 void view_sockets(struct request *request);
 void view_counters(struct request *request);
+void view_stuck(struct request *request);
 void view_drops(struct request *request);
 void view_diagnose(struct request *request);
 void view_timeline(struct request *request);

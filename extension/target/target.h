@@ -21,6 +21,9 @@ struct task_entry {
 
 struct target_ops {
 	bool (*read)(void *context, uint64_t address, void *bytes, size_t size);
+	/* The physical address of the memory that a struct page stands for. */
+	bool (*page_start)(void *context, uint64_t page, uint64_t *physical);
+	bool (*read_physical)(void *context, uint64_t physical, void *bytes, size_t size);
 	bool (*symbol)(void *context, const char *name, uint64_t *address);
 	/* `name` has SYMBOL_NAME_SIZE bytes. */
 	bool (*symbolize)(void *context, uint64_t address, char *name, uint64_t *offset);

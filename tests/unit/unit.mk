@@ -2,7 +2,8 @@
 # Everything but extension/crash/, run against a kernel that is built in memory.
 
 FAKE_SOURCES := $(wildcard tests/unit/fake/*.c)
-UNIT_SOURCES := $(CORE_SOURCES) $(FAKE_SOURCES) $(wildcard tests/unit/*.c tests/unit/rules/*.c)
+UNIT_SOURCES := $(CORE_SOURCES) $(FAKE_SOURCES) $(wildcard tests/unit/*.c tests/unit/rules/*.c \
+	tests/unit/drivers/*.c)
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/unit/%.o)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 UNIT_CFLAGS ?= -Og -g $(SANITIZERS)

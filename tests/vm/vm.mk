@@ -13,7 +13,7 @@ vm-packages:
 	@tests/need-packages $(VM_PACKAGES)
 
 test-vm: vm-packages
-	@tests/need-packages chromium linux-perf trace-cmd
+	@tests/need-packages chromium linux-perf trace-cmd tshark
 	$(MAKE)
 	$(VM_PYTEST)
 
@@ -22,7 +22,7 @@ test-vm-quick: vm-packages
 	$(VM_PYTEST) -m quick
 
 test-matrix: vm-packages
-	@tests/need-packages debootstrap trace-cmd
+	@tests/need-packages debootstrap trace-cmd tshark
 	$(MAKE)
 	$(VM_PYTEST) -m matrix --all-suites
 

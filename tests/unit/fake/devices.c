@@ -2,6 +2,7 @@
 #include "fake/parts.h"
 
 #define STARTED_AND_PRESENT 3
+#define ARPHRD_ETHER 1
 #define HZ UINT64_C(250)
 #define JIFFIES_SHIFT 8
 #define NETDEV_ALIGN 32
@@ -24,6 +25,9 @@ void devices_boot(struct fake *kernel)
 	fake_members(kernel, "gnet_stats_queue", "qlen:4 backlog:4 drops:4");
 	fake_members(kernel, "Qdisc",
 		     "flags:4 ops:w q:qdisc_skb_head qstats:gnet_stats_queue state:w state2:w");
+	fake_members(kernel, "sk_buff_head", "next:w prev:w qlen:4");
+	fake_members(kernel, "Qdisc", "gso_skb:sk_buff_head privdata:w[4]");
+	fake_members(kernel, "net_device", "type:2");
 	fake_members(kernel, "Qdisc_ops", "next:w id:1[16]");
 	fake_members(kernel, "napi_struct", "poll_list:list state:w weight:4 poll:w dev_list:list");
 	fake_members(kernel, "clocksource", "mask:8 mult:4 shift:4");
@@ -65,6 +69,7 @@ uint64_t fake_device_in(struct fake *kernel, uint64_t net, const char *name, uin
 	memcpy(fake_bytes(kernel, fake_at(kernel, device, "net_device.name")), name,
 	       strnlen(name, 16));
 	fake_set(kernel, device, "net_device.state", STARTED_AND_PRESENT);
+	fake_set(kernel, device, "net_device.type", ARPHRD_ETHER);
 	fake_set(kernel, device, "net_device.ifindex", ++kernel->device_count);
 	fake_set(kernel, device, "net_device.netdev_ops", fake_lookup(kernel, "fake_netdev_ops"));
 	fake_set(kernel, device, "net_device._tx", queue);

@@ -119,10 +119,24 @@ static bool is_cancelled(void *context, uint64_t done, uint64_t total)
 	return ++kernel->polls == kernel->cancel_at;
 }
 
+/* A struct page is a word that holds the address of its memory. */
+static bool page_start(void *context, uint64_t page, uint64_t *physical)
+{
+	struct fake *kernel = context;
+	unsigned char word[8];
+
+	if (!memory_read(kernel, page, word, kernel->machine.word_size))
+		return false;
+	*physical = fake_get(kernel, page, kernel->machine.word_size);
+	return true;
+}
+
 struct target fake_target(struct fake *kernel)
 {
 	static const struct target_ops ops = {
 		.read = memory_read,
+		.page_start = page_start,
+		.read_physical = memory_read,
 		.symbol = find_symbol,
 		.symbolize = symbolize,
 		.member = types_member,

@@ -3,6 +3,8 @@
  * Exact traffic for test guests: traffic MODE [NAME=VALUE]...
  *
  *   udp-send     to= port= from_port= size= sndbuf= gso=SEGMENT_SIZE
+ *                mark=TEXT                fills each payload with that and its number
+ *                stay=1                   then keeps its socket in the background; prints its pid
  *   tcp-send     to= port= size=          returns once the reader has closed
  *   udp-receive  port= from= from_port= rcvbuf= busy_poll=MICROSECONDS
  *   tcp-receive  port= rcvbuf= size=      one connection
@@ -31,6 +33,8 @@
 #include <unistd.h>
 
 #include "words.h"
+
+#define MARK_SIZE 20
 
 static char payload[1 << 16];
 static long count, gap, burst;
@@ -82,21 +86,40 @@ static int open_socket(int family, int type)
 	return (int)must(socket(family, type, 0), "socket");
 }
 
+static void go_to_background(void)
+{
+	long child = must(fork(), "fork");
+
+	if (child) {
+		printf("%ld\n", child);
+		exit(0);
+	}
+	close(STDOUT_FILENO);
+}
+
 static void udp_send(void)
 {
 	struct sockaddr_in6 to = endpoint(text("to", NULL), number("port", NULL));
 	struct sockaddr_in6 from = endpoint("::", number("from_port", "0"));
 	int fd = open_socket(AF_INET6, SOCK_DGRAM);
 	size_t size = payload_size("200");
+	const char *mark = text("mark", "");
 
 	must(bind(fd, (struct sockaddr *)&from, sizeof(from)), "bind");
 	/* A stuck queue must not block the sender. */
 	set_option(fd, SOL_SOCKET, SO_SNDBUFFORCE, number("sndbuf", "0x4000000"));
 	set_option(fd, SOL_UDP, UDP_SEGMENT, number("gso", "0"));
-	while (next_step())
+	for (long step = 0; next_step(); step++) {
+		for (size_t at = 0; *mark && at + MARK_SIZE <= size; at += MARK_SIZE)
+			snprintf(payload + at, MARK_SIZE, "%s%06ld", mark, step);
 		if (sendto(fd, payload, size, 0, (struct sockaddr *)&to, sizeof(to)) < 0 &&
 		    (count || errno != ENETUNREACH))
 			err(1, "sendto");
+	}
+	if (number("stay", "0")) {
+		go_to_background();
+		pause();
+	}
 }
 
 static void tcp_send(void)
@@ -118,7 +141,6 @@ static int listen_in_background(int type)
 	struct sockaddr_in6 any = endpoint("::", number("port", NULL));
 	struct sockaddr_in6 from = endpoint(text("from", "::"), number("from_port", "0"));
 	int fd = open_socket(AF_INET6, type);
-	long child;
 
 	set_option(fd, SOL_SOCKET, SO_REUSEADDR, 1);
 	set_option(fd, SOL_SOCKET, SO_RCVBUFFORCE, number("rcvbuf", "0"));
@@ -128,12 +150,7 @@ static int listen_in_background(int type)
 		must(listen(fd, 1), "listen");
 	else if (from.sin6_port)
 		must(connect(fd, (struct sockaddr *)&from, sizeof(from)), "connect");
-	child = must(fork(), "fork");
-	if (child) {
-		printf("%ld\n", child);
-		exit(0);
-	}
-	close(STDOUT_FILENO);
+	go_to_background();
 	count = number("count", "0");
 	return fd;
 }

@@ -1,0 +1,333 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "report/stuck.h"
+
+#include <stdio.h>
+
+#include "analysis/tx.h"
+#include "events/header_text.h"
+#include "report/diagnosis.h"
+#include "report/rings.h"
+#include "report/units.h"
+#include "report/views.h"
+
+#define MOST_PLACES_SHOWN 20
+#define MOST_STREAMS_SHOWN 8
+#define MOST_IN_FULL 8
+#define PAYLOAD_SHOWN 64
+
+static void add_socket(struct request *request, const struct finding *finding,
+		       struct waiting *waiting, struct map *seen)
+{
+	if (finding->socket && map_mark(request->scope, seen, finding->socket))
+		*vec_push(request->scope, &waiting->sockets) = finding->socket;
+}
+
+static void find_named_sockets(struct request *request, struct waiting *waiting)
+{
+	struct map seen = { 0 };
+
+	/* A diagnosis reads the whole trace, and names only sockets that are full. */
+	sockets_read(waiting->snapshot);
+	if (!waiting->snapshot->sockets.count)
+		return;
+	vec_each(finding, &request_diagnosis(request)->findings) {
+		add_socket(request, *finding, waiting, &seen);
+		vec_each(consequence, &(*finding)->consequences)
+			add_socket(request, *consequence, waiting, &seen);
+	}
+}
+
+const struct waiting *request_waiting(struct request *request)
+{
+	if (request->waiting)
+		return request->waiting;
+
+	struct waiting *waiting = scope_new(request->scope, struct waiting);
+	const struct choice *choice = request_choice(request);
+
+	waiting->snapshot = request_snapshot(request);
+	waiting->filter = &request->settings.filter;
+	find_named_sockets(request, waiting);
+	if (choice->trace && !choice->problem) {
+		waiting->traced.trace = choice->trace;
+		trace_plan_passes(choice->trace, 1);
+		tx_each(choice->trace, request_devices(request), traced_skbs_add, &waiting->traced);
+	}
+	waiting_collect(waiting);
+	vec_each(gap, &waiting->gaps)
+		warn(request->target->warnings, "%s", *gap);
+	request->waiting = waiting;
+	return waiting;
+}
+
+const char *say_place(struct scope *scope, const struct place *place)
+{
+	const struct net_device *device = place->device;
+	bool of_a_queue = place->where == IN_QDISC && place->queue != NO_INDEX;
+
+	return scope_printf(scope, "%s%s%s%s %s", device ? say_device(scope, device) : "",
+			    of_a_queue ? scope_printf(scope, " txq %d", place->queue) : "",
+			    device ? " " : "", where_name(place->where), place->name);
+}
+
+struct sum {
+	uint32_t stream;
+	uint64_t count, bytes, oldest;
+};
+
+static int most_first(const void *a, const void *b)
+{
+	const struct sum *first = a, *second = b;
+
+	return first->count != second->count ? compare_u64(second->count, first->count)
+					     : compare_u64(first->stream, second->stream);
+}
+
+static void put_age(struct out *out, const char *label, uint64_t age)
+{
+	if (age != NO_TIME)
+		out_printf(out, "%s%s", label, say_duration(age).text);
+}
+
+static void put_stream(struct out *out, const struct stream_key *stream)
+{
+	out_printf(out, "  %s", say_stream(stream).text);
+	if (stream->device && !stream->place->device)
+		out_printf(out, "  from %s", stream->device->name);
+	if (stream->owner)
+		out_printf(out, "  %s", say_owner(stream->owner).text);
+}
+
+static void put_sums(struct out *out, const struct waiting *waiting, const struct place *place)
+{
+	const struct waiting_packet *packets = waiting->packets.items + place->first;
+	VEC(struct sum) sums = { 0 };
+	uint64_t rest = 0;
+
+	/* The streams of one place are numbered in a row. */
+	for (size_t i = 0; i < place->count; i++) {
+		struct sum *sum =
+			vec_reach(out->scope, &sums, packets[i].stream - packets[0].stream);
+
+		sum->stream = packets[i].stream;
+		sum->oldest = known_max(sum->count++ ? sum->oldest : NO_TIME, packets[i].age);
+		sum->bytes += packets[i].len;
+	}
+	vec_sort(&sums, most_first);
+	vec_each(sum, &sums) {
+		if (sum - sums.items >= MOST_STREAMS_SHOWN) {
+			rest += sum->count;
+			continue;
+		}
+		out_printf(out, "%8" PRIu64, sum->count);
+		put_stream(out, intern_bytes(&waiting->streams, sum->stream));
+		out_printf(out, "  %" PRIu64 " bytes", sum->bytes);
+		put_age(out, ", oldest ", sum->oldest);
+		out_char(out, '\n');
+	}
+	if (rest)
+		out_printf(out, "%8" PRIu64 "  of %zu more flow%s; `all` lists each packet\n", rest,
+			   sums.count - MOST_STREAMS_SHOWN,
+			   plural(sums.count - MOST_STREAMS_SHOWN));
+	scope_free(out->scope, sums.items);
+}
+
+static void put_each(struct out *out, const struct waiting *waiting, const struct place *place)
+{
+	for (size_t i = 0; i < place->count && !target_cancelled(waiting->snapshot->target); i++) {
+		const struct waiting_packet *packet = &waiting->packets.items[place->first + i];
+
+		out_printf(out, "  skb 0x%" PRIx64 "  len %5u", packet->skb, packet->len);
+		put_stream(out, stream_of(waiting, packet));
+		put_age(out, "  age ", packet->age);
+		out_char(out, '\n');
+	}
+}
+
+static void print_offloads(struct writer writer, struct target *target, const struct skb *skb)
+{
+	struct skb_offloads offloads = skb_offloads(target, skb);
+	struct maybe tag = offloads.vlan_tci;
+	bool has_gso = offloads.gso_size.value;
+
+	print_number(writer, "len", "  len {}", known(skb->len));
+	print_number(writer, "linear_len", ", {} linear", known(skb->linear_len));
+	print_number(writer, "fragments", ", fragments {}", offloads.fragments);
+	print_flag(writer, "frag_list", " and a frag_list", known(offloads.has_frag_list));
+	print_number(writer, "gso_size", "; gso_size {}", offloads.gso_size);
+	print_number(writer, "gso_segs", only_if(has_gso, ", gso_segs {}"), offloads.gso_segs);
+	print_string(writer, "gso_type", only_if(has_gso, ", gso_type {}"),
+		     has_gso ? skb_gso_type_names(target, offloads.gso_type.value) : NULL);
+	print_string(writer, "checksum", "\n  checksum {}", offloads.checksum);
+	print_number(writer, "csum_start", only_if(offloads.csum_start.known, ", from byte {}"),
+		     offloads.csum_start);
+	print_number(writer, "csum_offset", only_if(offloads.csum_offset.known, ", offset {}"),
+		     offloads.csum_offset);
+	print_number(writer, "vlan", tag.known ? "; vlan {}" : "; no offloaded VLAN tag",
+		     (struct maybe){ tag.value & 0xfff, tag.known });
+	print_number(writer, "vlan_priority", only_if(tag.known, ", priority {}, offloaded"),
+		     (struct maybe){ tag.value >> 13, tag.known });
+	print_text(writer, "\n");
+}
+
+static void print_payload(struct writer writer, struct target *target, const struct frame *frame)
+{
+	unsigned char bytes[MAX_HEADER_BYTES + PAYLOAD_SHOWN];
+	size_t size = skb_copy(target, &frame->skb, frame->start, bytes,
+			       frame->headers.size + PAYLOAD_SHOWN);
+	char hex[2 * PAYLOAD_SHOWN + 1] = "";
+
+	for (size_t at = frame->headers.size; at < size; at++)
+		snprintf(hex + 2 * (at - frame->headers.size), 3, "%02x", bytes[at]);
+	print_string(writer, "payload", only_if(*hex, "  payload starts {}\n"), hex);
+}
+
+static void print_in_full(struct writer writer, const struct request *request,
+			  const struct place *place)
+{
+	const struct waiting *waiting = request->waiting;
+	const struct waiting_packet *packet = &waiting->packets.items[place->first];
+	const struct owner *owner = stream_of(waiting, packet)->owner;
+	struct scope *scope = writer.out->scope;
+	struct frame frame;
+
+	if (!waiting_frame(waiting, packet, &frame))
+		return;
+
+	struct lines headers = headers_text(scope, &frame.headers, frame.bytes);
+	const struct filter *filter = waiting->filter;
+	bool is_picked = filter->skb.known || filter->pid.known || filter_has_addresses(filter);
+
+	open_object(writer, NULL);
+	print_string(writer, "place",
+		     is_picked ? "\nfirst such packet in {}\n" : "\nfirst packet in {}\n",
+		     say_place(scope, place));
+	print_address(writer, "skbaddr", "  skb {}", packet->skb);
+	print_text(writer, ", %s", say_owner(owner).text);
+	print_duration(writer, NULL, only_if(packet->age != NO_TIME, ", waiting for {}"),
+		       packet->age);
+	print_text(writer, "\n");
+	print_offloads(writer, waiting->snapshot->target, &frame.skb);
+	print_list(writer, "headers", NULL, &headers, 0);
+	vec_each(line, &headers)
+		print_text(writer, "  %s\n", *line);
+	if (!headers.count)
+		print_text(writer, "  its headers are not in the dump, or are of no known kind\n");
+	if (request->settings.payload)
+		print_payload(writer, request->target, &frame);
+	close_object(writer);
+}
+
+/* A ring that is cleaned only by the next send keeps packets that are long gone. */
+static bool is_shown_in_full(const struct waiting *waiting, const struct place *place)
+{
+	return waiting->filter->skb.known ||
+	       (place->where == IN_RING && (!place->ring || waiting->snapshot->saved_by_kdump ||
+					    ring_is_troubled(place->device, place->ring)));
+}
+
+static void print_first_packets(struct writer writer, const struct request *request)
+{
+	const struct waiting *waiting = request->waiting;
+	bool all = writer.json || request->settings.all;
+	size_t count = 0;
+
+	open_array(writer, "first_packets");
+	vec_each(place, &waiting->places)
+		if (is_shown_in_full(waiting, *place) && (++count <= MOST_IN_FULL || all))
+			print_in_full(writer, request, *place);
+	close_array(writer);
+	if (count > MOST_IN_FULL && !all)
+		print_text(writer, "\n%zu more rings hold packets; dev= and queue= pick one\n",
+			   count - MOST_IN_FULL);
+}
+
+static int fullest_first(const void *a, const void *b)
+{
+	const struct place *first = *(struct place *const *)a, *second = *(struct place *const *)b;
+
+	return first->count != second->count ? compare_u64(second->count, first->count)
+					     : compare_u64(first->first, second->first);
+}
+
+static void put_place(struct out *out, const struct waiting *waiting, const struct place *place,
+		      bool all)
+{
+	out_printf(out, "\n%s  %zu packet%s, %" PRIu64 " bytes\n", say_place(out->scope, place),
+		   place->count, plural(place->count), place->bytes);
+	if (place->ring && place->ring->tx && place->ring->done.value)
+		out_printf(out, "  the ring has %s%s\n", ring_summary(out->scope, place->ring),
+			   waiting->snapshot->saved_by_kdump
+				   ? "; that may have come after the panic"
+				   : "");
+	(all ? put_each : put_sums)(out, waiting, place);
+}
+
+void stuck_text(struct request *request, struct out *out)
+{
+	const struct waiting *waiting = request_waiting(request);
+	size_t count = waiting->packets.count, rest = 0;
+	bool all = request->settings.all;
+	VEC(struct place *) places = { 0 };
+
+	out_printf(out, "%s%zu packet%s%s waiting at the dump\n",
+		   waiting->gaps.count ? "at least " : "", count, plural(count),
+		   filter_is_set(waiting->filter) ? " under these filters" : "");
+	vec_each(place, &waiting->places)
+		*vec_push(out->scope, &places) = *place;
+	vec_sort(&places, fullest_first);
+	vec_each(place, &places) {
+		if (all || place - places.items < MOST_PLACES_SHOWN)
+			put_place(out, waiting, *place, all);
+		else
+			rest += (*place)->count;
+	}
+	if (rest)
+		out_printf(out, "\n%zu packet%s in other places; dev= and queue= pick those\n",
+			   rest, plural(rest));
+	print_first_packets((struct writer){ out, NULL }, request);
+}
+
+static void json_packet(struct json *json, const struct waiting *waiting,
+			const struct waiting_packet *packet)
+{
+	const struct stream_key *stream = stream_of(waiting, packet);
+	const struct owner *owner = stream->owner;
+
+	json_object(json, NULL);
+	json_string(json, "where", where_name(stream->place->where));
+	json_string(json, "place", stream->place->name);
+	json_string(json, "dev", stream->device ? stream->device->name : NULL);
+	json_maybe(json, "netns", stream->device ? stream->device->namespace : UNKNOWN);
+	json_index(json, "queue", stream->queue);
+	json_address(json, "skbaddr", packet->skb);
+	json_uint(json, "len", packet->len);
+	json_ns(json, "age_ns", packet->age);
+	json_flow_of(json, "flow", &stream->flow);
+	json_flow_of(json, "inner_flow", stream->inner);
+	json_index(json, "pid", owner ? owner->pid : NO_INDEX);
+	json_string(json, "comm", owner ? owner->comm : NULL);
+	json_string(json, "owner_by", owner ? owner->known_by : NULL);
+	json_end_object(json);
+}
+
+void view_stuck(struct request *request)
+{
+	const struct waiting *waiting = request_waiting(request);
+	struct json *json = request->json;
+
+	if (request->target->cancelled)
+		return;
+	if (!json) {
+		request_print_warnings(request);
+		stuck_text(request, request->out);
+		return;
+	}
+	json_array(json, "stuck");
+	vec_each(packet, &waiting->packets)
+		if (!target_cancelled(request->target))
+			json_packet(json, waiting, packet);
+	json_end_array(json);
+	json_bool(json, "stuck_is_complete", !waiting->gaps.count);
+	print_first_packets(request_writer(request), request);
+}
