@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/tx_summary.h"
 
-#define VLAN_ID_MASK 0xfff
-
 static void add_stuck(struct tx_summary *summary, const struct tx_packet *packet)
 {
 	struct scope *scope = summary->trace->scope;

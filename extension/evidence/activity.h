@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "analysis/tx_record.h"
 #include "analysis/drops.h"
 #include "evidence/evidence.h"
 
@@ -33,6 +34,7 @@ struct streaks {
 /* Packets that were in the driver while it completed none. */
 struct outstanding {
 	struct tx_packet first;
+	struct tx_record before; /* what the queue had completed until then */
 	uint64_t count, bytes, newest;
 	/* The last completion before them, and the one that ended the wait; either may be NO_TIME.
 	 */
@@ -48,6 +50,7 @@ struct queue_activity {
 	uint64_t completions, last_completion, last_progress;
 	/* When the driver got its newest packet, and the newest one that it completed. */
 	uint64_t last_send, last_completed_send;
+	struct tx_record completed;
 	VEC(struct outstanding) long_waits;
 	/* Still in the driver at the end, oldest first. */
 	VEC(struct tx_packet) in_flight;

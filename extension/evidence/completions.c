@@ -13,6 +13,7 @@ static void begin_long_wait(struct activity *activity, const struct device_activ
 	     !is_long(activity->evidence, activity_awake_time(activity, since, packet->ended))))
 		return;
 	*activity_push(activity, &queue->long_waits) = (struct outstanding){
+		.before = queue->completed,
 		.after = queue->last_completion,
 		.until = packet->ended,
 		.polls = channel->napi ? recent_count_after(&channel->napi->activity->polls, since)
@@ -76,4 +77,5 @@ void completions_take_packet(void *context, const struct tx_packet *packet)
 	else if (packet->ended != NO_TIME &&
 		 (packet->outcome == TX_FREED || packet->outlived_timeout))
 		note_completion(activity, device, queue, packet);
+	tx_record_add(&queue->completed, packet);
 }

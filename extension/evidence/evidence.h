@@ -122,6 +122,7 @@ struct device_evidence {
 	struct link_evidence link;
 	bool has_default_route, has_flapped;
 	struct device_activity *activity;
+	const struct waiting *waiting; /* see queued.h */
 };
 
 struct cpu_evidence {

@@ -4,10 +4,7 @@
 #include "drivers/drivers.h"
 #include "evidence/coverage.h"
 #include "evidence/log.h"
-
-/* BQL also counts padding, and the headers that segmentation will repeat. */
-#define MOST_PADDING 64
-#define GSO_HEADERS_DIVISOR 8
+#include "evidence/queued.h"
 
 struct survey {
 	struct evidence *evidence;
@@ -52,8 +49,8 @@ static void ask_log(struct survey *survey)
 	}
 }
 
-static void add_age(struct survey *survey, enum source source, const struct channel *channel,
-		    uint64_t age)
+static struct sighting *add_age(struct survey *survey, enum source source,
+				const struct channel *channel, uint64_t age)
 {
 	struct episode episode = episode_of_age(survey->evidence, age);
 	struct sighting *sighting =
@@ -61,6 +58,33 @@ static void add_age(struct survey *survey, enum source source, const struct chan
 
 	sighting->reaches_dump = true;
 	sighting->exact_start = source == FROM_RING;
+	return sighting;
+}
+
+/* A slow link makes packets old too, so their ages mostly date a stall that is known otherwise. */
+static void ask_queued(struct survey *survey, const struct channel *channel)
+{
+	struct queued_ages ages = queued_ages(survey->evidence, survey->device, channel);
+	struct scope *scope = survey->evidence->scope;
+	struct sighting *sighting;
+
+	if (ages.in_ring != NO_TIME) {
+		sighting = add_age(survey, FROM_RING, channel, ages.in_ring);
+		sighting->exact_start = false;
+		sighting->tentative = !ages.ring_is_proof;
+		sighting->fact = scope_printf(scope, "TCP sent the ring's first packet %s ago",
+					      say_duration(ages.in_ring).text);
+	}
+	/* trans_start is the better witness, unless it is not kept or a timeout has set it anew. */
+	if (queue_is_stopped(channel->queue) && is_long(survey->evidence, ages.in_qdisc) &&
+	    (survey->device->state->lockless_tx || channel->idle_for == NO_TIME ||
+	     channel->queue->timeouts.value)) {
+		sighting = add_age(survey, FROM_STATE, channel, ages.in_qdisc);
+		sighting->tentative = true;
+		sighting->fact =
+			scope_printf(scope, "the oldest packet in %s has waited for %s",
+				     channel->queue->qdisc.kind, say_duration(ages.in_qdisc).text);
+	}
 }
 
 static void ask_state(struct survey *survey, const struct channel *channel)
@@ -79,6 +103,7 @@ static void ask_state(struct survey *survey, const struct channel *channel)
 		add_age(survey, FROM_STATE, channel, channel->idle_for);
 	if (channel->in_flight.value && is_long(evidence, slot_age))
 		add_age(survey, FROM_RING, channel, slot_age);
+	ask_queued(survey, channel);
 }
 
 static bool link_fell_between(const struct survey *survey, uint64_t from, uint64_t until)
@@ -142,8 +167,7 @@ static size_t count_confirmed(const struct survey *survey, const struct channel 
 		const struct tx_packet *packet = &traced->in_flight.items[total - count];
 
 		bytes += packet->len;
-		spare += MOST_PADDING +
-			 (packet->offload.gso_size ? packet->len / GSO_HEADERS_DIVISOR : 0);
+		spare += tx_most_uncounted(packet);
 		if (wanted >= bytes && wanted <= bytes + spare)
 			fitting = count;
 		/* An address is soon used again, so the ring must have room for all that follow. */
@@ -168,6 +192,7 @@ static struct outstanding *left_in_flight(const struct survey *survey,
 	*confirmed = count > 0;
 	packets->after = traced->channel ? traced->last_completion : NO_TIME;
 	packets->until = NO_TIME;
+	packets->before = traced->completed;
 	for (size_t i = 0; i < total; i++) {
 		const struct tx_packet *packet = &traced->in_flight.items[i];
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "evidence/stall_facts.h"
 
-#include "analysis/tx_summary.h"
 #include "evidence/coverage.h"
 #include "evidence/log.h"
+#include "evidence/queued.h"
 #include "evidence/words.h"
 
 #define TRANSMIT_LINES                                                                             \
@@ -109,8 +109,7 @@ static void describe_packets(struct evidence *evidence, const struct device_evid
 					    : "last completion ",
 		  packets->after == NO_TIME ? "" : say_time(packets->after).text, packets->count,
 		  plural(packets->count), say_time(packets->newest).text);
-	facts_add(scope, facts, FROM_TRACE, "first stuck packet: %s",
-		  tx_describe(evidence->activity->trace, &packets->first));
+	describe_first_packet(evidence, device, stall, packets);
 	if (packets->until != NO_TIME)
 		facts_add(scope, facts, FROM_TRACE, "the driver freed the first at %s",
 			  say_time(packets->until).text);
@@ -154,6 +153,8 @@ void stall_describe(struct evidence *evidence, const struct device_evidence *dev
 		describe_trace(evidence, device, stall, packets);
 	if (channel && episode->ending == ONGOING) {
 		describe_queue(evidence, &episode->facts, channel);
+		if (!packets)
+			describe_first_packet(evidence, device, stall, NULL);
 		episode->sources |= channel->waiting ? SOURCE(FROM_STATE) : 0;
 	}
 	if (stall->never_recovered)

@@ -120,7 +120,7 @@ static void add_comment(struct capture *capture, const char *place,
 		snprintf(gso, sizeof(gso), "; gso_size %" PRIu64, offloads.gso_size.value);
 	if (offloads.vlan_tci.known)
 		snprintf(vlan, sizeof(vlan), "; offloaded vlan %" PRIu64,
-			 offloads.vlan_tci.value & 0xfff);
+			 offloads.vlan_tci.value & VLAN_ID_MASK);
 	snprintf(text, sizeof(text), "%.200s; %s; skb 0x%" PRIx64 "; age %s; checksum %.12s%s%s",
 		 place, say_owner(stream_of(capture->waiting, packet)->owner).text, packet->skb,
 		 say_duration(packet->age).text, offloads.checksum ? offloads.checksum : "unknown",

@@ -5,6 +5,7 @@
 #include "target/target.h"
 
 #define CHECKSUM_PARTIAL 3
+#define VLAN_ID_MASK 0xfff
 
 struct skb {
 	uint64_t address, head, data, shared_info;

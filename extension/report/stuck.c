@@ -164,7 +164,7 @@ static void print_offloads(struct writer writer, struct target *target, const st
 	print_number(writer, "csum_offset", only_if(offloads.csum_offset.known, ", offset {}"),
 		     offloads.csum_offset);
 	print_number(writer, "vlan", tag.known ? "; vlan {}" : "; no offloaded VLAN tag",
-		     (struct maybe){ tag.value & 0xfff, tag.known });
+		     (struct maybe){ tag.value & VLAN_ID_MASK, tag.known });
 	print_number(writer, "vlan_priority", only_if(tag.known, ", priority {}, offloaded"),
 		     (struct maybe){ tag.value >> 13, tag.known });
 	print_text(writer, "\n");
