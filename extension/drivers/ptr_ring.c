@@ -25,6 +25,8 @@ static void read_pointers(struct reading *reading)
 	reading->descriptors.stride = (uint32_t)reading->target->word_size;
 	if (!ring->outstanding.value && row_number(reading, ROW_SKB, ring->consumer.value))
 		ring->outstanding.value = ring->size;
+	ring->is_full =
+		ring->outstanding.value && row_number(reading, ROW_SKB, ring->producer.value);
 	/* What was sent waits for its reader, and what was received is there to be polled. */
 	ring->done = ring->tx ? known(0) : ring->outstanding;
 }

@@ -21,6 +21,7 @@ struct finder {
 	/* By the id of a device and a gateway. */
 	struct intern_table keys;
 	VEC(struct subject) paths;
+	struct map full_ports;
 	/* For each device and IP version: its gateway if it has just one. */
 	struct sole_gateway {
 		const struct ip_address *address;
@@ -193,12 +194,23 @@ static void count_rest(const struct evidence *evidence, struct path *path,
 		path->idle++;
 }
 
+/* A listener of this machine whose accept queue is full ignores its clients, and is judged itself.
+ */
+static bool counts(const struct finder *finder, const struct inet_socket *socket)
+{
+	return is_connected(socket) &&
+	       !(map_get(&finder->full_ports, socket->dport) && address_id(finder, socket->dst));
+}
+
 static void take_connections(struct finder *finder)
 {
 	struct evidence *evidence = finder->evidence;
 
+	vec_each(socket, &evidence->snapshot->inet.all)
+		if (socket->state == SOCKET_LISTEN && socket->is_full)
+			map_mark(evidence->scope, &finder->full_ports, socket->sport);
 	vec_each(socket, &evidence->snapshot->inet.all) {
-		if (!is_connected(socket) || silence_of(evidence, socket->tcp) == NO_TIME)
+		if (!counts(finder, socket) || silence_of(evidence, socket->tcp) == NO_TIME)
 			continue;
 
 		const struct net_device *device = device_of(finder, socket);
@@ -209,7 +221,7 @@ static void take_connections(struct finder *finder)
 			count_silent(evidence, path_of(finder, device, gateway, true), socket);
 	}
 	vec_each(socket, &evidence->snapshot->inet.all) {
-		if (!finder->paths.count || !is_connected(socket))
+		if (!finder->paths.count || !counts(finder, socket))
 			continue;
 
 		const struct net_device *device = device_of(finder, socket);

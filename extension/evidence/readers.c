@@ -48,8 +48,9 @@ static void take_tap(struct evidence *evidence, const struct net_device *device,
 	queue->name = device->queues.count > 1
 			      ? scope_printf(evidence->scope, "the ring of queue %d", ring->queue)
 			      : "its ring";
-	queue->figures = scope_printf(evidence->scope, "the ring is full, with %" PRIu64 " packets",
-				      ring->outstanding.value);
+	queue->figures = scope_printf(
+		evidence->scope, "the ring takes no more: %" PRIu64 " of %u packets are unread",
+		ring->outstanding.value, ring->size);
 	queue->check = ring->check;
 	queue->stops_others = queue->feeds_a_guest = true;
 }
@@ -89,8 +90,8 @@ void readers_collect(struct evidence *evidence)
 	vec_each(device, &snapshot->devices->all)
 		vec_each(ring, &device->hardware.rings)
 			if (ring->tx && (size_t)ring->queue < device->link.tap_queues.count &&
-			    (size_t)ring->queue < device->queues.count && ring->size &&
-			    ring->outstanding.value >= ring->size && device_should_work(device))
+			    (size_t)ring->queue < device->queues.count && ring->is_full &&
+			    device_should_work(device))
 				take_tap(evidence, device, ring);
 	vec_each(queue, &snapshot->nfqueues.all)
 		if (!queue->fails_open && queue->queued &&

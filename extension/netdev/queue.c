@@ -38,7 +38,7 @@ struct qdisc qdisc_read(struct target *target, uint64_t address)
 	qdisc.packets = field_read(target, address, QDISC_LENGTH);
 	qdisc.bytes = field_read(target, stats, QSTATS_BYTES);
 	qdisc.drops = field_read(target, stats, QSTATS_DROPS);
-	if (flags & QDISC_PER_CPU_STATS) {
+	if ((flags & QDISC_PER_CPU_STATS) && qdisc.packets.value <= MOST_COUNTED) {
 		struct maybe per_cpu = field_read(target, address, QDISC_CPU_STATS);
 
 		qdisc.packets = sum_over_cpus(target, per_cpu, QSTATS_LENGTH);

@@ -271,6 +271,17 @@ CASE(server_runs_and_accepts_nothing, "app-not-reading", FOUND, "fault: app-not-
 	add_listener(held_by('S', MS), 40 * SECOND);
 }
 
+CASE(local_clients_of_a_full_listener_are_no_silent_peers, "app-not-reading", FOUND,
+     "fault: app-not-reading - -")
+{
+	add_connections(with_address(eth0, 0), 3, SILENT, 254);
+	vec_each(socket, &host->inet.all) {
+		socket->dst = ipv4(0, 1);
+		socket->dport = 80;
+	}
+	add_listener(held_by('T', 20 * SECOND), 20 * SECOND);
+}
+
 CASE(server_is_behind_for_a_moment, "app-not-reading", NOT_FOUND, "clear")
 {
 	add_listener(held_by('R', 0), 30 * MS);
@@ -287,7 +298,8 @@ CASE(guest_takes_nothing_from_its_tap, "app-not-reading", FOUND, "fault: app-not
 	*vec_push(SCOPE, &tap->hardware.rings) = (struct ring){ .name = "tx.0",
 								.tx = true,
 								.size = 1000,
-								.outstanding = known(1000),
+								.outstanding = known(994),
+								.is_full = true,
 								.irq = NO_INDEX };
 }
 
