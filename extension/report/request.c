@@ -49,12 +49,10 @@ struct trace *request_trace(struct request *request, uint32_t kinds)
 	const struct choice *choice = request_choice(request);
 
 	if (choice->problem) {
-		bool is_new = !same_text(request->problem, choice->problem);
-
-		request_fail(request, choice->problem);
-		if (is_new && !request->json)
-			out_text(request->out, "`netdev_times summary` and `netdev_times diagnose` "
-					       "work without a trace.\n");
+		request_fail(request, scope_printf(request->scope,
+						   "%s; `netdev_times summary` and `netdev_times "
+						   "diagnose` work without a trace",
+						   choice->problem));
 		return NULL;
 	}
 	warn_about_coverage(choice->trace);

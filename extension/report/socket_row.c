@@ -97,10 +97,12 @@ struct socket_list request_sockets(struct request *request)
 	vec_each(socket, &snapshot->inet.all) {
 		struct local_address local = { socket->net, address_unmapped(socket->src), { 0 } };
 		bool in_namespace = request_wants_namespace(request, socket->net, socket->netns);
-		bool on_device = socket->device ? map_get(&devices, socket->device->address) != NULL
-				 : address_is_any(&local.ip)
-					 ? in_namespace
-					 : intern_find(&addresses, &local, sizeof(local)) != 0;
+		bool by_address = !socket->device || socket->device->is_loopback;
+		bool on_device = (socket->device && map_get(&devices, socket->device->address)) ||
+				 (by_address &&
+				  (address_is_any(&local.ip)
+					   ? in_namespace
+					   : intern_find(&addresses, &local, sizeof(local)) != 0));
 
 		if ((filter->devices.count ? on_device : in_namespace) &&
 		    fits_pid(filter->pid, socket) &&

@@ -102,7 +102,7 @@ in_peer traffic tcp-send to=fd00::1 port=5006 count=3 name=six-sender &
 in_peer traffic tcp-send to="$HERE" port=5006 count=2 name=mapped-sender &
 
 # Trouble.
-ip link add eth0 netns lossy type veth peer name eth0 netns far
+ip -n lossy link add eth0 type veth peer name eth0 netns far
 ip -n lossy -batch - <<-END
 	address add 10.5.0.1/24 dev eth0
 	link set eth0 up
