@@ -10,7 +10,8 @@
 
 #define UTS_NAME_SIZE 65
 #define BLOCK_BYTES 4096
-#define CACHED_BLOCKS 128
+/* Enough for the devices and sockets of a large host. Only what is used takes memory. */
+#define CACHED_BLOCKS 8192
 
 struct read_call {
 	uint64_t address;

@@ -59,25 +59,32 @@ static void read_range(struct target *target, struct port_range *range)
 		       : object_read(range->net, "ipv4.sysctl_local_reserved_ports").value;
 }
 
+/* The word of the bitmap of reserved ports that has this port's bit. */
+static uint64_t reserved_word(struct target *target, const struct port_range *range, uint64_t port)
+{
+	uint64_t offset = port / (8 * target->word_size) * target->word_size;
+
+	return range->reserved ? target_word(target, range->reserved + offset).value : 0;
+}
+
 static bool is_usable(struct target *target, const struct port_range *range, uint64_t port)
 {
-	uint64_t width = 8 * target->word_size;
-	uint64_t word = range->reserved + port / width * target->word_size;
-
 	return port >= range->low && port <= range->high &&
-	       !(range->reserved && target_word(target, word).value >> port % width & 1);
+	       !(reserved_word(target, range, port) >> port % (8 * target->word_size) & 1);
 }
 
 static struct maybe usable_ports(struct target *target, const struct port_range *range)
 {
-	uint64_t count = 0;
+	uint64_t width = 8 * target->word_size, count = range->high - range->low + 1;
 
 	if (!range->low || range->low > range->high || range->high >= PORT_COUNT)
 		return UNKNOWN;
-	if (!range->reserved)
-		return known(range->high - range->low + 1);
-	for (uint64_t port = range->low; port <= range->high; port++)
-		count += is_usable(target, range, port);
+	for (uint64_t first = range->low / width * width; first <= range->high; first += width) {
+		uint64_t port = first;
+
+		for (uint64_t bits = reserved_word(target, range, first); bits; bits >>= 1, port++)
+			count -= (bits & 1) && port >= range->low && port <= range->high;
+	}
 	return known(count);
 }
 
@@ -91,8 +98,8 @@ static bool add_bind_bucket(void *context, uint64_t address)
 	bucket.address = address;
 
 	struct maybe net = object_read(bucket, "ib_net");
-	struct port_range *range =
-		map_get(&search->ranges, net.known ? net.value : search->snapshot->devices->host_net);
+	struct port_range *range = map_get(
+		&search->ranges, net.known ? net.value : search->snapshot->devices->host_net);
 	uint64_t port = object_read(bucket, "port").value;
 	bool is_bound = (int8_t)object_read(bucket, "fastreuse").value >= 0 ||
 			(int8_t)object_read(bucket, "fastreuseport").value >= 0;
@@ -124,8 +131,11 @@ static void read_bound_ports(struct port_search *search)
 
 static struct destination destination_of(const struct inet_socket *socket)
 {
-	return (struct destination){ socket->net, address_unmapped(socket->src),
-				     address_unmapped(socket->dst), socket->dport, { 0 } };
+	return (struct destination){ socket->net,
+				     address_unmapped(socket->src),
+				     address_unmapped(socket->dst),
+				     socket->dport,
+				     { 0 } };
 }
 
 static void count_socket(struct port_search *search, const struct inet_socket *socket)
@@ -221,7 +231,8 @@ void port_limits_read(struct snapshot *snapshot)
 	struct target *target = snapshot->target;
 	const struct addresses *namespaces = &snapshot->devices->namespaces;
 	struct port_search search = { .snapshot = snapshot };
-	struct port_range *ranges = scope_array(target->scope, namespaces->count, struct port_range);
+	struct port_range *ranges =
+		scope_array(target->scope, namespaces->count, struct port_range);
 	bool all_known = snapshot->inet.table.known;
 
 	for (size_t i = 0; i < namespaces->count; i++) {
