@@ -65,7 +65,8 @@ def test_the_stall_is_marked_where_the_kernel_shows_it(report):
     share = (stuck - lines[0].seconds) / (lines[-1].seconds - lines[0].seconds)
     width = int(page.find("svg")[0].attributes["viewbox"].split()[2])
     marks = page.find("rect", "stall")
-    assert len(marks) == LANES and len(page.find("div", "lane")) == 2 * LANES
+    assert len(marks) == LANES
+    assert len(page.find("div", "lane")) == 2 * LANES + len(page.find("section", "ring"))
     for mark in marks:
         assert float(mark.attributes["x"]) == pytest.approx(share * width, abs=0.1)
         assert float(mark.attributes["width"]) == pytest.approx((1 - share) * width, abs=0.1)

@@ -191,6 +191,9 @@ def test_progress_stays_out_of_a_file(huge, tmp_path):
     with huge.slowed():
         huge.start(f"{TALKATIVE} cpu=0-19 > {path}")
         huge.child.expect(r"working, [1-9]\d*%")
+        # Each CPU's first page is read before the first event is written.
+        while not path.stat().st_size:
+            huge.child.expect_exact(PROGRESS)
     huge.stop_with("\x03")
     text = path.read_text()
     assert '"fields"' in text and PROGRESS not in text and "\x1b" not in text
