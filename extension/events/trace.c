@@ -3,12 +3,16 @@
 
 #include <stdio.h>
 
+#include "ftrace/keep.h"
 #include "ftrace/switches.h"
 
 void trace_plan_passes(struct trace *trace, unsigned passes)
 {
 	vec_each(ring, &trace->buffer->cpus)
 		trace->target->pages_total += (uint64_t)passes * ring->pages.count;
+	if (trace->passes_planned <= 1 && trace->passes_planned + passes > 1)
+		keep_pages(trace->scope, trace->buffer);
+	trace->passes_planned += passes;
 }
 
 bool trace_sees_all(const struct trace *trace, uint32_t kinds, const char *key)

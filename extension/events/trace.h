@@ -54,6 +54,8 @@ struct trace {
 	uint32_t recorded;
 	const struct event_switch *switches[EV_KIND_COUNT];
 
+	unsigned passes_planned;
+
 	/* Set by trace_survey(). */
 	bool surveyed;
 	uint32_t kinds_seen;
@@ -135,5 +137,5 @@ static inline const struct flow *trace_flow(const struct trace *trace, uint32_t 
 struct phrase say_point(const struct trace *trace, uint64_t time);
 struct phrase say_span(const struct trace *trace, uint64_t span);
 
-/* Announces passes over the whole buffer, for the progress display. */
+/* Announces passes over the whole buffer, for the progress display. Several keep its pages. */
 void trace_plan_passes(struct trace *trace, unsigned passes);

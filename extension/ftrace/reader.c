@@ -10,7 +10,8 @@ struct reader {
 	struct formats *formats;
 	struct target *target;
 	struct cpu_ring *ring;
-	unsigned char *page;
+	/* `page` is one that the ring keeps, or else `own_page`. */
+	unsigned char *page, *own_page;
 	size_t first_page, next_page;
 	struct page_verdict verdict;
 	uint64_t page_start;
@@ -34,7 +35,7 @@ static struct reader *open_at(struct formats *formats, struct cpu_ring *ring, si
 	reader->ring = ring;
 	reader->first_page = reader->next_page = first_page;
 	reader->lost = ring->starts_late && !first_page;
-	reader->page = scope_alloc(target->scope, ring->shape.size + RECORD_SLACK, 1);
+	reader->own_page = scope_alloc(target->scope, ring->shape.size + RECORD_SLACK, 1);
 	return reader;
 }
 
@@ -45,7 +46,7 @@ struct reader *reader_open(struct formats *formats, struct cpu_ring *ring)
 
 void reader_close(struct reader *reader)
 {
-	scope_free(reader->target->scope, reader->page);
+	scope_free(reader->target->scope, reader->own_page);
 	scope_free(reader->target->scope, reader);
 }
 
@@ -98,6 +99,26 @@ static bool read_page(struct reader *reader, uint64_t address)
 	return done > 0;
 }
 
+/* Sets `page` and `verdict`. */
+static bool fetch_page(struct reader *reader, const struct ring_page *page)
+{
+	const struct cpu_ring *ring = reader->ring;
+	const size_t index = (size_t)(page - ring->pages.items);
+	struct page_verdict *kept = index < ring->kept.count ? &ring->kept.verdicts[index] : NULL;
+
+	reader->page = kept ? ring->kept.bytes + index * ring->shape.size : reader->own_page;
+	if (kept && kept->events) {
+		reader->verdict = *kept;
+		return true;
+	}
+	if (page->data % reader->target->page_size || !read_page(reader, page->data))
+		return false;
+	reader->verdict = page_validate(reader->page, &ring->shape, page->claim);
+	if (kept)
+		*kept = reader->verdict;
+	return true;
+}
+
 static bool load_page(struct reader *reader)
 {
 	const struct cpu_ring *ring = reader->ring;
@@ -107,10 +128,8 @@ static bool load_page(struct reader *reader)
 	reader->lost |= page->after_hole;
 	if (!page->claim.events && !page->claim.bytes)
 		return false;
-	if (page->data % reader->target->page_size || !read_page(reader, page->data))
+	if (!fetch_page(reader, page))
 		return lose_page(reader, "unreadable: not in the dump, or a wild page pointer");
-
-	reader->verdict = page_validate(reader->page, &ring->shape, page->claim);
 	if (reader->verdict.state == PAGE_ZEROED)
 		return lose_page(reader, "reads as zeros: excluded from the dump, or cut off");
 	if (reader->verdict.events) {

@@ -14,6 +14,13 @@ struct ring_page {
 	bool after_hole;
 };
 
+/* The first `count` of a ring's pages. One whose verdict has events has been read already. */
+struct kept_pages {
+	unsigned char *bytes;
+	struct page_verdict *verdicts;
+	size_t count;
+};
+
 struct cpu_ring {
 	uint32_t cpu;
 	uint64_t address;
@@ -25,6 +32,7 @@ struct cpu_ring {
 	uint64_t disabled;
 
 	VEC(struct ring_page) pages;
+	struct kept_pages kept;
 	size_t allocated_pages;
 	/* Bytes at the start of the first page that a consuming reader has taken. */
 	uint32_t consumed_bytes;
