@@ -78,6 +78,11 @@ without them.
 	.html is a report for people, .pcapng has the packets of *stuck* for Wireshark,
 	.dat is for *trace-cmd*(1) and KernelShark, and .json is for Perfetto.
 
+*case*
+	Writes all that a ticket needs into the folder *out*=: the summary, the
+	diagnosis, JSON, the HTML report, a capture of the waiting packets' headers,
+	and the trace if there is one.
+
 *info*
 	Every trace buffer: clock, events, filters, coverage and damage.
 
@@ -175,7 +180,7 @@ written 500us, 2ms, 1.5s, 10min, 2h or 3d.
 	Show everything that the text would fold.
 
 *out*=_FILE_
-	Where *export* writes.
+	The file that *export* writes, or the folder for *case*.
 
 *payload*
 	With *stuck* or a .pcapng file, the customer's data too, and not only headers.

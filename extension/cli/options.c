@@ -139,7 +139,7 @@ static const char *parse_word(struct parser *parser)
 /* What export takes depends on the kind of file. */
 static unsigned taken_by(const struct options *options, const struct view *view)
 {
-	if (!(view->takes & TAKES_OUT))
+	if (view->show != view_export)
 		return view->takes;
 	return export_is_capture(options->settings.out_path)
 		       ? TAKES_OUT | TAKES_WAITING
@@ -155,7 +155,8 @@ unsigned options_taken(const struct options *options)
 	return taken;
 }
 
-/* `export x.html` names the file. Other bare words may be devices, which only the dump can tell. */
+/* `export x.html` and `case x` name the output. Other bare words may be devices, which only the
+ * dump can tell. */
 static const char *place_bare_words(struct scope *scope, struct options *options)
 {
 	struct lines *words = &options->bare_words;
@@ -163,11 +164,12 @@ static const char *place_bare_words(struct scope *scope, struct options *options
 
 	vec_each(word, words) {
 		const char *ending = strrchr(*word, '.');
+		bool may_be_device = options_taken(options) & TAKES_DEV;
 
-		if ((options_taken(options) & TAKES_OUT) && !options->settings.out_path && ending &&
-		    isalpha((unsigned char)ending[1]))
+		if ((options_taken(options) & TAKES_OUT) && !options->settings.out_path &&
+		    (!may_be_device || (ending && isalpha((unsigned char)ending[1]))))
 			options->settings.out_path = *word;
-		else if (options_taken(options) & TAKES_DEV)
+		else if (may_be_device)
 			words->items[kept++] = *word;
 		else
 			return options_unknown_word(scope, *word);

@@ -3,6 +3,7 @@
 
 #include <strings.h>
 
+#include "cli/case.h"
 #include "cli/values.h"
 #include "export/export.h"
 #include "report/views.h"
@@ -40,6 +41,8 @@ const struct view all_views[] = {
 	{ "export", view_export, TAKES_CHART | TAKES_THRESHOLDS | TAKES_OUT | TAKES_WAITING,
 	  "write out=FILE: .html for people, .pcapng for Wireshark, .dat for trace-cmd, .json for "
 	  "Perfetto" },
+	{ "case", view_case, TAKES_BUFFER | TAKES_THRESHOLDS | TAKES_OUT,
+	  "write all that a ticket needs into the folder out=" },
 	{ "info", view_info, TAKES_BUFFER,
 	  "every trace buffer: clock, events, filters, coverage and damage" },
 	{ "events", view_events, TAKES_TRACE | TAKES_SKB,
@@ -176,7 +179,7 @@ const struct option all_options[] = {
 	{ "explain", NULL, TAKES_EXPLAIN, set_explain,
 	  "with diagnose, each rule's answer and the values it rests on" },
 	{ "all", NULL, TAKES_ALL, set_all, "show everything that the text would fold" },
-	{ "out", "FILE", TAKES_OUT, set_out, "where export writes" },
+	{ "out", "FILE", TAKES_OUT, set_out, "the file that export writes, or the folder for case" },
 	{ "payload", NULL, TAKES_PAYLOAD, set_payload,
 	  "with stuck or a .pcapng file, the customer's data too, and not only headers" },
 	{ "addresses", NULL, TAKES_ADDRESSES, set_addresses,

@@ -9,7 +9,7 @@
 
 struct file_kind {
 	const char *ending, *name;
-	const char *(*write)(struct request *request, struct outfile *file);
+	export_writer *write;
 };
 
 static const struct file_kind *kind_of(const char *path)
@@ -52,27 +52,32 @@ static void say_written(struct request *request, const struct file_kind *kind, c
 	json_end_object(json);
 }
 
-static bool write_file(struct request *request, const struct file_kind *kind)
+struct exported export_file(struct request *request, const char *path, export_writer *write)
 {
-	struct outfile *file =
-		outfile_open(request->scope, request->folder, request->settings.out_path);
-	const char *path = text_escape_typed(request->scope, file->path);
-	const char *contents = file->error ? NULL : kind->write(request, file);
+	struct outfile *file = outfile_open(request->scope, request->folder, path);
+	const char *contents = file->error ? NULL : write(request, file);
 
 	if (contents && !request->target->cancelled)
 		outfile_sync(file);
 	if (target_cancelled(request->target))
-		return false;
+		return (struct exported){ 0 };
 	if (contents)
 		outfile_commit(file);
-	if (file->error)
+	return (struct exported){ file->error ? NULL : contents, file->error, outfile_size(file) };
+}
+
+static bool write_file(struct request *request, const struct file_kind *kind)
+{
+	const char *path = text_escape_typed(request->scope, request->settings.out_path);
+	struct exported file = export_file(request, request->settings.out_path, kind->write);
+
+	if (file.error)
 		request_fail(request, scope_printf(request->scope,
 						   "cannot write %s: %s; nothing was changed", path,
-						   file->error));
-	if (file->error || !contents)
-		return false;
-	say_written(request, kind, path, outfile_size(file), contents);
-	return true;
+						   file.error));
+	if (file.contents)
+		say_written(request, kind, path, file.size, file.contents);
+	return file.contents != NULL;
 }
 
 void view_export(struct request *request)

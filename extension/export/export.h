@@ -11,7 +11,19 @@ void view_export(struct request *request);
 bool export_is_capture(const char *path);
 
 /* Each returns what the file holds, in a few words; or NULL after request_fail(). */
+typedef const char *export_writer(struct request *request, struct outfile *file);
+
 const char *export_tracedat(struct request *request, struct outfile *file);
 const char *export_perfetto(struct request *request, struct outfile *file);
 const char *export_pcapng(struct request *request, struct outfile *file);
 const char *export_html(struct request *request, struct outfile *file);
+
+struct exported {
+	/* NULL if no file was written. */
+	const char *contents;
+	/* Set if that is the file system's doing, and not for lack of anything to write. */
+	const char *error;
+	uint64_t size;
+};
+
+struct exported export_file(struct request *request, const char *path, export_writer *write);

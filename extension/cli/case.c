@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cli/case.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/options.h"
+#include "cli/show.h"
+#include "export/export.h"
+#include "report/diagnosis.h"
+
+static void show_in(struct request *request, struct outfile *file, const char *const *words)
+{
+	struct options options;
+	size_t count = 0;
+
+	while (words[count])
+		count++;
+	options_parse(request->scope, count, words, &options);
+	request->out = file->out;
+	request->settings.json = options.settings.json;
+	show_views(request, &options);
+}
+
+#define SHOW_IN(request, file, ...) show_in(request, file, (const char *[]){ __VA_ARGS__, NULL })
+
+static const char *write_summary(struct request *request, struct outfile *file)
+{
+	SHOW_IN(request, file, "summary");
+	return "the host, its devices and its sockets";
+}
+
+static const char *write_diagnosis(struct request *request, struct outfile *file)
+{
+	SHOW_IN(request, file, "diagnose");
+	return "the verdict and its evidence";
+}
+
+static const char *write_json(struct request *request, struct outfile *file)
+{
+	SHOW_IN(request, file, "summary", "diagnose", "state", "json");
+	return "summary, diagnose and state, for scripts";
+}
+
+static const struct part {
+	const char *name;
+	export_writer *write;
+} parts[] = {
+	{ "summary.txt", write_summary },  { "diagnosis.txt", write_diagnosis },
+	{ "case.json", write_json },	   { "report.html", export_html },
+	{ "stuck.pcapng", export_pcapng }, { "trace.dat", export_tracedat },
+};
+
+struct outcome {
+	const char *path;
+	struct exported file;
+	const char *why_not;
+};
+
+/* Each file stands alone, with its own warnings. One with nothing to hold is no error. */
+static struct outcome write_part(struct request *request, const struct part *part)
+{
+	const struct request outer = *request;
+	const char *folder = request->settings.out_path;
+	struct outcome outcome = {
+		.path = scope_printf(request->scope, "%s%s%s", folder,
+				     folder[strlen(folder) - 1] == '/' ? "" : "/", part->name)
+	};
+
+	request->out = out_open_memory(request->scope);
+	request->json = NULL;
+	request->problem = NULL;
+	request->warnings_printed = 0;
+	outcome.file = export_file(request, outcome.path, part->write);
+	outcome.why_not = outcome.file.error ? outcome.file.error : request->problem;
+	if (request->status == STATUS_ERROR)
+		request->status = STATUS_OK;
+	if (request->status < outer.status)
+		request->status = outer.status;
+	request->settings = outer.settings;
+	request->out = outer.out;
+	request->json = outer.json;
+	request->problem = outer.problem;
+	request->warnings_printed = outer.warnings_printed;
+	return outcome;
+}
+
+static void print_outcome(struct request *request, const struct outcome *outcome)
+{
+	struct writer writer = request_writer(request);
+	struct scope *scope = request->scope;
+	const char *path = text_escape_typed(scope, outcome->path);
+	const bool written = outcome->file.contents != NULL;
+
+	open_object(writer, NULL);
+	print_choice(writer, "written", "wrote |no |", known(written));
+	print_string(writer, "path", "{}: ", path);
+	print_string(writer, "note", "{}", written ? outcome->file.contents : outcome->why_not);
+	print_number(writer, "bytes", written ? ", {} bytes\n" : "\n",
+		     (struct maybe){ outcome->file.size, written });
+	close_object(writer);
+	if (outcome->file.error)
+		request_fail(request,
+			     scope_printf(scope, "cannot write %s: %s", path, outcome->file.error));
+	else if (!written &&
+		 access(outfile_real_name(scope, request->folder, outcome->path), F_OK) == 0)
+		warn(request->target->warnings,
+		     "%s is left from before, and may be of another dump", path);
+}
+
+static bool make_folder(struct request *request)
+{
+	const char *path = request->settings.out_path;
+
+	if (!path) {
+		request_fail(request, "case needs out=FOLDER");
+		return false;
+	}
+
+	const char *real = outfile_real_name(request->scope, request->folder, path);
+	struct stat status;
+
+	if (mkdir(real, 0777) == 0 ||
+	    (errno == EEXIST && stat(real, &status) == 0 && S_ISDIR(status.st_mode)))
+		return true;
+
+	const char *cause = strerror(errno);
+
+	request_fail(request, scope_printf(request->scope, "cannot make the folder %s: %s",
+					   text_escape_typed(request->scope, path), cause));
+	return false;
+}
+
+void view_case(struct request *request)
+{
+	struct writer writer = request_writer(request);
+
+	if (!make_folder(request)) {
+		print_string(writer, "case", NULL, NULL);
+		return;
+	}
+
+	const struct diagnosis *diagnosis = request_diagnosis(request);
+
+	open_object(writer, "case");
+	print_string(writer, "verdict", "VERDICT  {}: ", verdict_name(diagnosis->verdict));
+	print_string(writer, "headline", "{}\n", diagnosis_headline(request->scope, diagnosis));
+	open_array(writer, "files");
+	for (size_t i = 0; i < COUNT_OF(parts); i++) {
+		struct outcome outcome = write_part(request, &parts[i]);
+
+		if (request->target->cancelled)
+			break;
+		print_outcome(request, &outcome);
+	}
+	close_array(writer);
+	close_object(writer);
+}

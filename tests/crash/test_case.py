@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The folder that `case` writes, against the views and exports that it is made of."""
+import json
+import re
+import subprocess
+
+import pytest
+
+from rig.cache import CHECKOUT
+from support import crash, patch
+
+EXPORTS = ("report.html", "stuck.pcapng", "trace.dat")
+VIEWS = {"summary.txt": "summary", "diagnosis.txt": "diagnose",
+         "case.json": "summary diagnose state json"}
+
+
+@pytest.fixture(scope="module")
+def session(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("case")
+    (folder / "blocked/report.html").mkdir(parents=True)
+    (folder / "file").write_text("mine")
+    commands = {
+        "case": f"case {folder}/new/", "blocked": f"case out={folder}/blocked json",
+        "file": f"case out={folder}/file", "nameless": "case", "payload": "case out=x payload",
+        **VIEWS, **{name: f"export out={folder}/{name}" for name in EXPORTS}}
+    outputs = crash.run(crash.sample("tx-hang"),
+                        [f"netdev_times {command}" for command in commands.values()])
+    return folder, dict(zip(commands, outputs))
+
+
+def test_each_file_is_what_its_own_command_gives(session):
+    folder, printed = session
+    assert {path.name for path in (folder / "new").iterdir()} == {*VIEWS, *EXPORTS}
+    for name in VIEWS:
+        assert (folder / "new" / name).read_text() == printed[name]
+    for name in EXPORTS:
+        assert (folder / "new" / name).read_bytes() == (folder / name).read_bytes()
+
+
+def test_it_prints_the_verdict_and_each_file(session):
+    folder, printed = session
+    assert printed["case"].startswith("VERDICT  fault: eth0 ")
+    assert dict(re.findall(r"(?m)^wrote (\S+): .*, (\d+) bytes$", printed["case"])) == {
+        str(path): str(path.stat().st_size) for path in (folder / "new").iterdir()}
+
+
+def test_one_file_that_cannot_be_written_is_an_error_and_spares_the_rest(session):
+    folder, printed = session
+    document = json.loads(printed["blocked"])
+    assert "cannot write" in document["error"]
+    assert [file["path"] for file in document["case"]["files"] if not file["written"]] == [
+        f"{folder}/blocked/report.html"]
+
+
+def test_mistakes(session):
+    folder, printed = session
+    assert "cannot make the folder" in printed["file"] and (folder / "file").read_text() == "mine"
+    assert "needs out=FOLDER" in printed["nameless"]
+    assert "payload does not apply to case" in printed["payload"]
+
+
+def test_wrapper_exits_with_the_verdict_and_names_a_stale_trace(tmp_path):
+    sample = crash.sample("tx-hang")
+    (tmp_path / "a case").mkdir()
+    (tmp_path / "a case/trace.dat").write_text("of another dump")
+    done = subprocess.run([CHECKOUT / "packaging/netdev-times", sample.vmlinux,
+                           without_trace(sample, tmp_path), "case", "out=a case"],
+                          cwd=tmp_path, capture_output=True, text=True, timeout=300)
+    assert (done.returncode, done.stderr) == (1, "")
+    assert "no a case/trace.dat: " in done.stdout and "trace.dat is left from before" in done.stdout
+    assert (tmp_path / "a case/diagnosis.txt").read_text().startswith("VERDICT  fault")
+
+
+def without_trace(sample, folder):
+    address, = crash.run(sample, ["px &global_trace.array_buffer.buffer"], extend=False)
+    patched = patch.Patched(sample)
+    patched.write(*patch.physical(sample, [int(re.search(r"0x\w+", address)[0], 16)]), bytes(8))
+    return patched.save(folder / "vmcore").vmcore
