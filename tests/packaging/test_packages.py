@@ -2,7 +2,9 @@
 """make deb, make rpm and make dist."""
 import pytest
 
-from rig.cache import call
+from rig.cache import CHECKOUT, call
+
+CLASS_PAGES = [f"classes/{page.name}" for page in CHECKOUT.glob("docs/classes/*.md")]
 
 
 @pytest.fixture(scope="module")
@@ -20,6 +22,11 @@ def deb(folder, package):
 def test_lintian_finds_no_errors(debs):
     report = call("lintian", "--allow-root", "--fail-on", "error", *debs.glob("*.changes"))
     assert "E: " not in report
+
+
+def test_every_class_has_its_page_in_the_package(debs):
+    listed = call("dpkg-deb", "--contents", deb(debs, "netdev-times"))
+    assert CLASS_PAGES and all(f"/doc/netdev-times/{page}" in listed for page in CLASS_PAGES)
 
 
 def test_extension_package_works_without_a_compiler(debs, system):
@@ -58,6 +65,8 @@ def test_rpms(clone):
 
     assert "/usr/lib64/crash/extensions/netdev_times.so" in query("netdev-times", "--list")
     assert "/usr/bin/netdev-times" in query("netdev-times", "--list")
+    assert all(any(path.endswith(page) for path in query("netdev-times", "--docfiles"))
+               for page in CLASS_PAGES)
     assert "crash" in query("netdev-times", "--requires")
     assert {"/usr/sbin/netdev-times-record", "/usr/lib/systemd/system/netdev-times-record.service"
             } <= set(query("netdev-times-record", "--list"))
