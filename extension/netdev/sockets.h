@@ -77,7 +77,10 @@ struct inet_socket {
 	struct maybe drops;
 	/* It can take no more: no room for a datagram, a shut window, or a full accept queue. */
 	bool is_full;
-	/* By its cached route. The next hop is a gateway or else the peer, and never mapped. */
+	/*
+	 * By its cached route, which TCP drops after a few timeouts in a row. The next hop is a
+	 * gateway or else the peer, and never mapped.
+	 */
 	const struct net_device *device;
 	struct ip_address next_hop;
 	bool has_gateway;

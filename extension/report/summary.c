@@ -112,7 +112,7 @@ static void put_verdict(struct request *request, const struct diagnosis *diagnos
 	struct writer writer = request_writer(request);
 	struct scope *scope = request->scope;
 	const char *headline = diagnosis_headline(scope, diagnosis);
-	struct lines findings = { 0 };
+	struct lines findings = { 0 }, classes = { 0 };
 
 	print_string(writer, "verdict", NULL, verdict_name(diagnosis->verdict));
 	print_string(writer, "headline", NULL, headline);
@@ -122,9 +122,17 @@ static void put_verdict(struct request *request, const struct diagnosis *diagnos
 		print_string(writer, "class", NULL, (*finding)->id);
 		print_string(writer, "headline", NULL, finding_headline(scope, *finding));
 		close_object(writer);
-		lines_add(scope, &findings, "%s on %s", (*finding)->id,
-			  finding_subject(scope, *finding));
+		if (findings.count < MOST_FINDINGS - 1 ||
+		    diagnosis->findings.count == MOST_FINDINGS)
+			lines_add(scope, &findings, "%s on %s", (*finding)->id,
+				  finding_subject(scope, *finding));
+		else if (!lines_contain(&classes, (*finding)->id))
+			*vec_push(scope, &classes) = (*finding)->id;
 	}
+	if (classes.count)
+		lines_add(scope, &findings, "and %zu more: %s",
+			  diagnosis->findings.count - findings.count,
+			  lines_join(scope, &classes, classes.count));
 	close_array(writer);
 	print_list(writer, "doubts", NULL, &diagnosis->doubts, 0);
 	put_line(request, "VERDICT",

@@ -19,8 +19,9 @@ OWN_COMMANDS = ("sys", "net", "net -a", "foreach net -s", "p/x tcp_hashinfo.ehas
 
 @functools.cache
 def shown():
-    words = [*VIEWS, *(f"{view} json" for view in VIEWS), "sockets all", "sockets port=9 netns=host",
-             "sockets dst=10.0.0.0/8 json", "sockets dst=192.0.2.1", "counters eth0 json"]
+    words = [*VIEWS, *(f"{view} json" for view in VIEWS), "sockets all",
+             "sockets port=9 netns=host", "sockets dst=10.0.0.0/8 json", "sockets dst=192.0.2.1",
+             "counters eth0 json"]
     outputs = crash.run(crash.sample("healthy"),
                         [*(f"netdev_times {text}" for text in words), *OWN_COMMANDS])
     return dict(zip([*words, *OWN_COMMANDS], outputs))
@@ -121,7 +122,8 @@ def damaged(damage, path):
 SOCKET_DAMAGE = {
     "socket zeroed": lambda dump, at: dump.write(at["sock"], bytes(1024)),
     "socket excluded": lambda dump, at: dump.exclude(at["sock"]),
-    "chain loops": lambda dump, at: dump.write(at["node"], places()[0]["node"].to_bytes(8, "little")),
+    "chain loops": lambda dump, at: dump.write(at["node"],
+                                               places()[0]["node"].to_bytes(8, "little")),
     "chain is wild": lambda dump, at: dump.write(at["node"], WILD),
     "buckets zeroed": lambda dump, at: dump.write(at["ehash"], bytes(PAGE)),
     "absurd table size": lambda dump, at: dump.write(at["mask"], b"\xff" * 4),

@@ -182,7 +182,6 @@ def test_how_long_sockets_have_waited(guest):
     for socket in silent:
         assert 0 <= socket["backoff"] - number_in(theirs[key_of(socket)][3], "backoff:") <= 1
         assert socket["retransmits"] == socket["backoff"] >= 3
-        assert (socket["dev"], socket["gateway"]) == ("eth0", "10.5.0.2")
         for name in ("retransmitting_ns", "lastack_ns"):
             assert socket["tcp"][name] / 1e9 == pytest.approx(guest.ago("silent.since"), abs=4)
     listener, = (socket for socket in sockets if socket["comm"] == "httpd")
@@ -206,15 +205,16 @@ def test_filters(guest):
     assert [socket["dst"] for socket in found("dst=10.0.0.2 port=5006")] == ["::ffff:10.0.0.2"]
     assert {key_of(socket) for socket in found("netns=host")} == set(our_rows(guest, "host"))
     assert found("dev=eth0 netns=host") == found("netns=host")
-    assert [socket["comm"] for socket in found(f"pid={guest.facts['client.pid']}")] == \
-        ["client"] * 30
+    assert [(socket["comm"], socket["dev"], socket["gateway"])
+            for socket in found(f"pid={guest.facts['client.pid']}")] == \
+        [("client", "eth0", None)] * 30
 
 
 @pytest.mark.parametrize("namespace", QUIET)
 def test_counters_are_those_of_nstat(guest, namespace):
     ours, = guest.within(namespace, guest.document("counters")["counters"]["namespaces"])
-    theirs = {name: int(count) for name, count in
-              re.findall(r"(?m)^((?:Ip|Tcp|Udp(?!Lite))\w+) +(\d+)", guest.saved(f"{namespace}.nstat"))}
+    rows = re.findall(r"(?m)^((?:Ip|Tcp|Udp(?!Lite))\w+) +(\d+)", guest.saved(f"{namespace}.nstat"))
+    theirs = {name: int(count) for name, count in rows}
     assert len(theirs) > 200 and ours["counters"] == theirs
 
 
@@ -346,7 +346,8 @@ def test_who_should_read_a_tap_and_an_nfqueue(guest):
     (tap,), (queue,) = taps, queues
     assert [holder["pid"] for holder in tap["holders"]] == [int(guest.facts["tap.pid"])]
     assert len(tap["vhost_workers"]) == 1
-    number, portid, queued, _, _, dropped, user_dropped, *_ = map(int, guest.saved("nfqueue").split())
-    assert [queue[key] for key in ("queue", "portid", "queued", "dropped", "user_dropped", "limit")] \
-        == [number, portid, queued, dropped, user_dropped, 5]
+    number, portid, queued, _, _, *drops, _, _ = map(int, guest.saved("nfqueue").split())
+    assert [queue[key] for key in ("queue", "portid", "queued", "limit")] == \
+        [number, portid, queued, 5]
+    assert [queue["dropped"], queue["user_dropped"]] == drops
     assert [holder["pid"] for holder in queue["holders"]] == [int(guest.facts["nfqueue.pid"])]
