@@ -3,6 +3,8 @@
 #include "netdev/tables.h"
 #include "util/text.h"
 
+#define IF_OPER_DOWN 2
+
 static const struct offload {
 	const char *name, *bits[3];
 } offloads[] = {
@@ -88,7 +90,9 @@ static void read_link(struct target *target, struct net_device *device)
 					      "TESTING", "DORMANT",    "UP" };
 	struct link *link = &device->link;
 	uint64_t address = device->address;
-	struct maybe state = field_read(target, address, DEV_OPERSTATE);
+	/* The member keeps its last value while the device is down. */
+	struct maybe state =
+		device->up.value ? field_read(target, address, DEV_OPERSTATE) : known(IF_OPER_DOWN);
 
 	link->mac = hardware_address_read(target, field_pointer(target, address, DEV_MAC),
 					  field_read(target, address, DEV_MAC_LENGTH).value);
