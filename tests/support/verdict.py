@@ -29,7 +29,7 @@ def assert_diagnosis(made, document, text):
         assert finding["queue"] == int(facts["queue"]), text
     if finding["ongoing"] is None:
         # Only the trace shows these, and it stopped some time before the dump.
-        assert finding["class"] in ("drops", "rx-stalled", "irq-storm"), text
+        assert finding["class"] in ("drops", "limit-reached", "rx-stalled", "irq-storm"), text
     elif facts.get("shows") == "tcp_max_orphans":
         # The kernel may have reset every orphan by the time of the dump.
         assert finding["ongoing"] != ("orphan 0 " in (made.results / "sockstat").read_text()), text

@@ -162,10 +162,13 @@ static struct answer on_rx_ring(struct context *context, const struct subject *s
 	const struct irq_evidence *irq = subject->irq;
 	const struct ring *ring = subject->ring;
 	bool is_full = ring->done.value == ring->outstanding.value;
-	uint64_t silent_for = irq && irq->last_interrupt != NO_TIME && evidence->coverage.current
-				      ? irq->silent_for
-				      : NO_TIME;
+	uint64_t silent_for = irq && irq->last_interrupt != NO_TIME ? irq->silent_for : NO_TIME;
 
+	/* The frames may have come after the trace stopped, unless that was the shorter time. */
+	if (!evidence->coverage.current &&
+	    !(evidence->coverage.anchored && is_long(evidence, silent_for) &&
+	      elapsed(evidence->coverage.until, evidence->end) < silent_for))
+		silent_for = NO_TIME;
 	if (!ring->done.known)
 		return cannot_tell("a receive ring's descriptors are unreadable");
 	if (!is_mostly_done(ring) || !device_should_work(subject->device->state) ||

@@ -16,8 +16,8 @@ if [ "$FORM" = blocked ]; then
 	/bin/ip link set lo mtu 9000 &
 	fact rtnl_waiter $!
 	hold
-	keep stack cat "/proc/$owner/stack"
-	check grep -q napi_disable /results/stack
+	# It wakes every few microseconds, and has no stack to show while it runs.
+	wait_until grep -q napi_disable "/proc/$owner/stack"
 else
 	e1000_write 03 interrupt-mask 0xffffffff count=0 gap=20000 &
 	stream_out size=1400
