@@ -39,9 +39,9 @@ def test_text_from_the_dump_stays_text(report):
 
 
 def test_it_leads_with_host_date_and_verdict_and_holds_the_views(report):
-    _, page, _ = report
-    assert re.match(r"\s*\(none\) \d{4}-\d\d-\d\dT[\d:]{8}\+00:00\s+fault ",
-                    page.find("header")[0].text)
+    path, page, _ = report
+    shown = re.sub(r"<[^>]*>", "", path.read_text().split("<body>")[1])
+    assert re.match(r"\s*\(none\) \d{4}-\d\d-\d\dT[\d:]{8}\+00:00\s+fault ", shown)
     summary, sockets, counters = (view.text for view in page.find("pre", "view")[-3:])
     assert f"devices    {MARKUP} " in summary
     assert "2 UDP" in sockets and "UdpOutDatagrams" in counters
