@@ -42,9 +42,10 @@ def test_it_leads_with_host_date_and_verdict_and_holds_the_views(report):
     path, page, _ = report
     shown = re.sub(r"<[^>]*>", "", path.read_text().split("<body>")[1])
     assert re.match(r"\s*\(none\) \d{4}-\d\d-\d\dT[\d:]{8}\+00:00\s+fault ", shown)
-    summary, sockets, counters = (view.text for view in page.find("pre", "view")[-3:])
-    assert f"devices    {MARKUP} " in summary
-    assert "2 UDP" in sockets and "UdpOutDatagrams" in counters
+    views = {heading.attributes.get("id"): below.text
+             for heading, below in zip(page.all, page.all[1:]) if heading.tag == "h2"}
+    assert f"devices    {MARKUP} " in views["summary"]
+    assert "2 UDP" in views["sockets"] and "UdpOutDatagrams" in views["counters"]
 
 
 def test_it_needs_no_script_and_no_other_file(report):
