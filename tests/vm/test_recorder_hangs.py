@@ -105,7 +105,7 @@ def test_stall_on_a_container_host(params, queue):
     cause = "silent stall on eth0" + f" queue {queue}" * (queue is not None)
     assert output(made, "status")[1].startswith(f"Frozen: {cause}.")
 
-    shown = views(made, "info", "events dev=eth0", "tx dev=eth0")
+    shown = views(made, "info", "events dev=eth0", "tx dev=eth0", "diagnose")
     buffer, = (buffer for buffer in shown["info"]["buffers"] if buffer["chosen"])
     assert buffer["clock"] == "perf" and re.search(f"watcher at .*: {cause}$", buffer["frozen_by"])
     fault, frozen = float(facts["fault_time"]), float(buffer["covered_until"])
@@ -124,6 +124,11 @@ def test_stall_on_a_container_host(params, queue):
     stuck = [packet for packet in shown["tx dev=eth0"].get("packets", [])
              if packet["outcome"] == "in_driver" and packet["len"] == 333 + 42]
     assert bool(stuck) != light
+    finding = shown["diagnose"]["findings"][0]
+    assert finding["class"] in ("tx-not-completing", "irq-lost"), finding
+    assert (finding["dev"], str(finding["netns"])) == ("eth0", facts["netns"]), finding
+    assert queue is None or finding["queue"] == queue, finding
+    assert fault - 1 < float(finding["since"]) < frozen, finding
 
 
 def test_light_still_dates_a_stall():
