@@ -9,7 +9,7 @@
 
 #define RECENT_TIMES 32
 /* Of each kind, for each queue, NAPI, interrupt, CPU or kind of drop, the newest are kept. */
-#define MOST_EPISODES 1024
+#define MOST_EPISODES ((size_t)1024)
 /* No ring has more. */
 #define MOST_PACKETS_KEPT 65536
 #define FEWEST_IDLE_POLLS 1000
@@ -169,7 +169,7 @@ uint64_t activity_awake_time(const struct activity *activity, uint64_t from, uin
 /* Appends a zeroed episode. A full list first loses its older half. */
 #define activity_push(activity, list)                                                              \
 	__extension__({                                                                            \
-		if ((list)->count == 2 * MOST_EPISODES) {                                          \
+		if ((list)->items && (list)->count == 2 * MOST_EPISODES) {                         \
 			memmove((list)->items, (list)->items + MOST_EPISODES,                      \
 				MOST_EPISODES * vec_item_size(list));                              \
 			(list)->count = MOST_EPISODES;                                             \

@@ -106,7 +106,8 @@ static const struct net_device *device_of_iommu_fault(const struct log_reader *r
 
 	uint32_t id = intern_find(&reader->bus_addresses, address, strlen(address));
 
-	return id ? reader->functions.items[id].devices.items[0] : NULL;
+	return id && id < reader->functions.count ? reader->functions.items[id].devices.items[0]
+						  : NULL;
 }
 
 /* Sets `candidate` to one of the devices that the line may be about, even if it is ambiguous. */
@@ -123,7 +124,7 @@ static const struct net_device *device_of_line(const struct log_reader *reader, 
 	for (size_t i = 0; i < count; i++) {
 		uint32_t id = intern_find(&reader->bus_addresses, words[i].text, words[i].length);
 
-		if (id) {
+		if (id && id < reader->functions.count) {
 			*candidate = reader->functions.items[id].devices.items[0];
 			return device_on(&reader->functions.items[id], &words[i], count - i);
 		}

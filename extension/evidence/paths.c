@@ -40,7 +40,7 @@ static const struct net_device *owner_of(const struct finder *finder, struct ip_
 {
 	uint32_t id = address_id(finder, address);
 
-	return id ? finder->owners.items[id] : NULL;
+	return vec_get(&finder->owners, id);
 }
 
 static void index_addresses(struct finder *finder)

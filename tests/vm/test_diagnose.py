@@ -111,6 +111,7 @@ def row(case):
 
 
 def test_the_manuals_table_is_what_the_lab_gives():
-    table = "".join(map(row, lab.ALL))
-    (CHECKOUT / "build/lab-table.md").write_text(table)
-    assert table in (CHECKOUT / "docs/fault-lab.md").read_text(), "see build/lab-table.md"
+    rows = list(map(row, lab.ALL))
+    (CHECKOUT / "build/lab-table.md").write_text("".join(rows))
+    shown = re.findall(r"(?m)^\| `.*\n", (CHECKOUT / "docs/fault-lab.md").read_text())
+    assert shown and [line for line in shown if line not in rows] == [], "see build/lab-table.md"

@@ -6,6 +6,7 @@
 #define STALLS_WITH_WAITERS 3
 #define STALLS_ALONE 10
 #define MOST_NAMED 12
+#define MOST_FUNCTIONS 24
 
 static bool is_in_napi_disable(const struct snapshot *snapshot)
 {
@@ -32,7 +33,7 @@ static struct finding *report_holder(struct context *context)
 					       say_duration(rtnl->owner.idle_for).text));
 	if (rtnl->functions.count)
 		cite(context, finding, FROM_STATE, "on its stack, where some may be left-overs: %s",
-		     lines_join(scope, &rtnl->functions, 2 * MOST_NAMED));
+		     lines_join(scope, &rtnl->functions, MOST_FUNCTIONS));
 	vec_each(waiter, &rtnl->waiters)
 		lines_add(scope, &waiters, "%s (%s)", say_task(scope, waiter),
 			  say_duration(waiter->idle_for).text);
