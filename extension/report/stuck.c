@@ -218,14 +218,6 @@ static void print_in_full(struct writer writer, const struct request *request,
 	close_object(writer);
 }
 
-/* A ring that is cleaned only by the next send keeps packets that are long gone. */
-static bool is_shown_in_full(const struct waiting *waiting, const struct place *place)
-{
-	return waiting->filter->skb.known ||
-	       (place->where == IN_RING && (!place->ring || waiting->snapshot->saved_by_kdump ||
-					    ring_is_troubled(place->device, place->ring)));
-}
-
 static void print_first_packets(struct writer writer, const struct request *request)
 {
 	const struct waiting *waiting = request->waiting;
@@ -234,7 +226,8 @@ static void print_first_packets(struct writer writer, const struct request *requ
 
 	open_array(writer, "first_packets");
 	vec_each(place, &waiting->places)
-		if (is_shown_in_full(waiting, *place) && (++count <= MOST_IN_FULL || all))
+		if (((*place)->where == IN_RING || waiting->filter->skb.known) &&
+		    (++count <= MOST_IN_FULL || all))
 			print_in_full(writer, request, *place);
 	close_array(writer);
 	if (count > MOST_IN_FULL && !all)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""`stuck` and the capture on the hang sample, against the kernel's own trace text, tc and tshark."""
+"""`stuck` and the capture on the hang sample, against the kernel's trace text, tc and tshark."""
 import collections
 import re
 

@@ -25,10 +25,11 @@ def test_counts_are_those_of_the_packets_sent(name):
     assert sum(ring["done"] for ring in tx) == done
     assert sum(ring["outstanding"] for ring in tx) == held
     assert sum(ring["done"] for ring in rx) == int(made.facts["received_unseen"])
-    assert [(item["where"], item["flow"]["dport"]) for item in stuck["stuck"]] == [("ring", 9)] * held
+    found = [(item["where"], item["flow"]["dport"]) for item in stuck["stuck"]]
+    assert found == [("ring", 9)] * held
     assert {str(ring["irq"]) for ring in tx + rx} <= set(made.facts["irqs"].split())
 
     settings = (made.results / "ring").read_text().split("Current")[1]
     assert {ring["size"] for ring in tx} == {int(re.search(r"TX:\s*(\d+)", settings)[1])}
-    firmware = state["devices"][0]["firmware"]
-    assert not firmware or f"firmware-version: {firmware}\n" in (made.results / "driver").read_text()
+    firmware, about = state["devices"][0]["firmware"], (made.results / "driver").read_text()
+    assert not firmware or f"firmware-version: {firmware}\n" in about

@@ -23,7 +23,8 @@ PLACES = {
     "in-vxlan": ("ring", 2 * UDP_HEADERS + 8), "in-geneve": ("ring", 2 * UDP_HEADERS + 8),
     "for-tap": ("ring", UDP_HEADERS), "unresolved": ("neighbour", UDP_HEADERS - 14),
     **{name: ("qdisc", UDP_HEADERS) for name in
-       ("pfifo_fast", "fq_codel", "fq_codel-gso", "fq", "sfq", "netem", "tbf", "htb", "htb-direct")},
+       ("pfifo_fast", "fq_codel", "fq_codel-gso", "fq", "sfq", "netem", "tbf", "htb",
+        "htb-direct")},
 }
 MODULES = ("virtio_ring", "tun", "sch_fq_codel", "sch_fq", "sch_sfq", "sch_netem", "sch_htb")
 
