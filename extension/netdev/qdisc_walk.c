@@ -198,16 +198,27 @@ static void walk_kind(struct walk *walk, const struct qdisc_kind *kind)
 					     kind->module, kind->name);
 }
 
+/* As tc has it. A qdisc that its parent made has no handle, and goes by its class. */
+static const char *say_handle(struct target *target, uint64_t qdisc)
+{
+	uint64_t handle = field_read(target, qdisc, QDISC_HANDLE).value >> 16;
+	uint64_t parent = field_read(target, qdisc, QDISC_PARENT).value;
+
+	if (handle)
+		return scope_printf(target->scope, " %" PRIx64 ":", handle);
+	if (parent >> 16 && parent != UINT32_MAX)
+		return scope_printf(target->scope, " under %" PRIx64 ":%" PRIx64, parent >> 16,
+				    parent & 0xffff);
+	return "";
+}
+
 static void pass_on(struct walk *walk, const char *part, const struct qdisc *qdisc)
 {
 	struct qdisc_store *store = &walk->store;
-	uint64_t handle = field_read(walk->target, qdisc->address, QDISC_HANDLE).value >> 16;
-	struct scope *scope = walk->target->scope;
 
 	if (store->skbs.count) {
-		store->name =
-			scope_printf(scope, "%s%s%s", part, qdisc->kind,
-				     handle ? scope_printf(scope, " %" PRIx64 ":", handle) : "");
+		store->name = scope_printf(walk->target->scope, "%s%s%s", part, qdisc->kind,
+					   say_handle(walk->target, qdisc->address));
 		walk->sink(walk->context, store);
 	}
 	walk->found += store->skbs.count;

@@ -13,7 +13,7 @@ from rig import dump
 from rig.cache import CACHE
 from support import crash, tshark
 
-pytestmark = pytest.mark.matrix
+
 
 MARK = b"PRIVATE"
 UDP_HEADERS = 14 + 20 + 8
@@ -23,7 +23,7 @@ PLACES = {
     "in-vxlan": ("ring", 2 * UDP_HEADERS + 8), "in-geneve": ("ring", 2 * UDP_HEADERS + 8),
     "for-tap": ("ring", UDP_HEADERS), "unresolved": ("neighbour", UDP_HEADERS - 14),
     **{name: ("qdisc", UDP_HEADERS) for name in
-       ("pfifo_fast", "fq_codel", "fq_codel-gso", "fq", "sfq", "netem", "tbf", "htb",
+       ("pfifo_fast", "fq_codel", "segments", "fq", "sfq", "netem", "tbf", "htb",
         "htb-direct")},
 }
 MODULES = ("virtio_ring", "tun", "sch_fq_codel", "sch_fq", "sch_sfq", "sch_netem", "sch_htb")
@@ -54,6 +54,7 @@ def sent_by(found, name):
 
 
 @pytest.mark.parametrize("name", PLACES)
+@pytest.mark.matrix
 def test_each_program_has_exactly_its_packets(suite, name):
     pid, count, size, port, packets = sent_by(run(suite), name)
     where, headers = PLACES[name]
@@ -61,10 +62,12 @@ def test_each_program_has_exactly_its_packets(suite, name):
             for item in packets] == [(where, pid, size + headers, port)] * count
 
 
+@pytest.mark.matrix
 def test_counts_are_those_of_tc(suite):
     found = run(suite)
     qdiscs = json.loads((found.made.results / "qdiscs").read_text())
-    counts = collections.Counter(item["place"] for item in found.stuck if item["where"] == "qdisc")
+    counts = collections.Counter(item["place"] for item in found.stuck
+                                 if (item["where"], item["dev"]) == ("qdisc", "eth0"))
     root, = (qdisc for qdisc in qdiscs if qdisc.get("root"))
     assert sum(counts.values()) == root["qlen"]
     for qdisc in qdiscs:
@@ -73,6 +76,7 @@ def test_counts_are_those_of_tc(suite):
     assert crash.parse(found.outputs["json"])["stuck_is_complete"]
 
 
+@pytest.mark.matrix
 def test_tcp_ping_and_the_unread_socket(suite):
     found = run(suite)
     owners = collections.defaultdict(set)
@@ -84,11 +88,13 @@ def test_tcp_ping_and_the_unread_socket(suite):
     assert owners["socket", "udp"] == {int(found.made.facts["socket_reader"])}
 
 
+@pytest.mark.matrix
 def test_a_filter_reaches_into_a_tunnel(suite):
     found = run(suite)
     assert crash.parse(found.outputs["inner"])["stuck"] == sent_by(found, "in-vxlan")[-1]
 
 
+@pytest.mark.matrix
 def test_ages_are_those_of_the_guests_clock(suite):
     found = run(suite)
     facts = found.made.facts
@@ -99,6 +105,7 @@ def test_ages_are_those_of_the_guests_clock(suite):
     assert {item["age_ns"] for item in sent_by(found, "netem")[-1]} == {None}
 
 
+@pytest.mark.matrix
 def test_tshark_agrees(suite):
     found = run(suite)
     packets = tshark.read(found.files["x.pcapng"])
@@ -108,6 +115,7 @@ def test_tshark_agrees(suite):
                for packet in packets)
 
 
+@pytest.mark.matrix
 def test_payloads_are_whole_and_in_order(suite):
     found = run(suite)
     packets = tshark.read(found.files["payload.pcapng"])
@@ -122,9 +130,46 @@ def test_payloads_are_whole_and_in_order(suite):
                             .ljust(size, b"\0") for number in range(count)], name
 
 
+@pytest.mark.matrix
+def test_the_capture_says_what_was_left_to_the_device(suite):
+    found = run(suite)
+    comments = [packet["frame.comment"][0] for packet in tshark.read(found.files["x.pcapng"])]
+    assert sum(comment.endswith("checksum PARTIAL; gso_size 1000") for comment in comments) == 2
+
+
+@pytest.mark.matrix
 def test_no_payload_leaks(suite):
     found = run(suite)
     texts = [found.files[name].read_bytes() for name in ("x.pcapng", "x.html")]
     for text in texts + [output.encode() for output in found.outputs.values()]:
         assert MARK not in text and MARK.hex().encode() not in text
-    assert b"fq_codel-gso" in texts[1] and MARK in found.files["payload.pcapng"].read_bytes()
+    assert b"htb-direct" in texts[1] and MARK in found.files["payload.pcapng"].read_bytes()
+
+
+@pytest.fixture(scope="module")
+def unowned():
+    made = dump("stuck-unowned")
+    return made.facts, *crash.documents(made, "stuck", "rings dev=eth0", "diagnose dev=eth0")
+
+
+def test_an_skb_with_no_socket_is_owned_by_its_port(unowned):
+    facts, stuck, rings, _ = unowned
+    in_ring = [item for item in stuck["stuck"] if item["dev"] == "eth0"]
+    assert {item["owner_by"] for item in in_ring} == {"port"}
+    assert [item["pid"] for item in in_ring if item["flow"]["dport"] == 9] == [
+        int(facts["udp_sender"])] * 5
+    assert (in_ring[0]["flow"]["protocol"], in_ring[0]["pid"]) == ("tcp", int(facts["tcp_writer"]))
+    assert [ring["done"] for ring in rings["rings"] if ring["direction"] == "tx"] == [0]
+
+
+def test_a_veths_ring_has_what_its_napi_did_not_take(unowned):
+    assert [(item["where"], item["flow"]["dst"]) for item in unowned[1]["stuck"]
+            if item["dev"] == "veth1"] == [("ring", "10.0.1.2")] * 7
+
+
+def test_tcps_stamp_dates_a_ring_that_never_fills(unowned):
+    facts, _, _, diagnosis = unowned
+    finding, = (item for item in diagnosis["findings"] if item["class"] == "tx-not-completing")
+    # QEMU lets one more batch through, a second after the fault.
+    assert 0 < float(finding["since"]) - float(facts["fault_time"]) < 3
+    assert f"sent by {facts['tcp_writer']}:tcp-writer" in json.dumps(finding["evidence"])

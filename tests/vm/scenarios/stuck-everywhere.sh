@@ -13,6 +13,7 @@ link_up
 ipv6_up
 PEER_MAC=52:54:00:00:00:02
 modprobe tun
+modprobe dummy numdummies=0
 tap_reader=$(service tap dev=tap0 name=tap-reader)
 socket_reader=$(traffic udp-receive port=7000 rcvbuf=8000 name=socket-reader)
 kill -STOP "$tap_reader" "$socket_reader"
@@ -23,13 +24,14 @@ ip -batch - <<-END
 	link add vlan7 link eth0 type vlan id 7
 	link add vxlan0 type vxlan id 42 remote $PEER dstport 4789
 	link add geneve0 type geneve id 43 remote $PEER
+	link add held0 type dummy
 END
 subnet=1
-for device in vlan7 vxlan0 geneve0 tap0; do
+for device in vlan7 vxlan0 geneve0 tap0 held0; do
 	ip -batch - <<-END
 		address add 10.0.$subnet.1/24 dev $device
 		link set $device up
-		neighbour add 10.0.$subnet.2 lladdr $PEER_MAC dev $device
+		neighbour replace 10.0.$subnet.2 lladdr $PEER_MAC dev $device
 	END
 	subnet=$((subnet + 1))
 done
@@ -44,6 +46,7 @@ tc -batch - <<-END
 	qdisc add dev eth0 parent 1:8 handle 8: htb default 1
 	class add dev eth0 parent 8: classid 8:1 htb rate 1mbit
 	qdisc add dev eth0 parent 1:9 handle 9: htb
+	qdisc add dev held0 root handle a: netem delay 200s
 END
 for band in 2 3 4 5 6 7 8 9; do
 	echo "filter add dev eth0 parent 1: protocol ip prio 1 u32 match ip protocol 17 0xff" \
@@ -81,7 +84,6 @@ sleep 0.5
 send filler 300 100 1000 "$PEER"
 send pfifo_fast 12 202 2002 "$PEER"
 send fq_codel 13 203 2003 "$PEER"
-send fq_codel-gso 2 6000 2003 "$PEER" from_port=12013 gso=1000
 fact fq_codel_time "$(now)"
 send fq 14 204 2004 "$PEER"
 send sfq 15 205 2005 "$PEER"
@@ -89,6 +91,8 @@ send netem 16 206 2006 "$PEER"
 send tbf 17 207 2007 "$PEER"
 send htb 18 208 2008 "$PEER"
 send htb-direct 19 209 2009 "$PEER"
+# This virtio has no offloads, so the packets with GSO and fragments wait on a device that has.
+send segments 2 6000 2010 10.0.5.2 gso=1000
 hold
 keep qdiscs tc -s -j qdisc show dev eth0 invisible
 keep sockets ss -uanm
