@@ -81,14 +81,6 @@ static bool add_traced(struct waiting *waiting, const struct net_device *device,
 	return true;
 }
 
-/* A ring that is cleaned only by the next send keeps packets that are long gone. */
-static bool has_only_sent(const struct waiting *waiting, const struct net_device *device,
-			  const struct ring *ring)
-{
-	return (device->hardware.traits & LAZY_TX_CLEAN) && !waiting->snapshot->saved_by_kdump &&
-	       ring->done.value == ring->outstanding.value;
-}
-
 static void walk_rings(struct waiting *waiting, const struct net_device *device)
 {
 	const struct hardware *hardware = &device->hardware;
@@ -96,8 +88,7 @@ static void walk_rings(struct waiting *waiting, const struct net_device *device)
 
 	vec_each(ring, &hardware->rings) {
 		has_tx_ring |= ring->tx;
-		if (ring->queue == NO_INDEX || !ring->outstanding.value ||
-		    has_only_sent(waiting, device, ring))
+		if (ring->queue == NO_INDEX || !ring->outstanding.value)
 			continue;
 		open_place(waiting,
 			   (struct place){ IN_RING, ring->tx ? FRAME_OUTGOING : FRAME_RECEIVED,

@@ -90,8 +90,7 @@ struct queued_ages queued_ages(struct evidence *evidence, const struct device_ev
 
 	if (qdisc_conserves_work(qdisc) || same_text(qdisc->kind, "fq"))
 		ages.in_qdisc = age_before_panic(evidence, oldest_in_qdisc(waiting, channel));
-	if (!first || !channel->ring || !channel->in_flight.value ||
-	    channel->ring->oldest_age != NO_TIME)
+	if (!first || !channel->ring || channel->ring->oldest_age != NO_TIME)
 		return ages;
 
 	uint64_t age = age_before_panic(evidence, first->age);

@@ -87,6 +87,22 @@ static void ask_queued(struct survey *survey, const struct channel *channel)
 	}
 }
 
+/*
+ * Taking the dump can make a device hand everything back, and a ring that only the next send cleans
+ * then looks idle. It was not, if a packet in it has outlasted later sends.
+ */
+static void notice_outlasting(struct survey *survey, struct channel *channel)
+{
+	const struct net_device *device = survey->device->state;
+
+	if (channel->waiting || !(device->hardware.traits & LAZY_TX_CLEAN) || !channel->ring ||
+	    channel->ring->outstanding.value < 2 || !device_should_work(device) ||
+	    !queued_ages(survey->evidence, survey->device, channel).ring_is_proof)
+		return;
+	channel->in_flight = known(true);
+	channel->waiting = true;
+}
+
 static void ask_state(struct survey *survey, const struct channel *channel)
 {
 	const struct evidence *evidence = survey->evidence;
@@ -348,6 +364,7 @@ void sightings_collect(struct evidence *evidence, struct device_evidence *device
 
 	ask_log(&survey);
 	vec_each(channel, &device->channels) {
+		notice_outlasting(&survey, channel);
 		ask_state(&survey, channel);
 		if (evidence->activity)
 			ask_trace(&survey, channel);

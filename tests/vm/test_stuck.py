@@ -13,8 +13,6 @@ from rig import dump
 from rig.cache import CACHE
 from support import crash, tshark
 
-
-
 MARK = b"PRIVATE"
 UDP_HEADERS = 14 + 20 + 8
 # Where each sender's packets wait, and how many bytes of headers they have there.
@@ -41,7 +39,8 @@ def run(suite):
                 **{name: f"export out={path}{' payload' * ('payload' in name)}"
                    for name, path in files.items()}}
     # bullseye's modules have no BTF.
-    loading = [f"mod -s {name} {made.module(name)}" for name in MODULES if suite == "bullseye"]
+    loading = [f"mod -s {path.stem} {path}" for path in made.vmlinux.parent.rglob("debug/**/*.ko")
+               if suite == "bullseye" and path.stem in MODULES]
     outputs = crash.run(made, loading + [f"netdev_times {words}" for words in commands.values()])
     outputs = dict(zip(commands, outputs[len(loading):]))
     return Run(made, crash.parse(outputs["json"])["stuck"], outputs, {**files, "folder": folder})
@@ -159,7 +158,8 @@ def test_an_skb_with_no_socket_is_owned_by_its_port(unowned):
     assert [item["pid"] for item in in_ring if item["flow"]["dport"] == 9] == [
         int(facts["udp_sender"])] * 5
     assert (in_ring[0]["flow"]["protocol"], in_ring[0]["pid"]) == ("tcp", int(facts["tcp_writer"]))
-    assert [ring["done"] for ring in rings["rings"] if ring["direction"] == "tx"] == [0]
+    assert [ring["outstanding"] for ring in rings["rings"] if ring["direction"] == "tx"] == [
+        len(in_ring)]
 
 
 def test_a_veths_ring_has_what_its_napi_did_not_take(unowned):
@@ -170,6 +170,5 @@ def test_a_veths_ring_has_what_its_napi_did_not_take(unowned):
 def test_tcps_stamp_dates_a_ring_that_never_fills(unowned):
     facts, _, _, diagnosis = unowned
     finding, = (item for item in diagnosis["findings"] if item["class"] == "tx-not-completing")
-    # QEMU lets one more batch through, a second after the fault.
-    assert 0 < float(finding["since"]) - float(facts["fault_time"]) < 3
+    assert float(facts["fault_time"]) < float(finding["since"]) < float(facts["panic_time"]) - 2
     assert f"sent by {facts['tcp_writer']}:tcp-writer" in json.dumps(finding["evidence"])

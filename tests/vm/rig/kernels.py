@@ -11,8 +11,8 @@ from .debian import Archive
 LAB_SUITE = "bookworm"
 # Debug info for `mod -s`. bullseye's modules have no BTF, so its rings can be read no other way.
 DEBUG_MODULES = {LAB_SUITE: ("e1000", "virtio_net", "virtio_ring"),
-                 "bullseye": ("e1000", "e1000e", "igb", "tun", "virtio_net", "virtio_ring",
-                              "vmxnet3")}
+                 "bullseye": ("e1000", "e1000e", "igb", "sch_*", "tun", "virtio_net",
+                              "virtio_ring", "vmxnet3")}
 
 
 @dataclass(frozen=True)

@@ -23,9 +23,8 @@ END
 ethtool -K veth0 tso off
 ethtool -K veth1 gro on
 echo 1 >/sys/class/net/veth1/threaded
-for thread in $(pgrep napi/veth1); do
-	taskset -p 2 "$thread" >/dev/null
-done
+thread=$(grep -l napi/veth1 /proc/[0-9]*/comm 2>/dev/null | cut -d / -f 3)
+taskset -p 2 "$thread" >/dev/null
 in_peer traffic tcp-receive port=5001 name=peer-reader >/dev/null
 traffic tcp-send to="$PEER" port=5001 count=0 gap=300000 name=tcp-writer &
 fact tcp_writer $!
