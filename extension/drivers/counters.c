@@ -109,7 +109,8 @@ static void add_percpu(struct tally *tally)
 		add_netdev_stats(tally);
 		add_struct(tally, tstats, object_percpu_sum);
 	} else {
-		add_struct(tally, object_get(tally->private, tally->source->path), object_percpu_sum);
+		add_struct(tally, object_get(tally->private, tally->source->path),
+			   object_percpu_sum);
 	}
 }
 
@@ -155,7 +156,8 @@ static void add_veth(struct tally *tally)
 	other.address = peer->address;
 	others_private.address = device_private(other.target, peer);
 	if (has_stat_type(tally->netdev, "NETDEV_PCPU_STAT_TSTATS"))
-		add_struct(tally, percpu_stats(tally->netdev, "pcpu_sw_netstats"), object_percpu_sum);
+		add_struct(tally, percpu_stats(tally->netdev, "pcpu_sw_netstats"),
+			   object_percpu_sum);
 	else
 		add_sent(tally, tally->netdev, false);
 	add_sent(tally, other, true);
@@ -186,7 +188,8 @@ static void add_bond(struct tally *tally)
 			struct maybe before = object_read(then, members[i][0]);
 
 			add(tally, i,
-			    now.known && before.known ? known(elapsed(before.value, now.value)) : UNKNOWN);
+			    now.known && before.known ? known(elapsed(before.value, now.value))
+						      : UNKNOWN);
 		}
 		if (!tally->device->link.counters_table.problem)
 			tally->device->link.counters_table.problem =
@@ -197,9 +200,12 @@ static void add_bond(struct tally *tally)
 static void add_virtio(struct tally *tally)
 {
 	static const char *const paths[LINK_COUNTER_COUNT] = {
-		[LINK_RX_PACKETS] = "rq[#].stats.packets",    [LINK_RX_BYTES] = "rq[#].stats.bytes",
-		[LINK_TX_PACKETS] = "sq[#].stats.packets",    [LINK_TX_BYTES] = "sq[#].stats.bytes",
-		[LINK_TX_ERRORS] = "sq[#].stats.tx_timeouts", [LINK_RX_DROPPED] = "rq[#].stats.drops",
+		[LINK_RX_PACKETS] = "rq[#].stats.packets",
+		[LINK_RX_BYTES] = "rq[#].stats.bytes",
+		[LINK_TX_PACKETS] = "sq[#].stats.packets",
+		[LINK_TX_BYTES] = "sq[#].stats.bytes",
+		[LINK_TX_ERRORS] = "sq[#].stats.tx_timeouts",
+		[LINK_RX_DROPPED] = "rq[#].stats.drops",
 	};
 	uint64_t count = min_u64(object_read(tally->private, "max_queue_pairs").value, MAX_QUEUES);
 
@@ -213,7 +219,8 @@ static void add_virtio(struct tally *tally)
 	for (enum link_counter i = 0; i < LINK_COUNTER_COUNT; i++)
 		for (uint64_t queue = 0; paths[i] && queue < count; queue++)
 			if (object_find(tally->private, paths[i], queue).type)
-				add(tally, i, object_number(object_find(tally->private, paths[i], queue)));
+				add(tally, i,
+				    object_number(object_find(tally->private, paths[i], queue)));
 }
 
 /* A copy that the driver's watchdog task refreshes every second or two. */
@@ -252,9 +259,9 @@ static void add_drivers_own(struct tally *tally, uint64_t function)
 			continue;
 		tally->source = source;
 		if (source->type)
-			tally->private = object_at(target,
-						   &(struct type_home){ source->module, NULL, function },
-						   source->type, device_private(target, tally->device));
+			tally->private = object_at(
+				target, &(struct type_home){ source->module, NULL, function },
+				source->type, device_private(target, tally->device));
 		source->add(tally);
 		return;
 	}
@@ -276,7 +283,8 @@ void link_read_counters(struct snapshot *snapshot, struct net_device *device)
 {
 	static const struct source core;
 	struct object netdev = object_at(snapshot->target, NULL, "net_device", device->address);
-	struct tally tally = { snapshot, device, netdev, { .target = snapshot->target },
+	struct tally tally = { snapshot, device,
+			       netdev,	 { .target = snapshot->target },
 			       &core,	 device->link.counters };
 
 	if (!table_begin(&device->link.counters_table))

@@ -91,7 +91,7 @@ static const char *skip_part(const char *text, const char *part, size_t length, 
 	return text;
 }
 
-static bool matches(const char *text, const char *pattern, int32_t *queue)
+__attribute__((nonnull)) static bool matches(const char *text, const char *pattern, int32_t *queue)
 {
 	while (*pattern) {
 		size_t length = strcspn(pattern, "*");

@@ -181,7 +181,8 @@ static void read_packed(struct reading *reading)
 		ring->done.value += length + (in_order ? ring_distance(reading, at, id) : 0);
 		reading->damaged |= !length;
 	}
-	ring->device_index = known((ring->consumer.value + ring->done.value) % ring->size);
+	if (ring->size)
+		ring->device_index = known((ring->consumer.value + ring->done.value) % ring->size);
 }
 
 static void each_packed_skb(const struct reading *reading, skb_sink *sink, void *context)

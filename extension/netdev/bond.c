@@ -80,8 +80,9 @@ static void read_team_port(struct bond *bond, struct bond_port *port, struct obj
 static uint64_t active_port_of(const struct bond *bond, struct object master)
 {
 	if (bond->is_team)
-		return same_text(bond->mode, "activebackup") ? object_read(master, "mode_priv[0]").value
-							     : 0;
+		return same_text(bond->mode, "activebackup")
+			       ? object_read(master, "mode_priv[0]").value
+			       : 0;
 	return bond->is_lacp ? 0 : object_read(master, "curr_active_slave").value;
 }
 
@@ -114,7 +115,8 @@ struct bond *bond_read(struct target *target, const struct net_device *device)
 	const char *function = is_team ? "team_xmit" : "bond_start_xmit";
 	struct object master =
 		module_object(target, module, function, module, device_private(target, device));
-	struct object port = module_object(target, module, function, is_team ? "team_port" : "slave", 0);
+	struct object port =
+		module_object(target, module, function, is_team ? "team_port" : "slave", 0);
 	/* Newer teams do not point back to their device. */
 	struct object back = object_get(master, "dev");
 
@@ -134,8 +136,9 @@ struct bond *bond_read(struct target *target, const struct net_device *device)
 	else if (whole)
 		read_bonding(bond, master);
 	if (!whole || !read_ports(bond, master, port))
-		table_is_damaged(target, &bond->table,
-				 scope_printf(target->scope, "%s's struct %s", device->name, module),
-				 master.address);
+		table_is_damaged(
+			target, &bond->table,
+			scope_printf(target->scope, "%s's struct %s", device->name, module),
+			master.address);
 	return bond;
 }

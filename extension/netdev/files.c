@@ -84,7 +84,8 @@ void files_read(struct snapshot *snapshot)
 	}
 	for (size_t i = 0; target->ops->task(target->context, i, &task); i++) {
 		uint64_t files = field_pointer(target, task.address, TASK_FILES);
-		struct process *process = files ? map_get(&search.processes, files) : &search.nobody;
+		struct process *process =
+			files ? map_get(&search.processes, files) : &search.nobody;
 
 		if (!process) {
 			process = read_process(&search, &task, files);

@@ -69,7 +69,8 @@ static void read_count(struct target *target, struct limit *limit, uint64_t addr
 {
 	limit->used = not_negative(target_uint(target, address, size), size);
 	if (address)
-		limit->check = scope_printf(target->scope, "rd -%zu -d %" PRIx64, 8 * size, address);
+		limit->check =
+			scope_printf(target->scope, "rd -%zu -d %" PRIx64, 8 * size, address);
 }
 
 static void read_conntrack(struct snapshot *snapshot, uint64_t net, struct maybe most)
@@ -122,10 +123,12 @@ static void read_neighbour_limit(struct snapshot *snapshot, enum limit_kind kind
 static struct limit *read_memory(struct snapshot *snapshot, bool is_tcp)
 {
 	struct target *target = snapshot->target;
-	struct limit *limit = limit_add(snapshot, is_tcp ? LIMIT_TCP_MEMORY : LIMIT_UDP_MEMORY,
-					is_tcp ? "net.ipv4.tcp_mem" : "net.ipv4.udp_mem", "pages", 0);
-	struct object proto = object_at(target, NULL, "proto",
-					target_symbol(target, is_tcp ? "tcp_prot" : "udp_prot").value);
+	struct limit *limit =
+		limit_add(snapshot, is_tcp ? LIMIT_TCP_MEMORY : LIMIT_UDP_MEMORY,
+			  is_tcp ? "net.ipv4.tcp_mem" : "net.ipv4.udp_mem", "pages", 0);
+	struct object proto =
+		object_at(target, NULL, "proto",
+			  target_symbol(target, is_tcp ? "tcp_prot" : "udp_prot").value);
 	struct object marks = object_get(
 		object_at(target, NULL, "net", snapshot->devices->host_net), "ipv4.sysctl_tcp_mem");
 	struct map totals = { 0 };
@@ -169,7 +172,8 @@ static void read_socket_limits(struct snapshot *snapshot)
 	limit = read_memory(snapshot, false);
 	add_snmp_failure(snapshot, limit, "UdpMemErrors");
 	add_snmp_failure(snapshot, limit, "Udp6MemErrors");
-	limit = limit_add(snapshot, LIMIT_ORPHANS, "net.ipv4.tcp_max_orphans", "orphaned sockets", 0);
+	limit = limit_add(snapshot, LIMIT_ORPHANS, "net.ipv4.tcp_max_orphans", "orphaned sockets",
+			  0);
 	limit->used = not_negative(count_orphans(snapshot->target), 4);
 	limit->most = target_variable(snapshot->target, "sysctl_tcp_max_orphans", 4);
 	add_snmp_failure(snapshot, limit, "TcpExtTCPAbortOnMemory");

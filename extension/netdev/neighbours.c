@@ -98,8 +98,9 @@ void neighbours_read(struct snapshot *snapshot)
 
 const char *neighbour_state_name(const struct neighbour *neighbour)
 {
-	static const char *const names[] = { "NONE",  "INCOMPLETE", "REACHABLE", "STALE",    "DELAY",
-					     "PROBE", "FAILED",	    "NOARP",	 "PERMANENT" };
+	static const char *const names[] = { "NONE",   "INCOMPLETE", "REACHABLE",
+					     "STALE",  "DELAY",	     "PROBE",
+					     "FAILED", "NOARP",	     "PERMANENT" };
 
 	return names[bit_length(neighbour->state)];
 }

@@ -157,10 +157,10 @@ static bool add_route6(void *context, uint64_t address)
 static bool add_routes_of_node(struct route_search *search, struct object node)
 {
 	struct object leaf = object_get(node, "leaf");
-	struct buckets chain = {
-		leaf.address, 1, search->target->word_size, .links_entries = true,
-		.link = object_offset(object_element(leaf, 0), "fib6_next rt6_next dst.rt6_next").value
-	};
+	struct buckets chain = { leaf.address, 1, search->target->word_size, .links_entries = true,
+				 .link = object_offset(object_element(leaf, 0),
+						       "fib6_next rt6_next dst.rt6_next")
+						 .value };
 
 	/* A node without routes of its own borrows the leaf of another. */
 	const uint64_t has_routes = 4;
@@ -173,7 +173,8 @@ static bool add_table6(void *context, uint64_t address)
 {
 	struct route_search *search = context;
 	struct target *target = search->target;
-	struct object table = at(search, "fib6_table", address), node = object_get(table, "tb6_root");
+	struct object table = at(search, "fib6_table", address),
+		      node = object_get(table, "tb6_root");
 	struct addresses waiting = { 0 };
 	struct map seen = { 0 };
 	bool whole = true;
@@ -222,10 +223,12 @@ static void read_namespace(struct route_search *search, uint64_t address)
 	struct object net = at(search, "net", address);
 	uint64_t tables6 = object_read(net, "ipv6.fib_table_hash").value;
 
-	search->route = (struct default_route){ .net = address,
-						.netns = field_read(search->target, address, NET_INODE),
-						.version = 4 };
-	/* Without policy routing, IPv4 has a bucket for each of its two tables, and IPv6 has one. */
+	search->route =
+		(struct default_route){ .net = address,
+					.netns = field_read(search->target, address, NET_INODE),
+					.version = 4 };
+	/* Without policy routing, IPv4 has a bucket for each of its two tables, and IPv6 has one.
+	 */
 	if (at(search, "key_vector", 0).type)
 		walk(search, object_read(net, "ipv4.fib_table_hash").value,
 		     object_get(net, "ipv4.rules_ops").type ? FIB_TABLE_HASHSZ : 2,
@@ -236,7 +239,8 @@ static void read_namespace(struct route_search *search, uint64_t address)
 		walk(search, tables6, FIB_TABLE_HASHSZ,
 		     object_offset(at(search, "fib6_table", 0), "tb6_hlist"), add_table6);
 	else if (tables6 && !add_table6(search, object_read(net, "ipv6.fib6_main_tbl").value))
-		table_is_damaged(search->target, &search->routes->table, "the routing table", tables6);
+		table_is_damaged(search->target, &search->routes->table, "the routing table",
+				 tables6);
 	/* Since 6.15. */
 	walk_fib_infos(search, object_read(net, "ipv4.fib_info_hash").value,
 		       UINT64_C(1) << (object_read(net, "ipv4.fib_info_hash_bits").value & 63));

@@ -58,7 +58,8 @@ static void read_list(struct target *target, struct snmp_names *names, const str
 		name = scope_printf(target->scope, "%s%s", list->prefix, name);
 		if (!text_in_list(name, NOT_COUNTERS))
 			*vec_push(target->scope, &names->all) =
-				(struct snmp_name){ name, pointer.value, first + index * size, size };
+				(struct snmp_name){ name, pointer.value, first + index * size,
+						    size };
 	}
 }
 

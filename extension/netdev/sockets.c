@@ -51,9 +51,9 @@ static void read_route(struct socket_search *search, struct inet_socket *socket)
 		return;
 	if (!route) {
 		route = scope_new(target->scope, struct cached_route);
-		route->device =
-			map_get(&search->snapshot->devices->by_address,
-				object_read(object_at(target, NULL, "dst_entry", dst), "dev").value);
+		route->device = map_get(
+			&search->snapshot->devices->by_address,
+			object_read(object_at(target, NULL, "dst_entry", dst), "dev").value);
 		route->gateway = gateway_of(target, dst);
 		map_put(target->scope, &search->routes, dst, route);
 	}
@@ -81,7 +81,8 @@ static uint32_t bytes(struct target *target, uint64_t sock, enum field field)
 static void read_udp(struct target *target, struct inet_socket *socket)
 {
 	uint64_t sock = socket->address;
-	uint32_t deficit = bytes(target, sock, UDP_DEFICIT), sending = bytes(target, sock, SOCK_WMEM);
+	uint32_t deficit = bytes(target, sock, UDP_DEFICIT),
+		 sending = bytes(target, sock, SOCK_WMEM);
 	uint64_t next_size = field_read(target, oldest_packet(target, sock), SKB_TRUESIZE).value;
 
 	socket->recv_q = socket->rmem > deficit ? socket->rmem - deficit : 0;
@@ -157,7 +158,8 @@ static bool add_socket(void *context, uint64_t sock)
 		socket.kind = SOCKET_REQUEST;
 		state = SOCKET_SYN_RECV;
 	}
-	if ((family != FAMILY_IPV4 && family != FAMILY_IPV6) || !state || state >= SOCKET_STATE_COUNT)
+	if ((family != FAMILY_IPV4 && family != FAMILY_IPV6) || !state ||
+	    state >= SOCKET_STATE_COUNT)
 		return false;
 	socket.state = state;
 	/* A kernel without namespaces has no such member. */
@@ -192,7 +194,8 @@ static void walk_table(struct socket_search *search, struct object heads, const 
 	if (map_mark(target->scope, &search->tables, bucket.address) &&
 	    !buckets_walk(target, buckets, add_socket, search))
 		table_is_damaged(target, table,
-				 search->is_tcp ? "the table of TCP sockets" : "the table of UDP sockets",
+				 search->is_tcp ? "the table of TCP sockets"
+						: "the table of UDP sockets",
 				 bucket.address);
 }
 
@@ -205,7 +208,8 @@ static struct maybe count_by_mask(struct object table, const char *name)
 
 static void walk_tcp(struct socket_search *search, uint64_t address)
 {
-	struct object hashinfo = object_at(search->snapshot->target, NULL, "inet_hashinfo", address);
+	struct object hashinfo =
+		object_at(search->snapshot->target, NULL, "inet_hashinfo", address);
 	struct object listeners = object_get(hashinfo, "listening_hash");
 
 	search->is_tcp = true;
@@ -251,7 +255,8 @@ static void add_full_socket(struct snapshot *snapshot, const struct inet_socket 
 {
 	struct target *target = snapshot->target;
 	struct full_socket *full = vec_push(target->scope, &snapshot->sockets);
-	uint64_t ifindex = field_read(target, oldest_packet(target, socket->address), SKB_IIF).value;
+	uint64_t ifindex =
+		field_read(target, oldest_packet(target, socket->address), SKB_IIF).value;
 	const struct process *previous = NULL;
 
 	*full = (struct full_socket){ .address = socket->address,

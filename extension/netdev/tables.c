@@ -32,8 +32,8 @@ void table_is_damaged(struct target *target, struct table *table, const char *wh
 	if (target->live || target->cancelled)
 		return;
 	if (!table->damaged)
-		warn(target->warnings, "%s at 0x%" PRIx64 " is damaged or not all in the dump", what,
-		     address);
+		warn(target->warnings, "%s at 0x%" PRIx64 " is damaged or not all in the dump",
+		     what, address);
 	table->damaged = true;
 }
 
@@ -112,7 +112,8 @@ static bool follow_chain(struct walk *walk, struct maybe node)
 	while (node.value && !(node.value & 1)) {
 		uint64_t entry = node.value - (buckets->links_entries ? 0 : buckets->link);
 
-		if (walk->seen.count >= MAX_ENTRIES || !map_mark(target->scope, &walk->seen, entry) ||
+		if (walk->seen.count >= MAX_ENTRIES ||
+		    !map_mark(target->scope, &walk->seen, entry) ||
 		    (walk->seen.count % STEPS_BETWEEN_CANCEL_CHECKS == 0 &&
 		     target_cancelled(target)))
 			return false;
@@ -135,7 +136,8 @@ bool buckets_walk(struct target *target, struct buckets buckets, entry_visitor *
 	for (uint64_t i = 0; i < buckets.count && bad < MAX_BAD_CHAINS; i++) {
 		if (i && i % STEPS_BETWEEN_CANCEL_CHECKS == 0 && target_cancelled(target))
 			break;
-		bad += !follow_chain(&walk, target_word(target, buckets.first + i * buckets.stride));
+		bad += !follow_chain(&walk,
+				     target_word(target, buckets.first + i * buckets.stride));
 	}
 	map_clear(target->scope, &walk.seen);
 	return !bad;

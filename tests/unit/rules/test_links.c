@@ -19,7 +19,7 @@ static struct net_device *unplug(struct net_device *device, uint64_t time)
 	return device;
 }
 
-static void flap(unsigned times, uint64_t last)
+static void flap(uint64_t times, uint64_t last)
 {
 	for (uint64_t time = last - (times - 1) * 4 * SECOND; time <= last; time += 4 * SECOND) {
 		log_at(time, ETH1 "NIC Link is Down");
@@ -228,7 +228,7 @@ TEST(rule_an_unexplained_complaint_withholds_clear)
 		"nfs: server filer not responding, still trying",
 		"WARNING: CPU: 1 PID: 0 at net/core/dev.c:3295 skb_warn_bad_offload+0x81/0xe0",
 		"DMAR: [DMA Write] Request device [01:00.0] fault addr 0",
-		NIC_PREFIX "command 0x31 timed out",
+		"acme 0000:01:00.0 eth0: command 0x31 timed out",
 	};
 
 	for (size_t i = 0; i < 2 * COUNT_OF(lines); i++) {
