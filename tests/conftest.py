@@ -19,7 +19,11 @@ def pytest_generate_tests(metafunc):
     if "suite" in metafunc.fixturenames:
         suites = SUITES if metafunc.config.getoption("all_suites") else ["bookworm"]
         metafunc.parametrize("suite", suites, scope="session")
+    if "other_kernel" in metafunc.fixturenames:
+        metafunc.parametrize("other_kernel", metafunc.config.getoption("kernel") or [],
+                             scope="session")
 
 
 def pytest_addoption(parser):
     parser.addoption("--all-suites", action="store_true", help="use four kernels, not one")
+    parser.addoption("--kernel", action="append", help="a folder or suite for test_kernels.py")

@@ -2,7 +2,7 @@
 # shellcheck shell=sh
 # Guest library for the recorder-* scenarios. recorder_guest.py puts the recorder at /recorder.
 
-INSTANCE=/sys/kernel/tracing/instances/netdev_times
+INSTANCE=$TRACEFS/instances/netdev_times
 
 recorder() {
 	"/bin/${INTERPRETER:-sh}" /recorder "$@"

@@ -22,7 +22,7 @@ def record(scenario, suite="bookworm", script=RECORDER, files=None, **params):
 def skb_offsets(suite):
     """The value for --skb-offsets, by gdb's reading of the kernel's types."""
     questions = [f"-ex=output/d &((struct sk_buff *)0)->{member}" for member in SKB_MEMBERS]
-    shown = call("gdb", "-batch", "-nx", kernels.stock(suite).vmlinux,
+    shown = call("gdb", "-batch", "-nx", kernels.find(suite).vmlinux,
                  *(word for question in questions for word in (question, r"-ex=echo \n")))
     offsets = re.findall(r"(?m)^\d+$", shown)
     return ",".join(map("=".join, zip(SKB_MEMBERS, offsets, strict=True)))

@@ -7,7 +7,7 @@ VM_PACKAGES := binutils busybox-static cpio crash debian-archive-keyring ethtool
 	python3-pytest qemu-system-x86 xz-utils zlib1g-dev
 SAMPLE_KERNEL_PACKAGES := bc bison flex libelf-dev libssl-dev linux-source-6.1
 
-.PHONY: vm-packages test-vm test-vm-quick test-matrix samples unpack-samples
+.PHONY: vm-packages test-vm test-vm-quick test-matrix test-kernels samples unpack-samples
 
 vm-packages:
 	@tests/need-packages $(VM_PACKAGES)
@@ -25,6 +25,12 @@ test-matrix: vm-packages
 	@tests/need-packages debootstrap trace-cmd tshark
 	$(MAKE)
 	$(VM_PYTEST) -m matrix --all-suites
+
+# KERNELS are folders of built kernels, or Debian suites.
+test-kernels: vm-packages
+	@test -n '$(KERNELS)' || { echo "usage: make test-kernels KERNELS='FOLDER...'" >&2; exit 2; }
+	$(MAKE)
+	$(VM_PYTEST)/test_kernels.py $(KERNELS:%=--kernel=%)
 
 samples: vm-packages
 	@tests/need-packages $(SAMPLE_KERNEL_PACKAGES)

@@ -3,13 +3,15 @@
 # Guest library: ftrace.
 
 TRACEFS=/sys/kernel/tracing
+[ ! -d /sys/kernel/debug/tracing ] || TRACEFS=/sys/kernel/debug/tracing
 ALL_EVENTS="irq:irq_handler_entry irq:irq_handler_exit
 	irq:softirq_raise irq:softirq_entry irq:softirq_exit napi:napi_poll
 	net:netif_receive_skb net:netif_rx skb:skb_copy_datagram_iovec
 	net:net_dev_queue net:net_dev_start_xmit net:net_dev_xmit net:net_dev_xmit_timeout
 	skb:consume_skb skb:kfree_skb"
 
-# trace_in FOLDER [SYSTEM:EVENT]...: record these events, or all that the charts use.
+# trace_in FOLDER [SYSTEM:EVENT]...: record these events, or all that the charts use
+# and this kernel has.
 trace_in() {
 	[ "$TRACING" = 1 ] || return 0
 	trace_folder=$1
@@ -19,6 +21,7 @@ trace_in() {
 	echo "$BUFFER_KB" >"$trace_folder/buffer_size_kb"
 	# shellcheck disable=SC2048 # one word for each event
 	for trace_event in ${*:-$ALL_EVENTS}; do
+		[ $# != 0 ] || [ -d "$TRACEFS/events/${trace_event%:*}/${trace_event#*:}" ] || continue
 		echo "$trace_event" >>"$trace_folder/set_event"
 	done
 	echo 1 >"$trace_folder/tracing_on"

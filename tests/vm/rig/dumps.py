@@ -25,7 +25,7 @@ SUITE_SETTINGS = {"forky": {"level": 1}}
 
 @dataclass(frozen=True)
 class Dump:
-    kernel: str
+    kernel: str  # the suite whose crash opens it
     vmlinux: Path
     vmcore: Path
     results: Path
@@ -42,7 +42,8 @@ class Dump:
 
     def module(self, name):
         """The object file with a module's debug info, for crash's `mod -s`."""
-        return next((self.vmlinux.parent / "usr/lib/debug").rglob(f"{name}.ko"))
+        return next(path for folder in ("usr/lib/debug", "lib/modules")
+                    for path in (self.vmlinux.parent / folder).rglob(f"{name}.ko"))
 
 
 def read_facts(path):
@@ -53,14 +54,14 @@ def read_facts(path):
 def dump(scenario, kernel="bookworm", files=None, **params):
     """Run a scenario, unless its dump is cached already.
 
-    scenario is a name in scenarios/ or a Path. kernel is a Debian suite or a Kernel.
+    scenario is a name in scenarios/ or a Path. kernel is a Kernel, or what kernels.find() takes.
     files maps guest paths to host files or folders. params override DEFAULTS and the
     scenario's "#: name=value" lines, and reach the guest as upper-case variables.
     """
     path = scenario if isinstance(scenario, Path) else VM / f"scenarios/{scenario}.sh"
     script = path.read_text()
-    kernel = kernels.stock(kernel) if isinstance(kernel, str) else kernel
-    settings = _settings(script, {**SUITE_SETTINGS.get(kernel.name, {}), **params})
+    kernel = kernels.find(kernel) if isinstance(kernel, str) else kernel
+    settings = _settings(script, {**SUITE_SETTINGS.get(kernel.suite, {}), **params})
     files = {name: Path(source) for name, source in (files or {}).items()}
     variables = "".join(f"{name.upper()}={shlex.quote(value)}\n"
                         for name, value in settings.items())
@@ -74,7 +75,7 @@ def dump(scenario, kernel="bookworm", files=None, **params):
     code = re.sub(r"(?m)^\s*#.*\n", "", script)
     key = digest(GENERATION, kernel.image, code, changed, *_contents(files))
     folder = cached(f"dumps/{path.stem}-{kernel.name}-{key}", fill)
-    return Dump(kernel.name, kernel.vmlinux, folder / "vmcore", folder / "results")
+    return Dump(kernel.suite, kernel.vmlinux, folder / "vmcore", folder / "results")
 
 
 def _settings(script, params):

@@ -46,7 +46,7 @@ def _base(kernel):
         _pack(folder / "capture", tree / "boot/capture.cpio")
         _pack(tree, folder / "base.cpio")
 
-    key = digest(kernel.image, Path(__file__), GUEST / "capture")
+    key = digest(kernel.image, kernel.suite, Path(__file__), GUEST / "capture")
     return cached(f"guest/base-{kernel.name}-{key}", fill) / "base.cpio"
 
 
@@ -54,7 +54,8 @@ def _capture_system(kernel, tree):
     """What kdump boots into. makedumpfile must be as new as the kernel that it reads."""
     _busybox_system(tree, kernel, DISK_MODULES)
     _put(tree, "/init", GUEST / "capture")
-    _add_program(tree, "makedumpfile", None if kernel.name in chroots.HOST_KERNELS else kernel.name)
+    _add_program(tree, "makedumpfile",
+                 None if kernel.suite in chroots.HOST_KERNELS else kernel.suite)
 
 
 def _busybox_system(tree, kernel, modules):

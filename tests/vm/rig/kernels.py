@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Debian's stock kernels, unpacked into the cache and never installed."""
+"""Debian's stock kernels, unpacked into the cache and never installed, and ready-built ones."""
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 from .cache import cached, call
-from .debian import Archive
+from .debian import SUITES, Archive
 
 # The suite whose kernel the fault lab runs on. Only it gets headers.
 LAB_SUITE = "bookworm"
@@ -19,6 +19,8 @@ DEBUG_MODULES = {LAB_SUITE: ("e1000", "virtio_net", "virtio_ring"),
 class Kernel:
     name: str
     folder: Path
+    # The Debian suite whose crash and makedumpfile read its dumps.
+    suite: str = LAB_SUITE
 
     @property
     def image(self):
@@ -30,11 +32,15 @@ class Kernel:
 
     @property
     def release(self):
-        return (self.folder / "release").read_text().strip()
+        if (self.folder / "release").exists():
+            return (self.folder / "release").read_text().strip()
+        modules, = (self.folder / "lib/modules").iterdir()
+        return modules.name
 
     @property
     def headers(self):
-        return self.folder / f"usr/src/linux-headers-{self.release}"
+        packaged = self.folder / f"usr/src/linux-headers-{self.release}"
+        return packaged if packaged.exists() else self.folder / f"lib/modules/{self.release}/build"
 
     def module_files(self, names):
         """The files of these modules and all they need; built-in and unknown ones have none."""
@@ -46,8 +52,21 @@ class Kernel:
                        if line.startswith("insmod")})
 
 
+def find(name):
+    """A Debian suite's kernel, or the one in a folder."""
+    if name in SUITES:
+        return stock(name)
+    folder = Path(name).resolve()
+    for needed in ("vmlinuz", "vmlinux", "lib/modules"):
+        if not (folder / needed).exists():
+            raise FileNotFoundError(
+                f"the kernel {name} is neither {', '.join(SUITES)} nor a folder with {needed}")
+    suite = folder / "suite"
+    return Kernel(folder.name, folder, suite.read_text().strip() if suite.exists() else LAB_SUITE)
+
+
 def stock(suite):
-    return Kernel(suite, cached(f"kernels/{suite}", lambda folder: _fetch(suite, folder)))
+    return Kernel(suite, cached(f"kernels/{suite}", lambda folder: _fetch(suite, folder)), suite)
 
 
 def _fetch(suite, folder):

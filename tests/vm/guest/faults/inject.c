@@ -9,7 +9,9 @@
 #include <linux/module.h>
 #include <linux/netdevice.h>
 #include <linux/pci.h>
+#if __has_include(<linux/sched/clock.h>)
 #include <linux/sched/clock.h>
+#endif
 
 #include "lab_device.h"
 
@@ -145,7 +147,7 @@ static int inject(const char *line, const struct kernel_param *unused)
 
 	if (sscanf(line, "%31s %63s %d", action, target, &number) < 2)
 		return -EINVAL;
-	if (!strcmp(action, "create"))
+	if (IS_ENABLED(HAS_LAB_DEVICE) && !strcmp(action, "create"))
 		return lab_device_create(target);
 	if (!strcmp(action, "skip"))
 		return skip_function(target);

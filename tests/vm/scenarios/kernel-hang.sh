@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=sh
+# eth0 stops transmitting, and the dump comes before its watchdog, however soon that barks.
+link_up
+good_start
+expect_fault tx-not-completing eth0 0
+e1000_write 03 tx-control 0
+stuck=96
+udp_out "$stuck" gap=$((1000000 / stuck)) size=1400 name=sender
+sleep 1.5
+stop_tracing
+fact stuck "$stuck"
+queue_facts eth0
+check [ "$(backlog eth0)" -gt 0 ]
+save_results
+panic_now
