@@ -352,6 +352,10 @@ enum btf_answer btf_enumerator(const struct btf *btf, const char *text, int64_t 
 				continue;
 
 			struct record type = record_of(btf, name->id);
+
+			if (!type.items)
+				continue;
+
 			const unsigned char *item =
 				type.items + (size_t)(name->item - 1) * trailers[type.kind].each;
 			uint64_t found = word(btf, item, 1);
