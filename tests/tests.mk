@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The tests that need no guest, and the linters.
 
-TEST_PACKAGES := binutils busybox-static jq parallel python3-pexpect python3-pytest trace-cmd \
-	linux-perf chromium scdoc less procps tshark
+TEST_PACKAGES := binutils busybox-static jq parallel python3-pexpect python3-pytest \
+	python3-pytest-xdist trace-cmd linux-perf chromium scdoc less procps tshark
 LINT_PACKAGES := clang-format clang-tidy flake8 libcjson-dev libcmocka-dev shellcheck
 JOBS ?= $(shell nproc)
 
@@ -13,7 +13,7 @@ test: build-packages
 	@$(MAKE) -s -j$(JOBS) all unpack-samples
 	@$(MAKE) -s -j$(JOBS) test-unit
 	NETDEV_TIMES_SO=$(abspath $(SO)) NETDEV_TIMES_BUILD=$(abspath $(BUILD)) \
-		/usr/bin/python3 -m pytest tests/crash tests/recorder
+		/usr/bin/python3 -m pytest -n $(JOBS) --dist loadfile tests/crash tests/recorder
 
 lint: build-packages
 	@tests/need-packages $(LINT_PACKAGES)
