@@ -44,7 +44,7 @@ enum driver_trait {
 	PROMPT_TX_CLEAN = 1 << 2,
 	/* The device is a hypervisor's, and no pause frame reaches it. */
 	HAS_BACKEND = 1 << 3,
-	/* The kdump kernel's reset makes the device hand back all that it held. */
+	/* kdump's reset, or the hypervisor's stop, makes the device hand back all that it held. */
 	RESET_COMPLETES = 1 << 4,
 	/* A task or a NAPI takes from its rings, and no device does. */
 	SOFTWARE_RINGS = 1 << 5,

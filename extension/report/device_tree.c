@@ -48,7 +48,8 @@ static const struct net_device *parent_of(const struct tree *tree, const struct 
 static enum rank rank_of(const struct tree *tree, const struct net_device *device)
 {
 	const struct filter *filter = &tree->request->settings.filter;
-	bool is_foreign = device->net != tree->request->devices->host_net && !filter->netns.known;
+	bool is_foreign =
+		device->net != tree->request->snapshot->devices->host_net && !filter->netns.known;
 	bool in_bond = device->uppers.count && device->uppers.items[0]->link.bond;
 
 	if (!filter_wants(filter, device))
@@ -156,13 +157,13 @@ static void add_folds(struct tree *tree)
 	struct map namespaces = { 0 };
 	size_t foreign = 0, own = 0;
 
-	vec_each(device, &request->devices->all) {
+	vec_each(device, &request->snapshot->devices->all) {
 		const char *driver = device->driver ? device->driver : "unknown";
 
 		if (!filter_wants(&request->settings.filter, device) ||
 		    map_get(&tree->is_chosen, device->address))
 			continue;
-		if (device->net != request->devices->host_net &&
+		if (device->net != request->snapshot->devices->host_net &&
 		    !request->settings.filter.netns.known) {
 			map_mark(scope, &namespaces, device->net);
 			foreign++;
@@ -197,7 +198,7 @@ struct lines device_tree(struct request *request, const struct diagnosis *diagno
 	vec_each(route, &request->snapshot->routes.defaults)
 		if (route->hop.device)
 			map_mark(request->scope, &tree.routed, route->hop.device->address);
-	vec_each(device, &request->devices->all)
+	vec_each(device, &request->snapshot->devices->all)
 		for_guests += rank_of(&tree, device) == FOR_GUESTS;
 
 	/* A sample of hundreds of veths would say nothing. */
@@ -205,7 +206,7 @@ struct lines device_tree(struct request *request, const struct diagnosis *diagno
 		for_guests > most && !request->settings.filter.devices.count ? OTHER : FOR_GUESTS;
 
 	for (enum rank rank = AT_FAULT; rank <= last; rank++)
-		vec_each(device, &request->devices->all)
+		vec_each(device, &request->snapshot->devices->all)
 			if (rank_of(&tree, device) == rank)
 				choose(&tree, device, most - FOLD_LINES);
 	add_children(&tree, NULL, 0);

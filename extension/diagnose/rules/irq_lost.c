@@ -44,7 +44,7 @@ static bool has_unread_frames(const struct net_device *device)
 }
 
 /* Whether the device had finished before the panic. One that was stuck does not finish after it. */
-static bool device_was_done(const struct context *context, const struct subject *subject)
+static bool device_was_done(const struct subject *subject)
 {
 	const struct net_device *device = subject->device->state;
 	const struct stall *stall = subject->stall;
@@ -52,7 +52,7 @@ static bool device_was_done(const struct context *context, const struct subject 
 	if (!is_mostly_done(subject->channel->ring) || (device->hardware.traits & LAZY_TX_CLEAN) ||
 	    stall->sends_cleaned_nothing)
 		return false;
-	if (!(device->hardware.traits & RESET_COMPLETES) || !context->snapshot->saved_by_kdump)
+	if (!(device->hardware.traits & RESET_COMPLETES))
 		return true;
 	return stall->worked_without_irq ||
 	       (known_zero(stall->interrupts) && has_unread_frames(device));
@@ -104,7 +104,7 @@ static struct answer on_stall(struct context *context, const struct subject *sub
 		return found(finding, CONFIDENCE_HIGH,
 			     "the kernel has the queue's interrupt disabled");
 	}
-	if (idle && device_was_done(context, subject)) {
+	if (idle && device_was_done(subject)) {
 		struct finding *finding = report(context, SUMMARY);
 
 		rule_out(context, finding, "the device, a stuck NAPI");
@@ -116,7 +116,10 @@ static struct answer on_stall(struct context *context, const struct subject *sub
 	if (not_done || stall->sends_cleaned_nothing)
 		return not_found("the device has not finished, so it has nothing to report");
 	if (is_mostly_done(channel->ring) && idle)
-		return cannot_tell("the ring is done, but kdump's reset may have finished it");
+		return cannot_tell(
+			context->snapshot->saved_by_kdump
+				? "the ring is done, but kdump's reset may have finished it"
+				: "the ring is done, but stopping the guest may have finished it");
 	return on_past_stall(context, stall);
 }
 
