@@ -73,12 +73,19 @@ static enum status open_and_run(void)
 	};
 	const char *refusal = backend_open(invocation.target, &command_scope);
 
-	if (!refusal && same_text(args[0], BATCH_COMMAND))
-		return run_batch(&invocation);
-	if (!refusal)
-		return command_run(&invocation, (size_t)argcnt - 1, (const char *const *)args + 1);
-	fprintf(fp, "netdev_times: %s\n", refusal);
-	return STATUS_ERROR;
+	if (refusal) {
+		fprintf(fp, "netdev_times: %s\n", refusal);
+		return STATUS_ERROR;
+	}
+
+	enum status status = same_text(args[0], BATCH_COMMAND)
+				     ? run_batch(&invocation)
+				     : command_run(&invocation, (size_t)argcnt - 1,
+						   (const char *const *)args + 1);
+
+	if (invocation.target->cancelled)
+		backend_forget();
+	return status;
 }
 
 static void run_command(void)

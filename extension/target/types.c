@@ -118,6 +118,9 @@ static const struct btf *btf_for(struct target *target, const char *name)
 static bool worth_asking(struct target *target, const char *module, const struct btf *btf,
 			 enum btf_answer answer)
 {
+	/* gdb takes long over each name. What an interrupted command learned is not kept. */
+	if (answer != BTF_FOUND && target_cancelled(target))
+		return false;
 	if (!btf || answer == BTF_AMBIGUOUS)
 		return true;
 	if (answer == BTF_NO_MEMBER && (!module || btf != index_of(target)->kernel))
@@ -145,7 +148,8 @@ bool type_place(struct target *target, const char *module, const char *type, con
 static bool describe(struct target *target, const struct type_home *home, const char *path,
 		     struct shape *shape)
 {
-	return target->ops->describe(target->context, target->scope, home, path, shape);
+	return !target_cancelled(target) &&
+	       target->ops->describe(target->context, target->scope, home, path, shape);
 }
 
 static bool witness_is_there(struct target *target, const struct type *root)

@@ -79,7 +79,7 @@ def test_histograms_and_charts(report):
     _, page, _ = report
     facts = crash.sample("tx-hang").facts
     assert len(page.find("figure")) == 10 and len(page.find("tr", "stuck")) == 2
-    transmit, receive = (chart.text for chart in page.find("pre", "chart"))
+    _, transmit, receive = (chart.text for chart in page.find("pre", "chart"))
     assert f"{facts['in_driver']} held by the driver" in transmit
     before, after = receive.split("the stall begins")
     assert "napi_poll_exit" in before and "napi_poll_exit" in after
