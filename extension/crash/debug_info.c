@@ -10,6 +10,15 @@
 #define MAX_GDB_TEXT ((size_t)4 << 20)
 #define TYPE_IS "type = "
 
+/* crash 7.2 refuses address 0 in gdb_set_crash_scope(), aloud, though its gdb takes it. */
+static void stand_nowhere(void)
+{
+	struct gnu_request request = { .command = GNU_SET_CRASH_BLOCK,
+				       .flags = GNU_RETURN_ON_ERROR };
+
+	gdb_interface(&request);
+}
+
 /* Until 5.5 perf had a struct ring_buffer too, and gdb picks one unless given a place to stand. */
 static bool stand_in_ftrace(const char *type)
 {
@@ -28,7 +37,7 @@ bool debug_member(void *context, const char *type, const char *name, struct memb
 
 	(void)context;
 	if (moved)
-		gdb_set_crash_scope(0, NULL);
+		stand_nowhere();
 	*member = (struct member){ (size_t)offset, size < 0 ? 0 : (size_t)size };
 	return offset >= 0;
 }
@@ -52,6 +61,12 @@ static bool call_set_scope(void *code)
 /* Of two types or enumerators with one name, gdb then takes the one that this code sees. */
 static bool stand_at(const struct type_home *home)
 {
+	struct load_module *module = NULL;
+
+	/* crash would search the disk for the module's debug info, and print that it does. */
+	if (home->code && module_symbol(home->code, NULL, &module, NULL, 0) && module &&
+	    !(module->mod_flags & MOD_LOAD_SYMS))
+		return false;
 	return home->code && survive(call_set_scope, &(ulong){ home->code });
 }
 
@@ -103,7 +118,7 @@ bool debug_enumerator(void *context, const struct type_home *home, const char *n
 
 	(void)context;
 	if (moved)
-		gdb_set_crash_scope(0, NULL);
+		stand_nowhere();
 	*value = found;
 	return exists;
 }
@@ -222,7 +237,7 @@ bool debug_describe(void *context, struct scope *scope, const struct type_home *
 
 	(void)context;
 	if (moved)
-		gdb_set_crash_scope(0, NULL);
+		stand_nowhere();
 	return found;
 }
 
