@@ -61,6 +61,8 @@ static struct answer on_path(struct context *context, const struct subject *subj
 	bool is_most = path->silent > 1 && path->silent > path->answering;
 	bool is_a_few = path->silent < FEW && IDLE_FOR_EACH_SILENT * path->silent < path->idle;
 
+	if (path->gateway && path->silent < FEW)
+		return not_found("they are too few to blame the gateway, so the device is judged");
 	if (is_most && !is_a_few)
 		return path->to_one_peer < path->silent && path->silent >= FEW
 			       ? found(report_path(context, subject), CONFIDENCE_HIGH,

@@ -125,6 +125,12 @@ CASE(all_beyond_the_gateway_is_dead, "peer-silent", FOUND, "fault: peer-silent e
 		(struct next_hop){ .device = eth0, ipv4(0, 254) };
 }
 
+CASE(only_a_few_dead_peers_lie_beyond_a_gateway, "peer-silent", NOT_FOUND, "clear")
+{
+	add_connections(eth0, 3, SILENT, 253);
+	add_connections(eth0, 20, ANSWERED, 254);
+}
+
 CASE(busy_server_has_dead_peers, "peer-silent", NOT_FOUND, "clear")
 {
 	add_connections(eth0, 12, SILENT, 254);
