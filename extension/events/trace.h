@@ -6,7 +6,7 @@
 #include "events/names.h"
 #include "events/reasons.h"
 #include "events/schema.h"
-#include "ftrace/buffer.h"
+#include "ftrace/tracing.h"
 #include "ftrace/comms.h"
 #include "netdev/snapshot.h"
 #include "util/text.h"

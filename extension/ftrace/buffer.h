@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The trace buffers of a kernel: the top one, each instance's, and their snapshots. */
+/* One trace buffer: its settings, its events' switches and each CPU's ring. */
 #pragma once
 
 #include "ftrace/format.h"
 #include "ftrace/ring.h"
 
-#define MAX_INSTANCES 4096
 #define TOP_INSTANCE "global"
 
 /* An event that is, or has been, enabled in an instance. */
@@ -55,21 +54,6 @@ struct buffer {
 	uint64_t unread, consumed;
 	bool indexed;
 };
-
-struct tracing {
-	struct target *target;
-	struct formats *formats;
-	VEC(struct buffer) buffers;
-	/* Why there are no buffers, when there are none. */
-	const char *absence;
-	/* A buffer that could have held events is missing from them. */
-	bool damaged;
-};
-
-struct tracing *tracing_open(struct target *target);
-
-/* Finds the pages and the time span of each CPU. Does nothing the second time. */
-void buffer_index(struct tracing *tracing, struct buffer *buffer);
 
 /* "global", "instance x", "snapshot of instance x". */
 const char *buffer_title(struct scope *scope, const struct buffer *buffer);
