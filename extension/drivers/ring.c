@@ -285,6 +285,9 @@ void ring_read(const struct reading *device, const struct ring_layout *layout, u
 		return;
 	}
 	derive_device_index(reading);
+	ring->done_by_dump = ring->tx && ring->queue != NO_INDEX && ring->done.value &&
+			     (reading->device->hardware.traits & RESET_COMPLETES) &&
+			     !reading->target->live;
 	if (layout->rows[ROW_STAMP])
 		ring_each_skb(reading->snapshot, reading->device, ring, note_oldest, ring);
 	ring->check = command_for(reading);

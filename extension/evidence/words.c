@@ -24,6 +24,12 @@ const char *say_stamps(struct scope *scope, const struct tx_queue *queue)
 			    plural(queue->timeouts.value));
 }
 
+const char *say_done(const struct ring *ring)
+{
+	return ring->done_by_dump ? "done and not cleaned, which taking the dump can cause"
+				  : "done and not cleaned";
+}
+
 const char *say_ring(struct scope *scope, const struct ring *ring)
 {
 	const char *age = ring->oldest_age == NO_TIME || !ring->outstanding.value
@@ -35,7 +41,7 @@ const char *say_ring(struct scope *scope, const struct ring *ring)
 			    say_number(ring->producer).text, say_number(ring->consumer).text,
 			    say_number(ring->outstanding).text, ring->size,
 			    ring->tx ? "outstanding" : "posted", age, say_number(ring->done).text,
-			    ring->tx ? "done and not cleaned" : "filled and not read");
+			    ring->tx ? say_done(ring) : "filled and not read");
 }
 
 const char *say_irq(struct scope *scope, const struct irq_line *irq)

@@ -8,6 +8,7 @@
 const char *say_queue(struct scope *scope, const struct tx_queue *queue);
 /* "trans_start 1.1 s ago, 0 watchdog timeouts" */
 const char *say_stamps(struct scope *scope, const struct tx_queue *queue);
+const char *say_done(const struct ring *ring);
 const char *say_ring(struct scope *scope, const struct ring *ring);
 const char *say_irq(struct scope *scope, const struct irq_line *irq);
 const char *say_napi(struct scope *scope, const struct napi *napi);

@@ -23,6 +23,8 @@ struct ring {
 	 * device has finished. On a receive ring these are posted buffers and unread frames.
 	 */
 	struct maybe outstanding, done;
+	/* Some are done, but this device finishes whatever it holds when a dump is taken. */
+	bool done_by_dump;
 	/* Of a software ring: it takes no more, though a batch of its slots may have been read. */
 	bool is_full;
 	/* How many finished descriptors a healthy device may leave unreported for any time. */

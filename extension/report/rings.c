@@ -2,6 +2,7 @@
 #include "report/rings.h"
 
 #include "drivers/drivers.h"
+#include "evidence/words.h"
 #include "report/views.h"
 
 #define SLOTS_BEFORE 2
@@ -47,9 +48,9 @@ void hardware_describe(struct writer writer, const struct net_device *device)
 const char *ring_summary(struct scope *scope, const struct ring *ring)
 {
 	if (ring->tx || ring->queue == NO_INDEX)
-		return scope_printf(scope, "%s outstanding, %s done and not cleaned",
-				    say_number(ring->outstanding).text,
-				    say_number(ring->done).text);
+		return scope_printf(scope, "%s outstanding, %s %s",
+				    say_number(ring->outstanding).text, say_number(ring->done).text,
+				    say_done(ring));
 	if (!ring->outstanding.known)
 		return scope_printf(scope, "%s received and not polled",
 				    say_number(ring->done).text);

@@ -85,6 +85,11 @@ def test_merged_packets_are_not_drops():
     assert "skb_release_data" not in {group["symbol"] for group in drops["drops"]}
 
 
+def test_a_ring_that_the_dump_finished_says_so():
+    text = " ".join(outcome("tx-hang nic=virtio format=elf")[2].split())
+    assert re.search(r"; [1-9]\d* done and not cleaned, which taking the dump can cause", text)
+
+
 def test_a_cleared_hang_is_dated():
     made, document, _ = outcome("fault-cleared")
     finding, = document["findings"]
