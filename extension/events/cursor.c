@@ -5,7 +5,8 @@
 
 #define LOOKAHEAD 32
 #define EARLY_HEADERS 4
-#define EPOCH_KINDS (KIND(EV_POLL) | KIND(EV_SOFTIRQ_ENTRY) | KIND(EV_SOFTIRQ_EXIT))
+#define SOFTIRQ_BOUNDS (KIND(EV_SOFTIRQ_ENTRY) | KIND(EV_SOFTIRQ_EXIT))
+#define EPOCH_KINDS (KIND(EV_POLL) | SOFTIRQ_BOUNDS)
 
 /*
  * A probe's header record comes just after its tracepoint's, or before it when the tracepoint has
@@ -22,6 +23,8 @@ struct cursor {
 	struct trace *trace;
 	struct reader *reader;
 	uint32_t cpu, kinds, epoch, receives;
+	/* A softirq has ended and no other has begun, where the records' flag cannot tell. */
+	bool between_softirqs;
 	struct record record;
 	struct event event;
 	struct header_matcher *matcher;
@@ -109,6 +112,7 @@ static inline bool decode_next(struct cursor *cursor, uint32_t kinds, struct eve
 				.cpu = cursor->cpu,
 				.epoch = ++cursor->epoch,
 			};
+			cursor->between_softirqs = false;
 			if (kinds & KIND(event->kind))
 				return true;
 			continue;
@@ -123,12 +127,16 @@ static inline bool decode_next(struct cursor *cursor, uint32_t kinds, struct eve
 
 		cursor->epoch += (kind & EPOCH_KINDS) != 0;
 		cursor->receives += kind == KIND(EV_RECEIVE);
+		if (trace->corrects_softirq_flag && (kind & SOFTIRQ_BOUNDS))
+			cursor->between_softirqs = kind == KIND(EV_SOFTIRQ_EXIT);
 		if (!(kinds & kind))
 			continue;
 
 		struct span name = schema_decode(decoder->binding, record, event);
 		struct flow flow;
 
+		if (cursor->between_softirqs && kind != KIND(EV_SOFTIRQ_EXIT))
+			event->flags &= ~IN_SOFTIRQ;
 		event->cpu = cursor->cpu;
 		event->epoch = cursor->epoch;
 		event->receives = cursor->receives;

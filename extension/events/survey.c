@@ -57,6 +57,12 @@ struct trace *trace_open(struct tracing *tracing, struct buffer *buffer)
 	buffer_index(tracing, buffer);
 	find_span(trace);
 	read_switches(trace);
+	/* The flag got its present meaning in 4.13; the nearest mark of that age is NMI's, of 4.6.
+	 */
+	trace->corrects_softirq_flag =
+		!target_enumerator(target, "TRACE_FLAG_NMI").known &&
+		target_enumerator(target, "TRACE_FLAG_SOFTIRQ").known &&
+		trace_sees_all(trace, KIND(EV_SOFTIRQ_ENTRY) | KIND(EV_SOFTIRQ_EXIT), NULL);
 	return trace;
 }
 

@@ -54,6 +54,9 @@ struct trace {
 	uint32_t recorded;
 	const struct event_switch *switches[EV_KIND_COUNT];
 
+	/* IN_SOFTIRQ is also set while softirqs are only disabled, and their events can tell. */
+	bool corrects_softirq_flag;
+
 	unsigned passes_planned;
 
 	/* Set by trace_survey(). */

@@ -358,3 +358,20 @@ TEST(tx_describes_the_first_stuck_packet)
 	assert_has(run("tx"), "skb 0x1, len 65226, protocol 0x86dd, gso_size 1448, gso_segs 45,\n"
 			      "             checksum offloaded, vlan 7\n");
 }
+
+TEST(tx_sender_is_known_where_disabled_softirqs_are_flagged_too)
+{
+	static const char *const generations[] = { "rhel7", "6.1" };
+
+	for (size_t i = 0; i < 2 * COUNT_OF(generations); i++) {
+		bool in_timer = i & 1;
+
+		BOOT(.generation = generations[i / 2]);
+		emit("10 0 softirq_entry 1");
+		if (!in_timer)
+			emit("20 0 softirq_exit 1");
+		emit("100 0 net_dev_queue 1 eth0 60 pid=77\n"
+		     "110 0 net_dev_xmit 1 eth0 60 pid=77");
+		assert_int_equal(strstr(run("tx"), "sent by 77:") != NULL, !in_timer);
+	}
+}

@@ -130,6 +130,9 @@ static void declare_flags(struct fake *kernel)
 {
 	bool has_filter = has(kernel, HAS_FILE_FILTER);
 
+	fake_enumerator(kernel, "TRACE_FLAG_SOFTIRQ", 0x10);
+	if (has(kernel, HAS_POLL_WORK))
+		fake_enumerator(kernel, "TRACE_FLAG_NMI", 0x40);
 	file_flag(kernel, "ENABLED", 1);
 	file_flag(kernel, "SOFT_DISABLED", has_filter ? 0x40 : 0x08);
 	if (has_filter)

@@ -140,8 +140,14 @@ static void emit_line(struct fake *kernel, char *line)
 	if (cpu >= kernel->machine.cpus)
 		fake_misuse("no such CPU for", event);
 	fake_record_begin(kernel, &record, event);
+
+	/* These fire with softirqs disabled, which an old kernel flags as being in one. */
+	bool seems_in_softirq =
+		!has(kernel, HAS_FILE_WAS_ENABLED) && starts_with(event, "net_dev_");
+
 	fake_record_set(&record, "common_flags",
-			follow_context(&kernel->context_flags[cpu], event));
+			follow_context(&kernel->context_flags[cpu], event) |
+				(seems_in_softirq ? IN_SOFTIRQ : 0));
 	if (record.format)
 		set_values(&record, line);
 	fake_record_write(&record, cpu, time);
