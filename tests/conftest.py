@@ -15,15 +15,17 @@ def pytest_configure(config):
 def pytest_generate_tests(metafunc):
     """A test that takes `suite` runs on bookworm, or on all suites with --all-suites."""
     from rig import SUITES
+    from rig.kernels import FLAVOURS
 
     if "suite" in metafunc.fixturenames:
         suites = SUITES if metafunc.config.getoption("all_suites") else ["bookworm"]
         metafunc.parametrize("suite", suites, scope="session")
     if "other_kernel" in metafunc.fixturenames:
-        metafunc.parametrize("other_kernel", metafunc.config.getoption("kernel") or [],
+        flavours = [*FLAVOURS] if metafunc.config.getoption("all_suites") else []
+        metafunc.parametrize("other_kernel", metafunc.config.getoption("kernel") or flavours,
                              scope="session")
 
 
 def pytest_addoption(parser):
     parser.addoption("--all-suites", action="store_true", help="use four kernels, not one")
-    parser.addoption("--kernel", action="append", help="a folder or suite for test_kernels.py")
+    parser.addoption("--kernel", action="append", help="a flavour or folder for test_kernels.py")

@@ -8,12 +8,14 @@ from pathlib import Path
 
 from rig import Dump, chroots
 from rig.cache import CACHE, CHECKOUT, call
+from rig.foreign import MACHINES
 
 SAMPLES = CHECKOUT / "build/samples"
 
 # This command prints one line that nothing else prints, and leaves gdb alone.
 SEPARATOR_COMMAND = "btop 7e57ab1e000"
 SEPARATOR = "7e57ab1e000: 7e57ab1e\n"
+SEPARATOR_WITH_64K_PAGES = "7e57ab1e000: 7e57ab1\n"
 
 # forky's crash does not know its own kernel's module and slab layouts yet.
 SUITE_OPTIONS = {"forky": ["--no_modules", "--no_kmem_cache"]}
@@ -34,6 +36,9 @@ def extension(suite="bookworm"):
         return Path(os.environ.get("NETDEV_TIMES_SO", CHECKOUT / "netdev_times.so"))
     build = CHECKOUT / "build" / suite
     library = build / "netdev_times.so"
+    if suite in MACHINES:
+        call("env", "-u", "MAKEFLAGS", *MACHINES[suite].make(build))
+        return library
     make = ["env", "-u", "MAKEFLAGS", "make", "-C", CHECKOUT, f"BUILD={build}", f"SO={library}"]
     call(*chroots.command(suite, make, [CHECKOUT]))
     return library
@@ -42,14 +47,17 @@ def extension(suite="bookworm"):
 def argv(dump, options=(), suite=None, folders=()):
     """The command line that opens a dump in its own suite's crash, or in that of `suite`.
 
-    A chroot sees the checkout, the cache, the dump's folder and `folders`.
+    A chroot sees the checkout, the cache, the dump's and its kernel's folders, and `folders`.
     """
     suite = suite or dump.kernel
     words = ["crash", "--no_crashrc", *SUITE_OPTIONS.get(suite, []), *options,
              str(dump.vmlinux), str(dump.vmcore)]
     if suite in chroots.HOST_KERNELS:
         return words
-    return chroots.command(suite, words, [CHECKOUT, CACHE, dump.vmcore.parent, *folders])
+    if suite in MACHINES:
+        return [*MACHINES[suite].runner, str(MACHINES[suite].find("crash")), *words[1:]]
+    return chroots.command(suite, words, [CHECKOUT, CACHE, dump.vmlinux.parent, dump.vmcore.parent,
+                                          *folders])
 
 
 def run(dump, commands, *, options=(), extend=True, suite=None, folders=(), timeout=300,
@@ -69,7 +77,7 @@ def run(dump, commands, *, options=(), extend=True, suite=None, folders=(), time
         input=script.encode(), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=timeout)
     # Decoded here, as text mode would hide a stray carriage return.
     text = done.stdout.decode(errors="surrogateescape")
-    outputs = text.split(SEPARATOR)[1:-1]
+    outputs = text.replace(SEPARATOR_WITH_64K_PAGES, SEPARATOR).split(SEPARATOR)[1:-1]
     if done.returncode or len(outputs) != len(loading) + len(commands):
         raise RuntimeError(f"crash ended early, with status {done.returncode}:\n{text[-3000:]}")
     if extend is True and "shared object loaded" not in outputs[0] and outputs[0].strip():

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 LINE = re.compile(r"\s*(.*?)-(\d+)\s+\[(\d+)\] (\S+)\s+([\d.]+): (\w+): ?(.*)")
 FIELD = re.compile(r"(\w+)(?:=|: )(\S+)")
-POLL = re.compile(r"struct (?P<napi>\w+) for device (?P<dev_name>.*) "
-                  r"work (?P<work>\d+) budget (?P<budget>\d+)")
+POLL = re.compile(r"struct (?P<napi>\w+) for device (?P<dev_name>.*?)"
+                  r"( work (?P<work>\d+) budget (?P<budget>\d+))?$")
 # The text's labels that are not the names of the fields.
 FIELD_NAMES = {"dev": "name", "action": None}
 MODULES_START = "0xffffffffc0000000"
@@ -35,7 +35,8 @@ def read(path):
             continue
         comm, pid, cpu, _, time, name, rest = LINE.fullmatch(text).groups()
         if name == "napi_poll":
-            fields = POLL.search(rest).groupdict()
+            fields = {label: value for label, value in POLL.search(rest).groupdict().items()
+                      if value is not None}
         elif name == "tracing_mark_write":
             name, fields = "print", {"buf": rest}
         else:
@@ -108,7 +109,7 @@ def assert_charts_agree(rx, tx, path):
     lines = read(path)
 
     def logged(name, *labels):
-        return sorted((line.time, *(line.fields[label] for label in labels))
+        return sorted((line.time, *(line.fields.get(label, "None") for label in labels))
                       for line in lines if line.name == name)
 
     def charted(items, *keys):

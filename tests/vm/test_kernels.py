@@ -1,25 +1,31 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""What must hold on any kernel. `make test-kernels` names the ones to try."""
+"""What must hold on PREEMPT_RT, on other machines, and on a kernel given by its folder."""
 import collections
 import functools
 import re
 import tempfile
 from pathlib import Path
 
+import pytest
+
 from recorder.guests import output, record
 from rig import dump
+from rig.cache import call
 from support import crash, trace_text
 from support.verdict import assert_diagnosis
+
+pytestmark = pytest.mark.matrix
 
 
 def ask(made, *commands):
     """Each command's JSON, and the text of `diagnose` and `arm`, from one run of crash."""
-    driver = made.facts["driver"]
-    has_btf = (made.vmlinux.parent / "usr/lib/debug").exists()
-    loading = [] if has_btf else [f"mod -s {driver} {made.module(driver)}"]
+    module = made.module(made.facts["driver"])
+    has_btf = " .BTF " in call("readelf", "--sections", "--wide", module)
+    loading = [] if has_btf else [f"mod -s {module.stem} {module}"]
     *documents, text, script = crash.run(made, [
         *loading, *(f"netdev_times {command} json" for command in ("diagnose", *commands)),
-        "netdev_times diagnose", "netdev_times arm dev=eth0 addresses"])[len(loading):]
+        "netdev_times diagnose", "netdev_times arm dev=eth0 addresses"],
+        timeout=1800)[len(loading):]
     shown = dict(zip(("diagnose", *commands), map(crash.parse, documents)))
     for document in shown.values():
         assert not re.search("damaged|this kernel has no", " ".join(document["warnings"]))
@@ -73,14 +79,16 @@ def test_dead_transmitter(other_kernel):
         "qdisc": queued, "ring": int(made.facts["stuck"]) - queued}
     assert {(packet["flow"]["dst"], packet["flow"]["dport"]) for packet in packets} == {
         ("10.0.0.2", 9)}
+    assert {packet["comm"] for packet in packets} == {"sender"}
 
 
 def test_stuck_rtnl(other_kernel):
     made = dump("fault-reset-stuck", other_kernel, tracing=0)
-    shown = ask(made)
+    shown = ask(made, "state")
     assert_class(made, shown)
-    assert re.search(rf"\b{made.facts['rtnl_owner']}:ip holds the RTNL.* 1 task is waiting",
-                     " ".join(shown["diagnose"]["findings"][0]["evidence"]))
+    rtnl = shown["state"]["rtnl"]
+    assert rtnl["owner"]["pid"] == int(made.facts["rtnl_owner"])
+    assert int(made.facts["rtnl_waiter"]) in [task["pid"] for task in rtnl["waiters"]]
 
 
 def test_full_socket(other_kernel):

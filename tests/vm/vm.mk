@@ -5,6 +5,7 @@ VM_PYTEST := /usr/bin/python3 -m pytest tests/vm
 VM_PACKAGES := binutils busybox-static cpio crash debian-archive-keyring ethtool gcc gdb \
 	iproute2 kexec-tools kmod libc6-dev libelf1 libtraceevent-dev make makedumpfile nftables pkg-config \
 	python3-pytest qemu-system-x86 xz-utils zlib1g-dev
+FOREIGN_PACKAGES = $(CROSS_PACKAGES) gdb-multiarch qemu-system-arm qemu-system-misc qemu-system-ppc
 SAMPLE_KERNEL_PACKAGES := bc bison flex libelf-dev libssl-dev linux-source-6.1
 
 .PHONY: vm-packages test-vm test-vm-quick test-matrix test-kernels samples unpack-samples
@@ -22,13 +23,14 @@ test-vm-quick: vm-packages
 	$(VM_PYTEST) -m quick
 
 test-matrix: vm-packages
-	@tests/need-packages debootstrap trace-cmd tshark
+	@tests/need-packages debootstrap trace-cmd tshark $(FOREIGN_PACKAGES)
 	$(MAKE)
 	$(VM_PYTEST) -m matrix --all-suites
 
-# KERNELS are folders of built kernels, or Debian suites.
+# KERNELS are folders of built kernels, or some of the flavours in tests/vm/rig/kernels.py.
 test-kernels: vm-packages
 	@test -n '$(KERNELS)' || { echo "usage: make test-kernels KERNELS='FOLDER...'" >&2; exit 2; }
+	@tests/need-packages $(if $(filter bookworm-%,$(KERNELS)),$(FOREIGN_PACKAGES))
 	$(MAKE)
 	$(VM_PYTEST)/test_kernels.py $(KERNELS:%=--kernel=%)
 

@@ -71,6 +71,20 @@ e1000_write() {
 	traffic poke $e1000_target offset="$e1000_offset" "$@"
 }
 
+# eth0 stops transmitting. e1000 has its transmitter switched off, and virtio sends to a hub
+# where nobody listens.
+stop_transmitter() {
+	if [ "$NIC" = e1000 ]; then
+		e1000_write 03 tx-control 0
+	elif [ "$PEER_NIC" = e1000 ]; then
+		e1000_write 05 rx-control 0
+		# QEMU lets one more batch through, a second after that write.
+		sleep 1.5
+	else
+		basename "$(pci_in_slot 05)"/virtio* >/sys/bus/virtio/drivers/virtio_net/unbind
+	fi
+}
+
 # poke BAR OFFSET VALUE: write one of eth0's registers.
 poke() {
 	traffic poke file="$(pci_in_slot 03)/resource$1" offset="$2" value="$3"

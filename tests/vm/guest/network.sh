@@ -62,9 +62,12 @@ link_up() {
 }
 
 # pci_in_slot SLOT: the NIC's folder in sysfs. An igb is behind the port in that slot.
+# s390x has channels instead.
 pci_in_slot() {
+	pci_slot=$1
 	set -- "/sys/bus/pci/devices/0000:00:$1.0"/0000:*:00.0 "/sys/bus/pci/devices/0000:00:$1.0"
 	[ -e "$1" ] || shift
+	[ -e "$1" ] || set -- "/sys/bus/ccw/devices/0.0.00$pci_slot"
 	echo "$1"
 }
 
@@ -73,7 +76,7 @@ nic_in_slot() {
 }
 
 irqs_in_slot() {
-	ls "$(pci_in_slot "$1")/msi_irqs" 2>/dev/null || cat "$(pci_in_slot "$1")/irq"
+	ls "$(pci_in_slot "$1")/msi_irqs" 2>/dev/null || cat "$(pci_in_slot "$1")/irq" 2>/dev/null
 }
 
 # spread_queues: CPU N sends on eth0's queue N, whose interrupt it takes. For "#: nic=igb".

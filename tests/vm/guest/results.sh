@@ -2,9 +2,12 @@
 # shellcheck shell=sh
 # Guest library: ground truth, and the end of a scenario.
 
+# Only a PC has a second serial line.
+FACTS=$(ls /dev/vport* 2>/dev/null || echo /dev/ttyS1)
+
 # fact NAME VALUE: goes out on a serial line at once, so it outlives any panic.
 fact() {
-	printf '%s=%s\n' "$1" "$2" >/dev/ttyS1
+	printf '%s=%s\n' "$1" "$2" >"$FACTS"
 }
 
 # now: seconds since boot by the log's clock, which is also the default trace clock.

@@ -34,6 +34,7 @@ class Archive:
             "Dir::State::Status": folder / "status",
             "Dir::Cache": folder,
             "APT::Architecture": architecture,
+            "APT::Architectures": architecture,
             "Acquire::Languages": "none",
             "Acquire::Retries": 3,
         }
@@ -43,6 +44,12 @@ class Archive:
     def depends(self, package):
         lines = call("apt-cache", *self.options, "depends", "--important", package).splitlines()
         return [line.split()[-1] for line in lines if "Depends:" in line]
+
+    def unpack_with_dependencies(self, packages, target):
+        call("apt-get", *self.options, "-oDebug::NoLocking=1", "install", "--download-only", "-y",
+             "--no-install-recommends", *packages)
+        for deb in self.folder.glob("archives/*.deb"):
+            call("dpkg-deb", "-x", deb, target)
 
     def unpack(self, package, target, *patterns):
         """Unpack a package, or stop after the first file that matches each pattern."""

@@ -20,12 +20,18 @@ DEFAULTS = {
 }
 
 # forky's makedumpfile takes some of its kernel's slab pages for cache, and leaves them out.
-SUITE_SETTINGS = {"forky": {"level": 1}}
+SUITE_SETTINGS = {
+    "forky": {"level": 1},
+    # A second boot takes minutes on another machine, and s390x has no e1000.
+    "bookworm-arm64": {"format": "elf"},
+    "bookworm-ppc64el": {"format": "elf", "memory": 1024},
+    "bookworm-s390x": {"format": "elf", "nic": "virtio", "peer_nic": ""},
+}
 
 
 @dataclass(frozen=True)
 class Dump:
-    kernel: str  # the suite whose crash opens it
+    kernel: str  # its system, whose crash opens it
     vmlinux: Path
     vmcore: Path
     results: Path
@@ -61,7 +67,7 @@ def dump(scenario, kernel="bookworm", files=None, **params):
     path = scenario if isinstance(scenario, Path) else VM / f"scenarios/{scenario}.sh"
     script = path.read_text()
     kernel = kernels.find(kernel) if isinstance(kernel, str) else kernel
-    settings = _settings(script, {**SUITE_SETTINGS.get(kernel.suite, {}), **params})
+    settings = _settings(script, {**SUITE_SETTINGS.get(kernel.system, {}), **params})
     files = {name: Path(source) for name, source in (files or {}).items()}
     variables = "".join(f"{name.upper()}={shlex.quote(value)}\n"
                         for name, value in settings.items())
@@ -75,7 +81,7 @@ def dump(scenario, kernel="bookworm", files=None, **params):
     code = re.sub(r"(?m)^\s*#.*\n", "", script)
     key = digest(GENERATION, kernel.image, code, changed, *_contents(files))
     folder = cached(f"dumps/{path.stem}-{kernel.name}-{key}", fill)
-    return Dump(kernel.suite, kernel.vmlinux, folder / "vmcore", folder / "results")
+    return Dump(kernel.system, kernel.vmlinux, folder / "vmcore", folder / "results")
 
 
 def _settings(script, params):

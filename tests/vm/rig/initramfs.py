@@ -9,17 +9,17 @@ from . import chroots
 from .cache import VM, cached, call, digest
 
 GUEST = VM / "guest"
-PROGRAMS = ("ip", "tc", "ss", "ethtool", "kexec", "dash")
+PROGRAMS = ("ip", "tc", "ss", "ethtool", "dash")
 DISK_MODULES = ("virtio_pci", "virtio_blk")
 MODULES = DISK_MODULES + (
-    "qemu_fw_cfg", "e1000", "virtio_net", "veth", "dummy", "tun", "bonding", "bridge", "8021q",
-    "sch_tbf", "sch_netem", "sch_fq_codel", "sch_fq", "sch_htb", "macvlan")
+    "qemu_fw_cfg", "virtio_console", "e1000", "virtio_net", "veth", "dummy", "tun", "bonding",
+    "bridge", "8021q", "sch_tbf", "sch_netem", "sch_fq_codel", "sch_fq", "sch_htb", "macvlan")
 
 
 def build(kernel, files, settings, output):
     """Write the initramfs. files maps a guest path to a host Path or to text."""
     files = {"/init": GUEST / "init",
-             **{f"/bin/{name}": _guest_tool(name) for name in ("traffic", "service")},
+             **{f"/bin/{name}": _guest_tool(kernel, name) for name in ("traffic", "service")},
              **{f"/rig/{path.name}": path for path in GUEST.glob("*.sh")}, **files}
     if settings["fault_module"] == "1":
         files["/rig/netdev_faults.ko"] = _fault_module(kernel)
@@ -27,7 +27,7 @@ def build(kernel, files, settings, output):
     for name, source in files.items():
         _put(tree, name, source)
     for program in settings["programs"].split():
-        _add_program(tree, program)
+        _add_program(tree, program, kernel.foreign)
     extra = {*settings["modules"].split(), settings["nic"], settings["peer_nic"]}
     if extra := sorted(extra - {"", "virtio", *MODULES}):
         _add_modules(tree, kernel, [*MODULES, *extra])
@@ -37,16 +37,18 @@ def build(kernel, files, settings, output):
 
 def _base(kernel):
     def fill(folder):
-        _capture_system(kernel, folder / "capture")
         tree = folder / "tree"
         _busybox_system(tree, kernel, MODULES)
         for program in PROGRAMS:
-            _add_program(tree, program)
-        _put(tree, "/boot/vmlinuz", kernel.image)
-        _pack(folder / "capture", tree / "boot/capture.cpio")
+            _add_program(tree, program, kernel.foreign)
+        if not kernel.foreign:
+            _add_program(tree, "kexec")
+            _put(tree, "/boot/vmlinuz", kernel.image)
+            _capture_system(kernel, folder / "capture")
+            _pack(folder / "capture", tree / "boot/capture.cpio")
         _pack(tree, folder / "base.cpio")
 
-    key = digest(kernel.image, kernel.suite, Path(__file__), GUEST / "capture")
+    key = digest(kernel.image, kernel.system, Path(__file__), GUEST / "capture")
     return cached(f"guest/base-{kernel.name}-{key}", fill) / "base.cpio"
 
 
@@ -55,14 +57,15 @@ def _capture_system(kernel, tree):
     _busybox_system(tree, kernel, DISK_MODULES)
     _put(tree, "/init", GUEST / "capture")
     _add_program(tree, "makedumpfile",
-                 None if kernel.suite in chroots.HOST_KERNELS else kernel.suite)
+                 suite=None if kernel.system in chroots.HOST_KERNELS else kernel.system)
 
 
 def _busybox_system(tree, kernel, modules):
     for name in ("bin", "sbin", "dev", "proc", "sys", "tmp", "run", "var", "etc"):
         (tree / name).mkdir(parents=True)
     (tree / "var/run").symlink_to("../run")
-    _put(tree, "/bin/busybox", Path(shutil.which("busybox")))
+    _put(tree, "/bin/busybox",
+         kernel.foreign.find("busybox") if kernel.foreign else Path(shutil.which("busybox")))
     for applet in set(call("busybox", "--list").split()) - {"busybox", *PROGRAMS}:
         (tree / "bin" / applet).symlink_to("busybox")
     (tree / "sbin/modprobe").symlink_to("../bin/busybox")
@@ -78,8 +81,14 @@ def _add_modules(tree, kernel, modules):
     call("depmod", "-b", tree, kernel.release)
 
 
-def _add_program(tree, name, suite=None):
-    """Copy a program and its libraries from the host, or from a suite's chroot."""
+def _add_program(tree, name, foreign=None, suite=None):
+    """Copy a program and its libraries from the host, another machine or a suite's chroot."""
+    if foreign:
+        program = foreign.find(name)
+        for target, source in {f"/bin/{name}": program, **foreign.libraries(program)}.items():
+            _put(tree, target, source)
+        return
+
     def read(*argv):
         return call(*(chroots.command(suite, argv) if suite else argv))
 
@@ -90,10 +99,14 @@ def _add_program(tree, name, suite=None):
         _put(tree, target, Path(f"{chroots.root(suite) if suite else ''}{source}"))
 
 
-def _guest_tool(name):
-    source = GUEST / f"{name}.c"
-    return cached(f"guest/{name}-{digest(source, GUEST / 'words.h')}", lambda folder: call(
-        "gcc", "-O2", "-Wall", "-Wextra", "-static", "-s", "-o", folder / name, source)) / name
+def _cross_prefix(kernel):
+    return f"{kernel.foreign.triplet}-" if kernel.foreign else ""
+
+
+def _guest_tool(kernel, name):
+    source, gcc = GUEST / f"{name}.c", f"{_cross_prefix(kernel)}gcc"
+    return cached(f"guest/{name}-{digest(source, GUEST / 'words.h', gcc)}", lambda folder: call(
+        gcc, "-O2", "-Wall", "-Wextra", "-static", "-s", "-o", folder / name, source)) / name
 
 
 def _fault_module(kernel):
@@ -103,9 +116,9 @@ def _fault_module(kernel):
         for source in sources:
             shutil.copy(source, folder)
         call("make", "-C", kernel.headers, f"M={folder}", "CONFIG_DEBUG_INFO_BTF_MODULES=",
-             "modules")
+             f"CROSS_COMPILE={_cross_prefix(kernel)}", "modules")
 
-    return cached(f"guest/faults-{digest(kernel.release, *sources)}", fill) / "netdev_faults.ko"
+    return cached(f"guest/faults-{digest(kernel.image, *sources)}", fill) / "netdev_faults.ko"
 
 
 def _put(tree, name, source):

@@ -1,26 +1,37 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Debian's stock kernels, unpacked into the cache and never installed, and ready-built ones."""
+"""Debian's stock kernels, unpacked into the cache and never installed, and kernels built by hand."""
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 from .cache import cached, call
 from .debian import SUITES, Archive
+from .foreign import MACHINES
 
 # The suite whose kernel the fault lab runs on. Only it gets headers.
 LAB_SUITE = "bookworm"
-# Debug info for `mod -s`. bullseye's modules have no BTF, so its rings can be read no other way.
+# Debug info for `mod -s`. The modules of all but the first have no BTF, so their rings can be read
+# no other way.
 DEBUG_MODULES = {LAB_SUITE: ("e1000", "virtio_net", "virtio_ring"),
+                 "bookworm-ppc64el": ("e1000",), "bookworm-s390x": ("virtio_net",),
                  "bullseye": ("e1000", "e1000e", "igb", "sch_*", "tun", "virtio_net",
                               "virtio_ring", "vmxnet3")}
+# The lab suite's other kernels, with the flavour in the name of each one's package.
+FLAVOURS = {"bookworm-rt": "rt-amd64", "bookworm-arm64": "arm64",
+            "bookworm-ppc64el": "powerpc64le", "bookworm-s390x": "s390x"}
 
 
 @dataclass(frozen=True)
 class Kernel:
     name: str
     folder: Path
-    # The Debian suite whose crash and makedumpfile read its dumps.
-    suite: str = LAB_SUITE
+    # Whose crash and makedumpfile read its dumps: a Debian suite, or one of MACHINES.
+    system: str = LAB_SUITE
+
+    @property
+    def foreign(self):
+        """Its Machine, unless that is x86-64."""
+        return MACHINES.get(self.system)
 
     @property
     def image(self):
@@ -53,25 +64,28 @@ class Kernel:
 
 
 def find(name):
-    """A Debian suite's kernel, or the one in a folder."""
-    if name in SUITES:
+    """A suite's kernel, one of FLAVOURS, or the one in a folder."""
+    if name in SUITES or name in FLAVOURS:
         return stock(name)
     folder = Path(name).resolve()
     for needed in ("vmlinuz", "vmlinux", "lib/modules"):
         if not (folder / needed).exists():
-            raise FileNotFoundError(
-                f"the kernel {name} is neither {', '.join(SUITES)} nor a folder with {needed}")
-    suite = folder / "suite"
-    return Kernel(folder.name, folder, suite.read_text().strip() if suite.exists() else LAB_SUITE)
+            raise FileNotFoundError(f"the kernel {name} is neither one of "
+                                    f"{', '.join([*SUITES, *FLAVOURS])} nor a folder with {needed}")
+    system = folder / "system"
+    return Kernel(folder.name, folder, system.read_text().strip() if system.exists() else LAB_SUITE)
 
 
-def stock(suite):
-    return Kernel(suite, cached(f"kernels/{suite}", lambda folder: _fetch(suite, folder)), suite)
+def stock(name):
+    system = name if name in SUITES or name in MACHINES else LAB_SUITE
+    return Kernel(name, cached(f"kernels/{name}", lambda folder: _fetch(name, folder)), system)
 
 
-def _fetch(suite, folder):
-    archive = Archive(suite, folder / "apt")
-    image, = (p for p in archive.depends("linux-image-amd64") if p.startswith("linux-image-"))
+def _fetch(name, folder):
+    suite = LAB_SUITE if name in FLAVOURS else name
+    archive = Archive(suite, folder / "apt", MACHINES[name].debian if name in MACHINES else "amd64")
+    image, = (p for p in archive.depends(f"linux-image-{FLAVOURS.get(name, 'amd64')}")
+              if p.startswith("linux-image-"))
     release = image.removeprefix("linux-image-")
     (folder / "release").write_text(release + "\n")
     (folder / "usr/lib").mkdir(parents=True)
@@ -80,10 +94,10 @@ def _fetch(suite, folder):
     # Newer suites split the kernel over several packages.
     for package in [image] + [p for p in archive.depends(image) if p.endswith(release)]:
         archive.unpack(package, folder)
-    shutil.copy(next(p for p in folder.rglob("vmlinuz*") if p.is_file()), folder / "vmlinuz")
+    shutil.copy(next(p for p in folder.rglob("vmlinu[xz]*") if p.is_file()), folder / "vmlinuz")
     call("depmod", "-b", folder, release)
 
-    modules = [f"*/{name}.ko" for name in DEBUG_MODULES.get(suite, ())]
+    modules = [f"*/{module}.ko" for module in DEBUG_MODULES.get(name, ())]
     archive.unpack(f"{image}-dbg", folder, f"*/boot/vmlinux-{release}", *modules)
     vmlinux = folder / f"usr/lib/debug/boot/vmlinux-{release}"
     if vmlinux.is_symlink():
@@ -91,7 +105,9 @@ def _fetch(suite, folder):
         archive.unpack(f"{image}-dbg", folder, f"./{vmlinux.relative_to(folder)}")
     vmlinux.rename(folder / "vmlinux")
     # With an index, crash starts in half the time.
-    call("gdb-add-index", folder / "vmlinux")
+    tools = (["GDB=gdb-multiarch", f"OBJCOPY={MACHINES[name].triplet}-objcopy"]
+             if name in MACHINES else [])
+    call("env", *tools, "gdb-add-index", folder / "vmlinux")
     if suite == LAB_SUITE:
         _fetch_headers(archive, folder, release)
     shutil.rmtree(archive.folder)
@@ -100,8 +116,10 @@ def _fetch(suite, folder):
 def _fetch_headers(archive, folder, release):
     headers = f"linux-headers-{release}"
     parts = [p for p in archive.depends(headers) if p.startswith(("linux-headers", "linux-kbuild"))]
+    # The build's own programs run on this machine.
+    native = Archive(LAB_SUITE, archive.folder / "native")
     for package in [headers] + parts:
-        archive.unpack(package, folder)
+        (native if package.startswith("linux-kbuild") else archive).unpack(package, folder)
     # The packaged Makefile names its other half by the path it would be installed at.
     makefile = folder / "usr/src" / headers / "Makefile"
     makefile.write_text(makefile.read_text().replace(

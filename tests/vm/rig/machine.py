@@ -9,8 +9,6 @@ import time
 from . import qemu
 from .cache import call
 
-NIC_MODELS = {"e1000": "e1000", "e1000e": "e1000e", "igb": "igb", "vmxnet3": "vmxnet3",
-              "virtio": "virtio-net-pci"}
 DISK_BYTES = 8 << 30
 
 
@@ -61,38 +59,62 @@ def run(kernel, settings, folder):
     _collect(settings, folder)
 
 
+def _board(kernel, has_igb):
+    """QEMU and its machine, with a line for the console and one for facts."""
+    if kernel.foreign:
+        program, *options = kernel.foreign.qemu.split()
+        return [*(qemu.backported(program) if "ppc" in program else [program]), *options,
+                "-serial", "file:results/console",
+                "-device", f"virtio-serial-{_bus(kernel)},{_place(kernel, 10)}",
+                "-chardev", "file,id=facts,path=results/facts",
+                "-device", "virtserialport,chardev=facts"]
+    program = "qemu-system-x86_64"
+    return [*(qemu.backported(program) + ["-M", "q35"] if has_igb else [program]),
+            "-serial", "file:results/console", "-serial", "file:results/facts",
+            "-device", "vmcoreinfo"]
+
+
+def _bus(kernel):
+    return kernel.foreign.virtio_bus if kernel.foreign else "pci"
+
+
+def _place(kernel, slot):
+    return f"addr={slot:x}" if _bus(kernel) == "pci" else f"devno=fe.0.{slot:04x}"
+
+
 def _argv(kernel, settings, monitor_fd):
-    cmdline = "console=ttyS0 quiet panic=-1 no_hash_pointers iomem=relaxed no_timer_check"
+    console = f"{kernel.foreign.console} nokaslr" if kernel.foreign else "ttyS0"
+    cmdline = f"console={console} quiet panic=-1 no_hash_pointers iomem=relaxed no_timer_check"
     # These two only make the boot shorter.
     cmdline += " cryptomgr.notests initcall_blacklist=ftrace_check_for_weak_functions"
     if settings["format"] == "kdump":
         cmdline += " crashkernel=192M"
     nics = [(settings["nic"], 3), (settings["peer_nic"] or settings["nic"], 5)]
-    has_igb = "igb" in dict(nics)
     argv = [
-        *(qemu.backported() + ["-M", "q35"] if has_igb else ["qemu-system-x86_64"]),
-        "-nodefaults", "-display", "none", "-no-shutdown",
-        "-accel", os.environ.get("NETDEV_TIMES_ACCEL", "tcg"),
+        *_board(kernel, "igb" in dict(nics)),
+        "-nodefaults", "-display", "none", "-no-shutdown", "-no-reboot",
+        "-accel", "tcg" if kernel.foreign else os.environ.get("NETDEV_TIMES_ACCEL", "tcg"),
         "-smp", settings["cpus"], "-m", settings["memory"],
         "-kernel", str(kernel.image), "-initrd", "initramfs",
         "-append", f"{cmdline} {settings['cmdline']}",
-        "-chardev", f"socket,id=monitor,fd={monitor_fd}", "-mon", "monitor,mode=control",
-        "-serial", "file:results/console", "-serial", "file:results/facts",
-        "-device", "vmcoreinfo", "-no-reboot"]
+        "-chardev", f"socket,id=monitor,fd={monitor_fd}", "-mon", "monitor,mode=control"]
     # The hub joins the two NICs and nothing else. These slots have separate interrupt lines.
     for number, (model, slot) in enumerate(nics):
-        place = f"addr={slot}"
+        place = _place(kernel, slot)
         if model == "igb":
             # Its virtual functions need a bus of their own.
             argv += ["-device", f"pcie-root-port,id=bus{slot},chassis={slot},addr={slot}"]
             place = f"bus=bus{slot}"
+        if _bus(kernel) == "pci":
+            place += ",romfile="
+        device = f"virtio-net-{_bus(kernel)}" if model == "virtio" else model
         options = f",{settings['nic_options']}" if settings["nic_options"] and not number else ""
         argv += ["-netdev", f"hubport,id=port{number},hubid=0", "-device",
-                 f"{NIC_MODELS[model]},id=nic{number},netdev=port{number},{place},"
-                 f"mac=52:54:00:00:00:0{number + 1},romfile={options}"]
+                 f"{device},id=nic{number},netdev=port{number},{place},"
+                 f"mac=52:54:00:00:00:0{number + 1}{options}"]
     for name, slot in (("results", 8), ("dump", 9)):
         argv += ["-drive", f"if=none,id={name},file={name}.disk,format=raw,cache=unsafe",
-                 "-device", f"virtio-blk-pci,drive={name},addr={slot}"]
+                 "-device", f"virtio-blk-{_bus(kernel)},drive={name},{_place(kernel, slot)}"]
     return argv
 
 
@@ -111,7 +133,7 @@ def _wait_for_end(monitor, settings, results):
     reboots = int(settings["reboots"])
     plugged = True
     while True:
-        if monitor.ask("query-status")["status"] == "shutdown":
+        if monitor.ask("query-status")["status"] in ("shutdown", "guest-panicked"):
             if not reboots:
                 return
             reboots -= 1

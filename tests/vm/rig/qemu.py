@@ -5,24 +5,29 @@ import fcntl
 import shutil
 import time
 
-from .cache import CACHE, cached
+from .cache import CACHE, cached, digest
 from .debian import Archive
 
 # Emulated guests stretch each other's timers, until a watchdog fires that should not.
 MOST_GUESTS = 2
+PACKAGES = ("qemu-system-x86", "qemu-system-ppc", "qemu-system-common", "qemu-system-data",
+            "seabios")
 
 
-def backported():
-    """The start of a command line for QEMU 10, as Debian 12's own has no igb."""
+def backported(program):
+    """The start of a command line for QEMU 10.
+
+    Debian 12's own has no igb, and marks a ppc64le guest's dump as big-endian.
+    """
     def fill(folder):
         archive = Archive("bookworm-backports", folder / "apt")
-        for package in ("qemu-system-x86", "qemu-system-common", "qemu-system-data", "seabios"):
+        for package in PACKAGES:
             archive.unpack(package, folder)
         shutil.rmtree(archive.folder)
 
-    usr = cached("qemu/bookworm-backports", fill) / "usr"
+    usr = cached(f"qemu/backports-{digest(*PACKAGES)}", fill) / "usr"
     return ["env", f"QEMU_MODULE_DIR={usr}/lib/x86_64-linux-gnu/qemu",
-            f"{usr}/bin/qemu-system-x86_64", "-L", f"{usr}/share/qemu",
+            f"{usr}/bin/{program}", "-L", f"{usr}/share/qemu",
             "-L", f"{usr}/share/seabios"]
 
 

@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
-# eth0 stops transmitting, and the dump comes before its watchdog, however soon that barks.
+# tx-hang for every machine: eth0 stops transmitting, and the dump comes before its watchdog.
 link_up
 good_start
 expect_fault tx-not-completing eth0 0
-e1000_write 03 tx-control 0
-stuck=96
+stop_transmitter
+if [ "$NIC" = e1000 ]; then stuck=96; else stuck=352; fi
 udp_out "$stuck" gap=$((1000000 / stuck)) size=1400 name=sender
 sleep 1.5
 stop_tracing
