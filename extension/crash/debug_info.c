@@ -9,6 +9,9 @@
 /* The largest struct's layout, as gdb prints it, is some hundred kilobytes. */
 #define MAX_GDB_TEXT ((size_t)4 << 20)
 #define TYPE_IS "type = "
+/* Convenience variables of gdb. */
+#define HOLDER "$netdev_times_holder"
+#define SUBJECT "$netdev_times_subject"
 
 /* crash 7.2 refuses address 0 in gdb_set_crash_scope(), aloud, though its gdb takes it. */
 static void stand_nowhere(void)
@@ -179,18 +182,17 @@ static const char *bit_field_line(const char *text, const char *declaration)
 }
 
 /* False for a bit-field that this gdb cannot place: before 8.1 it has no `ptype/o`. */
-static bool read_bits(struct scope *scope, const char *holder, const char *name,
-		      struct shape *shape)
+static bool read_bits(struct scope *scope, const char *name, struct shape *shape)
 {
 	const char *declaration = scope_printf(scope, " %s : ", name);
-	char *plain = gdb_text(scope, "ptype %s", holder);
+	char *plain = gdb_text(scope, "ptype/r *" HOLDER);
 	bool described = plain, is_bit_field = bit_field_line(plain, declaration);
 
 	scope_free(scope, plain);
 	if (!is_bit_field)
 		return described;
 
-	const char *line = bit_field_line(gdb_text(scope, "ptype/o %s", holder), declaration);
+	const char *line = bit_field_line(gdb_text(scope, "ptype/ro *" HOLDER), declaration);
 	char *rest;
 
 	if (!line || !starts_with(line, "/*"))
@@ -204,29 +206,32 @@ static bool read_bits(struct scope *scope, const char *holder, const char *name,
 	return true;
 }
 
+/*
+ * gdb looks each name in an expression up in every compilation unit, even a member's. So the path
+ * is parsed once, into pointers that gdb keeps, and the questions are asked of those.
+ */
 static bool describe_here(struct scope *scope, const char *path, struct shape *shape)
 {
-	const char *expression = expression_of(scope, path, strlen(path));
-	const char *size = gdb_text(scope, "printf \"%%lu\", sizeof(%s)", expression);
-	char *type = size ? gdb_text(scope, "ptype %s", expression) : NULL;
 	const char *dot = strrchr(path, '.');
+	bool is_member = dot && !strchr(dot, '[');
+	size_t length = is_member ? (size_t)(dot - path) : strlen(path);
+
+	if (!gdb_text(scope, "set variable " HOLDER " = (typeof(&%s))0",
+		      expression_of(scope, path, length)) ||
+	    !gdb_text(scope, "set variable " SUBJECT " = %s%s", is_member ? "&" HOLDER "->" : "",
+		      is_member ? dot + 1 : HOLDER))
+		return false;
+
+	char *numbers = gdb_text(scope, "printf \"%%lu %%lu\", sizeof(*" SUBJECT "), " SUBJECT);
+	char *type = numbers ? gdb_text(scope, "ptype/r *" SUBJECT) : NULL;
 
 	if (!type)
 		return false;
-	*shape = (struct shape){ .size = strtoul(size, NULL, 10) };
+	*shape = (struct shape){ .size = strtoul(numbers, &numbers, 10) };
+	shape->bit_offset = 8 * strtoull(numbers, NULL, 10);
 	read_kind(type, shape);
 	scope_free(scope, type);
-	if (!dot || strchr(dot, '['))
-		return true;
-
-	const char *holder = expression_of(scope, path, (size_t)(dot - path));
-	const char *offset =
-		gdb_text(scope, "printf \"%%lu\", &((typeof(&%s))0)->%s", holder, dot + 1);
-
-	if (!offset)
-		return false;
-	shape->bit_offset = 8 * strtoull(offset, NULL, 10);
-	return shape->kind != SHAPE_NUMBER || read_bits(scope, holder, dot + 1, shape);
+	return !is_member || shape->kind != SHAPE_NUMBER || read_bits(scope, dot + 1, shape);
 }
 
 bool debug_describe(void *context, struct scope *scope, const struct type_home *home,
