@@ -106,9 +106,8 @@ void sockets_collect(struct evidence *evidence)
 		}
 		if (sees_reads)
 			socket->unread_for = silent_for(evidence, socket->last_read);
-		if (state->readers.count)
-			*vec_push(evidence->scope, &evidence->subjects) =
-				(struct subject){ ON_SOCKET, evidence_of(evidence, state->device),
-						  .socket = socket };
+		*vec_push(evidence->scope, &evidence->subjects) =
+			(struct subject){ ON_SOCKET, evidence_of(evidence, state->device),
+					  .socket = socket };
 	}
 }

@@ -74,6 +74,7 @@ void files_read(struct snapshot *snapshot)
 	struct target *target = snapshot->target;
 	struct file_search search = { .target = target, .files = &snapshot->files };
 	struct task_entry task;
+	bool has_init = false;
 
 	if (!table_begin(&snapshot->files.table))
 		return;
@@ -87,6 +88,7 @@ void files_read(struct snapshot *snapshot)
 		struct process *process =
 			files ? map_get(&search.processes, files) : &search.nobody;
 
+		has_init |= task.pid == 1;
 		if (!process) {
 			process = read_process(&search, &task, files);
 			map_put(target->scope, &search.processes, files, process);
@@ -96,6 +98,12 @@ void files_read(struct snapshot *snapshot)
 				task_read(snapshot, task.address);
 		if (target_cancelled(target))
 			break;
+	}
+	/* A crash that is older than the kernel may start with only the running tasks. */
+	if (!has_init && !target->cancelled) {
+		warn(target->warnings,
+		     "crash lists no process 1, so tasks are missing; a newer crash may find them");
+		snapshot->files.table.damaged = true;
 	}
 }
 

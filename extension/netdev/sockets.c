@@ -300,7 +300,8 @@ void sockets_read(struct snapshot *snapshot)
 	files_read(snapshot);
 	walk_tables(&search);
 	vec_each(socket, &snapshot->inet.all)
-		if (socket->is_full && socket->state != SOCKET_LISTEN && socket->holders.count)
+		if (socket->is_full && socket->state != SOCKET_LISTEN &&
+		    socket->kind == SOCKET_OPEN)
 			add_full_socket(snapshot, socket);
 	snapshot->sockets_known = table->known && snapshot->files.table.known;
 	snapshot->sockets_damaged = table->damaged || snapshot->files.table.damaged;

@@ -316,3 +316,18 @@ TEST(enterprise_ports_of_one_function_get_the_vectors_of_their_rings)
 	assert_int_equal(second->irqs.count, 1);
 	assert_int_equal(second->irqs.items[0].number, 42);
 }
+
+TEST(enterprise_crash_that_lists_only_the_running_tasks)
+{
+	boot_one_cpu("aarch64");
+	fake_members(kernel, "fdtable", "max_fds:4 fd:w");
+	fake_define(kernel, "socket_file_ops", WORD);
+	for (int32_t pid = 2; pid > 0; pid--) {
+		fake_task(kernel, pid, "init", false);
+
+		struct snapshot *snapshot = take();
+
+		files_read(snapshot);
+		assert_int_equal(snapshot->files.table.damaged, pid != 1);
+	}
+}

@@ -69,6 +69,11 @@ static struct answer on_socket(struct context *context, const struct subject *su
 	const struct evidence *evidence = context->evidence;
 	const struct socket_evidence *socket = subject->socket;
 	const struct full_socket *state = socket->state;
+
+	if (!state->readers.count)
+		return suspect(context, "%.3s port %u is full, and no task is known to read it",
+			       state->protocol, state->port);
+
 	struct readers readers = sum_up(evidence, state->readers.items, state->readers.count);
 	const struct task *latest = readers.latest;
 	uint64_t idle_for = readers.idle_for;
