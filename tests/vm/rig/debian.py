@@ -8,25 +8,28 @@ SUITES = ("bullseye", "bookworm", "trixie", "forky")
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 
 
-def mirror():
+def mirror(wanted="Debian"):
     lines = call("apt-get", "indextargets", "--format", "$(LABEL)|$(REPO_URI)",
                  "Identifier: Packages").splitlines()
     for label, uri in (line.split("|", 1) for line in lines):
-        if label == "Debian":
+        if label == wanted:
             return uri
-    raise RuntimeError("apt knows no Debian mirror; run apt-get update")
+    raise RuntimeError(f"apt knows no {wanted} mirror; run apt-get update")
 
 
 class Archive:
     """A private apt state for one suite. It installs nothing and needs no root."""
 
-    def __init__(self, suite, folder, architecture="amd64"):
+    def __init__(self, suite, folder, architecture="amd64", security=False):
         self.folder = folder
         for name in ("lists/partial", "archives/partial", "empty"):
             (folder / name).mkdir(parents=True)
         (folder / "status").touch()
-        (folder / "sources.list").write_text(
-            f"deb [arch={architecture} signed-by={KEYRING}] {mirror()} {suite} main\n")
+        sources = [f"{mirror()} {suite}"]
+        if security:
+            sources.append(f"{mirror('Debian-Security')} {suite}-security")
+        (folder / "sources.list").write_text("".join(
+            f"deb [arch={architecture} signed-by={KEYRING}] {source} main\n" for source in sources))
         settings = {
             "Dir::Etc::SourceList": folder / "sources.list",
             "Dir::Etc::SourceParts": folder / "empty",

@@ -31,7 +31,8 @@ class Machine:
         return cached(f"foreign/{self.debian}-{digest(*PACKAGES)}", self._unpack)
 
     def _unpack(self, folder):
-        archive = Archive("bookworm", folder / "apt", self.debian)
+        # Without its update, crash 8.0.2 finds hardly any task in a dump of a late 6.1.
+        archive = Archive("bookworm", folder / "apt", self.debian, security=True)
         archive.unpack_with_dependencies(PACKAGES, folder)
         shutil.rmtree(archive.folder)
         for link in [path for path in folder.rglob("*") if path.is_symlink()]:
