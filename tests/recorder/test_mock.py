@@ -100,6 +100,13 @@ def test_default_size_is_modest_and_says_what_it_holds(build):
     assert machine.buffer.size_kb * 64 == 3200 * 1024
 
 
+def test_what_a_filter_discarded_is_no_load(build):
+    machine = build("rhel7")
+    machine.loads[0] = 1024
+    machine.tracefs.discarded_bytes = 100 * MB
+    assert "holds over 3600 s" in machine.start("--size", "256M").stdout
+
+
 def test_seconds_that_would_endanger_the_machine(build):
     machine = build(available_mb=1000)
     machine.loads[0] = 25 * MB

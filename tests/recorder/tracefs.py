@@ -76,6 +76,7 @@ class Tracefs:
         self.top = Buffer(dict(OPTIONS), {})
         self.buffers = {self.folder: self.top}
         self.probes, self.refused = {}, set()
+        self.discarded_bytes = 0
         self.top_was_switched = False
         (self.folder / "instances").mkdir(parents=True)
         self.show()
@@ -217,6 +218,7 @@ class Tracefs:
                 held = rate // 4 // 32
                 files[f"per_cpu/cpu{cpu}/stats"] = (
                     f"entries: {held}\noverrun: {held * 3}\ncommit overrun: 0\n"
-                    f"bytes: {held * 32}\noldest event ts: 100.5\nnow ts: 101.0")
+                    f"bytes: {held * 32 + self.discarded_bytes}\n"
+                    "oldest event ts: 100.5\nnow ts: 101.0")
             for name, text in files.items():
                 write(f"{folder}/{name}", f"{text}\n" if text != "" else "")
