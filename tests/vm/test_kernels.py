@@ -110,3 +110,15 @@ def test_recorder_freezes_with_addresses(other_kernel):
     assert [packet["len"] for run in shown["rx src=10.0.0.2 port=9"]["runs"]
             for packet in run["packets"] if packet["dev"] == "eth0"] == [328] * 5
     assert shown["diagnose"]["findings"][0]["class"] == "tx-not-completing"
+
+
+def test_recorder_freezes_on_a_timeout(other_kernel):
+    lacks = [lack["what"] for lack in healthy(other_kernel)[1]["info"]["lacks"]]
+    if "the event net_dev_xmit_timeout" in lacks:
+        pytest.skip("only --watch can freeze this kernel")
+    made = record("armed", other_kernel, options="")
+    assert output(made, "status")[1].startswith("Frozen: transmit timeout.")
+    shown = ask(made, "info")
+    top, own = shown["info"]["buffers"]
+    assert top["recording"] and "timeout" in own["frozen_by"]
+    assert shown["diagnose"]["findings"][0]["class"] == "tx-not-completing"
