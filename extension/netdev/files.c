@@ -73,8 +73,6 @@ void files_read(struct snapshot *snapshot)
 {
 	struct target *target = snapshot->target;
 	struct file_search search = { .target = target, .files = &snapshot->files };
-	struct task_entry task;
-	bool has_init = false;
 
 	if (!table_begin(&snapshot->files.table))
 		return;
@@ -83,27 +81,26 @@ void files_read(struct snapshot *snapshot)
 		table_lacks_types(target, &snapshot->files.table, NULL);
 		return;
 	}
-	for (size_t i = 0; target->ops->task(target->context, i, &task); i++) {
-		uint64_t files = field_pointer(target, task.address, TASK_FILES);
+
+	const struct task_list *tasks = tasks_list(snapshot);
+
+	if (!tasks->whole)
+		table_is_damaged(target, &snapshot->files.table, "the list of tasks",
+				 target_symbol(target, "init_task").value);
+	vec_each(task, &tasks->all) {
+		uint64_t files = field_pointer(target, task->address, TASK_FILES);
 		struct process *process =
 			files ? map_get(&search.processes, files) : &search.nobody;
 
-		has_init |= task.pid == 1;
 		if (!process) {
-			process = read_process(&search, &task, files);
+			process = read_process(&search, task, files);
 			map_put(target->scope, &search.processes, files, process);
 		}
 		if (process != &search.nobody)
 			*vec_push(target->scope, &process->threads) =
-				task_read(snapshot, task.address);
+				task_read(snapshot, task->address);
 		if (target_cancelled(target))
 			break;
-	}
-	/* A crash that is older than the kernel may start with only the running tasks. */
-	if (!has_init && !target->cancelled) {
-		warn(target->warnings,
-		     "crash lists no process 1, so tasks are missing; a newer crash may find them");
-		snapshot->files.table.damaged = true;
 	}
 }
 

@@ -80,21 +80,25 @@ static void look_at_stack(struct snapshot *snapshot, const struct task *task)
 void leaving_read(struct snapshot *snapshot)
 {
 	struct target *target = snapshot->target;
-	struct task_entry entry;
 
 	if (snapshot->leaving.searched)
 		return;
 	snapshot->leaving.searched = true;
-	for (size_t i = 0; target->ops->task(target->context, i, &entry); i++) {
+
+	const struct task_list *tasks = tasks_list(snapshot);
+
+	for (size_t i = 0; i < tasks->all.count; i++) {
+		uint64_t address = tasks->all.items[i].address;
+
 		if (i % 256 == 0 && target_cancelled(target))
 			return;
-		if (task_state(target, entry.address) != 'D')
+		if (task_state(target, address) != 'D')
 			continue;
 
-		struct task task = task_read(snapshot, entry.address);
+		struct task task = task_read(snapshot, address);
 
 		if (task.address)
 			look_at_stack(snapshot, &task);
 	}
-	snapshot->leaving.known = field_exists(target, TASK_STACK_POINTER);
+	snapshot->leaving.known = tasks->whole && field_exists(target, TASK_STACK_POINTER);
 }

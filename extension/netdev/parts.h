@@ -17,6 +17,7 @@ uint64_t clock_now(const struct snapshot *snapshot, const char *name);
 uint64_t clock_jiffies_to_ns(const struct snapshot *snapshot, struct maybe jiffies);
 uint64_t clock_run_queue(const struct snapshot *snapshot, uint32_t cpu);
 
+const struct task_list *tasks_list(struct snapshot *snapshot);
 /* Where it is, whether in the task_struct or at the bottom of its stack; 0 if that is unknown. */
 uint64_t task_thread_info(struct target *target, uint64_t task);
 char task_state(struct target *target, uint64_t task);

@@ -183,6 +183,11 @@ struct clock_offset {
 	bool drifts; /* so the offset holds only at the dump */
 };
 
+struct task_list {
+	bool read, whole;
+	VEC(struct task_entry) all;
+};
+
 struct snapshot {
 	struct target *target;
 	struct maybe hz, jiffies;
@@ -208,6 +213,7 @@ struct snapshot {
 	bool marks_unused_napis;
 
 	/* Each is empty until the function in its header is called. */
+	struct task_list tasks;
 	struct open_files files;
 	struct inet_sockets inet;
 	struct limits limits;

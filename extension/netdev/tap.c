@@ -14,20 +14,20 @@ static struct map find_vhost_workers(struct snapshot *snapshot)
 {
 	struct target *target = snapshot->target;
 	struct map by_owner = { 0 };
-	struct task_entry task;
+	const struct task_list *tasks = tasks_list(snapshot);
 
-	for (size_t i = 0; target->ops->task(target->context, i, &task); i++) {
-		if (!starts_with(task.comm, VHOST_PREFIX))
+	vec_each(task, &tasks->all) {
+		if (!starts_with(task->comm, VHOST_PREFIX))
 			continue;
 
-		uint64_t owner = strtoul(task.comm + strlen(VHOST_PREFIX), NULL, 10);
+		uint64_t owner = strtoul(task->comm + strlen(VHOST_PREFIX), NULL, 10);
 		struct workers *workers = map_get(&by_owner, owner);
 
 		if (!workers) {
 			workers = scope_new(target->scope, struct workers);
 			map_put(target->scope, &by_owner, owner, workers);
 		}
-		*vec_push(target->scope, &workers->all) = task_read(snapshot, task.address);
+		*vec_push(target->scope, &workers->all) = task_read(snapshot, task->address);
 	}
 	return by_owner;
 }

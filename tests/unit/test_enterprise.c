@@ -317,17 +317,38 @@ TEST(enterprise_ports_of_one_function_get_the_vectors_of_their_rings)
 	assert_int_equal(second->irqs.items[0].number, 42);
 }
 
+static void link_two(uint64_t a, uint64_t b)
+{
+	for (size_t at = 0; at < 2 * WORD; at += WORD) {
+		fake_put(kernel, a + at, WORD, b);
+		fake_put(kernel, b + at, WORD, a);
+	}
+}
+
 TEST(enterprise_crash_that_lists_only_the_running_tasks)
 {
 	boot_one_cpu("aarch64");
 	fake_members(kernel, "fdtable", "max_fds:4 fd:w");
 	fake_define(kernel, "socket_file_ops", WORD);
-	for (int32_t pid = 2; pid > 0; pid--) {
-		fake_task(kernel, pid, "init", false);
 
-		struct snapshot *snapshot = take();
+	struct snapshot *snapshot = take();
 
-		files_read(snapshot);
-		assert_int_equal(snapshot->files.table.damaged, pid != 1);
-	}
+	files_read(snapshot);
+	assert_true(snapshot->files.table.damaged);
+
+	fake_members(kernel, "task_struct", "tasks:list signal:w thread_node:list");
+	fake_members(kernel, "signal_struct", "live:4 thread_head:list");
+
+	uint64_t init = add_task(1), signal = fake_new(kernel, "signal_struct");
+
+	fake_set(kernel, init, "task_struct.signal", signal);
+	link_two(fake_at(kernel, define("init_task", "task_struct"), "task_struct.tasks"),
+		 fake_at(kernel, init, "task_struct.tasks"));
+	link_two(fake_at(kernel, signal, "signal_struct.thread_head"),
+		 fake_at(kernel, init, "task_struct.thread_node"));
+	snapshot = take();
+	files_read(snapshot);
+	assert_false(snapshot->files.table.damaged);
+	assert_int_equal(snapshot->tasks.all.count, 1);
+	assert_int_equal(snapshot->tasks.all.items->address, init);
 }
