@@ -6,7 +6,7 @@
 #: tracing=0
 #: peer_nic=e1000
 link_up
-[ "$NIC" != igb ] || spread_queues
+case $NIC in igb | vmxnet3) spread_queues ;; esac
 good_start
 case $FORM in
 dead) expect_fault tx-not-completing eth0 0 ;;
