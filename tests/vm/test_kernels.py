@@ -116,7 +116,7 @@ def test_recorder_freezes_on_a_timeout(other_kernel):
     lacks = [lack["what"] for lack in healthy(other_kernel)[1]["info"]["lacks"]]
     if "the event net_dev_xmit_timeout" in lacks:
         pytest.skip("only --watch can freeze this kernel")
-    made = record("armed", other_kernel, options="")
+    made = record("armed", other_kernel, options="start")
     assert output(made, "status")[1].startswith("Frozen: transmit timeout.")
     shown = ask(made, "info")
     top, own = shown["info"]["buffers"]

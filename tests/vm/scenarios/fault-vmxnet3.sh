@@ -4,6 +4,7 @@
 #: nic=vmxnet3
 #: peer_nic=e1000
 link_up
+spread_queues
 leave_cpu1
 good_start
 expect_fault tx-not-completing eth0 0
