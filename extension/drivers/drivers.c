@@ -192,7 +192,7 @@ void drivers_read(struct snapshot *snapshot)
 			driver = driver_of(device);
 		name = device->driver;
 		device->hardware.driver = driver;
-		if (device->bus_address) {
+		if (device->bus_address || device->napis.count) {
 			reading.base = net_device_of(&reading);
 			device->hardware.rx_missed = missed_by_netdev(&reading);
 		}
