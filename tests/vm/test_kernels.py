@@ -113,12 +113,14 @@ def test_recorder_freezes_with_addresses(other_kernel):
 
 
 def test_recorder_freezes_on_a_timeout(other_kernel):
-    lacks = [lack["what"] for lack in healthy(other_kernel)[1]["info"]["lacks"]]
-    if "the event net_dev_xmit_timeout" in lacks:
-        pytest.skip("only --watch can freeze this kernel")
-    made = record("armed", other_kernel, options="start")
+    plain, shown = healthy(other_kernel)
+    lacks = [lack["what"] for lack in shown["info"]["lacks"]]
+    if "the event net_dev_xmit_timeout" in lacks or plain.facts["driver"] != "e1000":
+        pytest.skip("it needs that event, and an e1000 whose interrupts can be masked")
+    made = record("watchdog", other_kernel)
     assert output(made, "status")[1].startswith("Frozen: transmit timeout.")
     shown = ask(made, "info")
     top, own = shown["info"]["buffers"]
     assert top["recording"] and "timeout" in own["frozen_by"]
-    assert shown["diagnose"]["findings"][0]["class"] == "tx-not-completing"
+    finding, = shown["diagnose"]["findings"]
+    assert "irq-lost" in (finding["class"], *finding["alternatives"])
