@@ -119,4 +119,4 @@ def test_the_manuals_table_is_what_the_lab_gives():
     rows = list(map(row, lab.ALL))
     (CHECKOUT / "build/lab-table.md").write_text("".join(rows))
     shown = re.findall(r"(?m)^\| `.*\n", (CHECKOUT / "docs/fault-lab.md").read_text())
-    assert shown and [line for line in shown if line not in rows] == [], "see build/lab-table.md"
+    assert shown == rows, "see build/lab-table.md"

@@ -82,8 +82,8 @@ NICS = ("nic=e1000", "nic=e1000e", "nic=igb", "nic=vmxnet3", "nic=virtio",
 RING_FAULTS = tuple(f"fault-device {nic} form={form}" for nic in NICS for form in ("dead", "masked")
                     if form == "dead" or "virtio" not in nic)
 
-# QEMU can leave virtio's transmitter waiting for good once an e1000 peer's ring has overflowed.
-UNDER_LOAD = tuple(f"twin-full-load {nic}{' peer_nic=virtio' * ('virtio' in nic)} "
+# With event indexes, a packed ring really stalls under load in QEMU 7.2, and TCP times out.
+UNDER_LOAD = tuple(f"twin-full-load {nic}{',event_idx=off' * ('packed' in nic)} "
                    f"run={1 + number // len(NICS)}" for number, nic in enumerate((NICS * 2)[:10]))
 
 TWINS = (
