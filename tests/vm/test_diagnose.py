@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The fault lab: each injected fault is found, and each healthy twin is clear."""
-import functools
 import re
 
 import pytest
@@ -19,15 +18,44 @@ def diagnosed(made, first=()):
     return made, crash.parse(document), text
 
 
-@functools.cache
 def outcome(case):
     return diagnosed(lab.dump_of(case))
+
+
+def row(case, document):
+    cells = [document["verdict"], "", "", ""]
+    for finding in document["findings"]:
+        queue = "" if finding["queue"] is None else f" txq {finding['queue']}"
+        cells[1:] = f"`{finding['class']}`", (finding["dev"] or "") + queue, finding["confidence"]
+    return "| " + " | ".join([f"`{case}`", *cells]) + " |"
+
+
+def manuals_rows():
+    text = (CHECKOUT / "docs/fault-lab.md").read_text()
+    return {match[1]: match[0] for match in re.finditer(r"(?m)^\| `(.*?)`.*", text)}
+
+
+def assert_checks_run_in_crash(made, document):
+    checks = [check for finding in document["findings"] for check in finding["checks"]]
+    for check, output in zip(checks, crash.run(made, checks)):
+        assert output.strip() and not re.match(r"(struct|bt|crash|netdev_times): ", output), \
+            (check, output)
 
 
 @pytest.mark.parametrize("case", [
     pytest.param(case, marks=[pytest.mark.quick] * (case in QUICK)) for case in lab.ALL])
 def test_lab(case):
-    assert_diagnosis(*outcome(case))
+    made, document, text = outcome(case)
+    assert_diagnosis(made, document, text)
+    if case in lab.UNTRACED_FAULTS:
+        assert "netdev_times arm" in text.splitlines()[-1]
+    if case in (*lab.FAULTS, *lab.OUTAGES):
+        assert_checks_run_in_crash(made, document)
+    assert row(case, document) == manuals_rows().get(case), "docs/fault-lab.md differs"
+
+
+def test_the_manuals_table_has_the_labs_cases():
+    assert tuple(manuals_rows()) == lab.ALL
 
 
 @pytest.mark.matrix
@@ -37,11 +65,6 @@ def test_same_answer_on_every_kernel(suite, scenario):
     assert_diagnosis(made, document, text)
     assert document["doubts"] == []
     assert all("deferred" in warning for warning in document["warnings"])
-
-
-@pytest.mark.parametrize("case", lab.UNTRACED_FAULTS)
-def test_without_a_trace_it_ends_with_how_to_record(case):
-    assert "netdev_times arm" in outcome(case)[2].splitlines()[-1]
 
 
 @pytest.mark.matrix
@@ -95,28 +118,3 @@ def test_a_cleared_hang_is_dated():
     finding, = document["findings"]
     assert float(made.facts["fault_time"]) < float(finding["since"]) < float(finding["until"]) < \
         float(made.facts["recovered_time"])
-
-
-def test_every_suggested_check_runs_in_crash():
-    for case in (*lab.FAULTS, *lab.OUTAGES):
-        made, document, _ = outcome(case)
-        checks = [check for finding in document["findings"] for check in finding["checks"]]
-        for check, output in zip(checks, crash.run(made, checks)):
-            assert output.strip() and not re.match(r"(struct|bt|crash|netdev_times): ", output), \
-                (case, check, output)
-
-
-def row(case):
-    document = outcome(case)[1]
-    cells = [document["verdict"], "", "", ""]
-    for finding in document["findings"]:
-        queue = "" if finding["queue"] is None else f" txq {finding['queue']}"
-        cells[1:] = f"`{finding['class']}`", (finding["dev"] or "") + queue, finding["confidence"]
-    return "| " + " | ".join([f"`{case}`", *cells]) + " |\n"
-
-
-def test_the_manuals_table_is_what_the_lab_gives():
-    rows = list(map(row, lab.ALL))
-    (CHECKOUT / "build/lab-table.md").write_text("".join(rows))
-    shown = re.findall(r"(?m)^\| `.*\n", (CHECKOUT / "docs/fault-lab.md").read_text())
-    assert shown == rows, "see build/lab-table.md"

@@ -2,6 +2,7 @@
 # Targets that run guests, and the unpacking of the committed samples.
 
 VM_PYTEST := /usr/bin/python3 -m pytest tests/vm
+VM_JOBS ?= 2
 VM_PACKAGES := binutils busybox-static cpio crash debian-archive-keyring ethtool gcc gdb \
 	iproute2 kexec-tools kmod libc6-dev libelf1 libtraceevent-dev make makedumpfile nftables pkg-config \
 	python3-pytest qemu-system-x86 xz-utils zlib1g-dev
@@ -14,9 +15,9 @@ vm-packages:
 	@tests/need-packages $(VM_PACKAGES)
 
 test-vm: vm-packages
-	@tests/need-packages chromium linux-perf trace-cmd tshark
+	@tests/need-packages chromium linux-perf python3-pytest-xdist trace-cmd tshark
 	$(MAKE)
-	$(VM_PYTEST)
+	$(VM_PYTEST) -n $(VM_JOBS)
 
 test-vm-quick: vm-packages
 	$(MAKE)
