@@ -83,7 +83,7 @@ static struct record record_of(const struct btf *btf, uint32_t id)
 	if (id < btf->first_id && btf->base)
 		btf = btf->base;
 	if (id < btf->first_id || id - btf->first_id >= btf->types.count)
-		return (struct record){ KIND_NONE };
+		return (struct record){ .kind = KIND_NONE };
 
 	const unsigned char *bytes = btf->types.items[id - btf->first_id];
 	uint32_t info = word(btf, bytes, 1);
@@ -234,7 +234,7 @@ static struct record plain(const struct btf *btf, uint32_t id)
 		else
 			return type;
 	}
-	return (struct record){ KIND_NONE };
+	return (struct record){ .kind = KIND_NONE };
 }
 
 static size_t size_of(const struct btf *btf, struct record type)

@@ -174,7 +174,7 @@ bool types_describe(void *context, struct scope *scope, const struct type_home *
 	const char *declared = root ? root->name : NULL;
 
 	(void)home;
-	*shape = (struct shape){ SHAPE_NUMBER };
+	*shape = (struct shape){ .kind = SHAPE_NUMBER };
 	for (path += length; declared && *path; path += length) {
 		length = 1 + strcspn(path + 1, ".[");
 		declared = step_into(context, scope, declared,

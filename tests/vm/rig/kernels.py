@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Debian's stock kernels, unpacked into the cache and never installed, and kernels built by hand."""
+"""Debian's stock kernels, unpacked into the cache and never installed, and kernels built here."""
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
