@@ -12,6 +12,18 @@
 /* No CPU takes this long from net_dev_queue to the driver of a device without a qdisc. */
 #define LONGEST_STEP (100 * NS_PER_MS)
 
+/* The little that is kept of an event; copying each one whole would cost a fifth of a pass. */
+struct sent {
+	uint64_t address;
+	uint32_t name, epoch;
+	uint8_t kind;
+};
+
+struct polled {
+	uint32_t name, epoch;
+	bool used_budget;
+};
+
 struct resolver {
 	struct trace *trace;
 	event_source *source;
@@ -21,8 +33,9 @@ struct resolver {
 	bool source_ended;
 	struct event event;
 
-	/* The latest queue, start, xmit or netif_rx, and the latest poll of this softirq. */
-	struct event sent, polled;
+	/* The latest queue, start, xmit or netif_rx, and the latest poll. */
+	struct sent sent;
+	struct polled polled;
 	/* Calls of a driver that have not returned, innermost last. */
 	struct event calls[MOST_NESTED];
 	size_t depth;
@@ -58,7 +71,7 @@ static bool is_beside(const struct event *event, const struct event *other)
 /* The device whose driver is running for this skb, by the event just before; 0 if none. */
 static uint32_t sender(const struct resolver *resolver, const struct event *event)
 {
-	const struct event *sent = &resolver->sent;
+	const struct sent *sent = &resolver->sent;
 	bool in_driver = sent->kind == EV_START_XMIT ||
 			 (sent->kind == EV_QUEUE && !trace_records(resolver->trace, EV_START_XMIT));
 
@@ -143,7 +156,7 @@ static uint32_t of_queued(struct resolver *resolver, const struct event *event)
 
 static uint32_t of_started(struct resolver *resolver, const struct event *event)
 {
-	const struct event *sent = &resolver->sent;
+	const struct sent *sent = &resolver->sent;
 
 	if (sent->kind == EV_QUEUE && sent->address == event->address &&
 	    sent->epoch == event->epoch && sent->name != event->name &&
@@ -197,12 +210,13 @@ static uint32_t of_received(struct resolver *resolver, const struct event *event
 {
 	struct trace *trace = resolver->trace;
 	uint32_t handed = (uint32_t)(uintptr_t)map_get(&resolver->backlog, event->address);
-	const struct event *poll = enclosing_poll(resolver, event), *before = &resolver->polled;
+	const struct event *poll = enclosing_poll(resolver, event);
+	const struct polled *before = &resolver->polled;
 	bool sees_all_polls = trace_sees_all(trace, KIND(EV_POLL), NULL);
 	bool in_own_poll =
 		poll->pid == event->pid && trace_plain_id(trace, poll->name) == event->name;
 	/* What GRO holds after a poll that used its budget goes up after that poll's event. */
-	bool after_own_poll = before->epoch == event->epoch && before->work >= before->budget &&
+	bool after_own_poll = before->epoch == event->epoch && before->used_budget &&
 			      trace_plain_id(trace, before->name) == event->name;
 
 	map_remove(&resolver->backlog, event->address);
@@ -290,18 +304,23 @@ static const struct event *take(struct resolver *resolver)
 
 const struct event *resolver_next(struct resolver *resolver)
 {
-	const struct event *next = take(resolver);
-	struct event *event = &resolver->event;
+	const struct event *event = take(resolver);
 
-	if (!next)
+	if (!event)
 		return NULL;
-	*event = *next;
-	if ((KIND(event->kind) & DEVICE_KINDS) && trace_is_ambiguous(resolver->trace, event->name))
-		resolve(resolver, event);
+	if (trace_is_ambiguous(resolver->trace, event->name) &&
+	    (KIND(event->kind) & DEVICE_KINDS)) {
+		/* Looking ahead overwrites the source's event. */
+		resolver->event = *event;
+		event = &resolver->event;
+		resolve(resolver, &resolver->event);
+	}
 	if (KIND(event->kind) & (SEND_KINDS | KIND(EV_NETIF_RX)))
-		resolver->sent = *event;
+		resolver->sent =
+			(struct sent){ event->address, event->name, event->epoch, event->kind };
 	else if (event->kind == EV_POLL)
-		resolver->polled = *event;
+		resolver->polled =
+			(struct polled){ event->name, event->epoch, event->work >= event->budget };
 	else if (event->kind == EV_GAP_BEGIN)
 		map_clear(resolver->trace->scope, &resolver->backlog);
 	return event;
