@@ -54,10 +54,12 @@ static void print_task(struct writer writer, const char *key, const struct task 
 	print_index(writer, "pid", "{}", task->pid);
 	print_string(writer, "comm", ":{}", task->comm);
 	print_address(writer, "address", " (task_struct {})", task->address);
-	print_duration(
-		writer, "running_ns",
-		only_if(task->on_cpu && task->pid && task->running_for != NO_TIME, " for {}"),
-		task->running_for);
+	/* 0 only means that the scheduler's clock has not moved since the task began. */
+	print_duration(writer, "running_ns",
+		       only_if(task->on_cpu && task->pid && task->running_for &&
+				       task->running_for != NO_TIME,
+			       " for {}"),
+		       task->running_for);
 	print_string(writer, "state", only_if(!task->on_cpu, ", state {}"),
 		     (char[]){ task->state, 0 });
 	print_duration(writer, "idle_ns", NULL, task->idle_for);
