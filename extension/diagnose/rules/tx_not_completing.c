@@ -130,6 +130,23 @@ static struct answer on_queue(struct context *context, const struct subject *sub
 		       device->hardware.rings_problem ? device->hardware.rings_problem : "");
 }
 
+/* A healthy ring keeps its last burst in the same way, so this is only worth a note. */
+static void note_handed_back(struct context *context, const struct device_evidence *device)
+{
+	uint64_t most = 0;
+
+	vec_each(channel, &device->channels)
+		if (!channel->waiting && channel->ring && channel->ring->done_by_dump)
+			most = max_u64(most, channel->ring->done.value);
+	if (most > 1 && (device->state->hardware.traits & LAZY_TX_CLEAN) &&
+	    device_should_work(device->state))
+		note(context,
+		     "a transmit ring has %" PRIu64 " finished descriptors, which only the next "
+		     "send frees; taking the dump finishes them too, so a host that had stopped "
+		     "would look the same",
+		     most);
+}
+
 /* A counter has no date, so it is only worth a note. */
 static struct answer on_device(struct context *context, const struct subject *subject)
 {
@@ -143,6 +160,7 @@ static struct answer on_device(struct context *context, const struct subject *su
 		     timeouts, plural(timeouts));
 	if (device->hardware.rings_problem && device_should_work(device))
 		note(context, "its rings were not read: %s", device->hardware.rings_problem);
+	note_handed_back(context, subject->device);
 	return not_found("each of its queues is judged on its own");
 }
 

@@ -119,6 +119,16 @@ CASE(lazy_driver_keeps_what_the_device_has_done, TX, NOT_FOUND, "clear")
 	txq(1)->trans_start_age = DAY;
 }
 
+TEST(burst_that_the_dump_may_have_finished_is_a_note)
+{
+	host_boot(1, 0);
+	eth0->hardware.traits = LAZY_TX_CLEAN;
+	add_ring(true, 0, 40, 40)->done_by_dump = true;
+	txq(0)->trans_start_age = DAY;
+	assert_has(host_text(""), "VERDICT  clear");
+	assert_has(host_text(""), "eth0: a transmit ring has 40 finished descriptors");
+}
+
 CASE(watcher_saw_a_stall_in_a_light_trace, TX, FOUND, "fault: " TX " eth0 1")
 {
 	use_recorder();
