@@ -10,6 +10,15 @@ static int32_t queue_of(const struct subject *subject)
 	return subject->irq ? subject->irq->queue : NO_INDEX;
 }
 
+void suggest_ring(struct context *context, struct finding *finding, const struct ring *ring)
+{
+	const char *commands[] = { ring->before_check, ring->check };
+
+	for (size_t i = 0; i < COUNT_OF(commands); i++)
+		if (commands[i] && !lines_contain(&finding->checks, commands[i]))
+			*vec_push(context->scope, &finding->checks) = commands[i];
+}
+
 struct finding *report(struct context *context, const char *summary_format, ...)
 {
 	const struct subject *subject = context->subject;
@@ -41,8 +50,8 @@ struct finding *report(struct context *context, const char *summary_format, ...)
 		suggest_check(context, finding, "struct netdev_queue.state,trans_start%s %" PRIx64,
 			      channel->queue->bytes_in_flight.known ? ",dql" : "",
 			      channel->queue->address);
-	if (channel && channel->ring && channel->ring->check && finding->episode.ending == ONGOING)
-		*vec_push(context->scope, &finding->checks) = channel->ring->check;
+	if (channel && channel->ring && finding->episode.ending == ONGOING)
+		suggest_ring(context, finding, channel->ring);
 	return finding;
 }
 
@@ -81,8 +90,7 @@ void cite_log(struct context *context, struct finding *finding, const struct log
 void cite_ring(struct context *context, struct finding *finding, const struct ring *ring)
 {
 	cite(context, finding, FROM_RING, "%s", say_ring(context->scope, ring));
-	if (ring->check)
-		*vec_push(context->scope, &finding->checks) = ring->check;
+	suggest_ring(context, finding, ring);
 }
 
 void rule_out(struct context *context, struct finding *finding, const char *text)

@@ -96,7 +96,9 @@ void date_by_episode(struct finding *finding, const struct episode *episode);
 /* Quotes the lines of these kinds (a mask) from `since` on. */
 void cite_log(struct context *context, struct finding *finding, const struct logged_lines *lines,
 	      unsigned kinds, uint64_t since);
-/* Gives the ring's indexes, and the crash command that shows them. */
+/* The crash commands that show a ring. */
+void suggest_ring(struct context *context, struct finding *finding, const struct ring *ring);
+/* Gives the ring's indexes, and those commands. */
 void cite_ring(struct context *context, struct finding *finding, const struct ring *ring);
 void rule_out(struct context *context, struct finding *finding, const char *text);
 void leave_open(struct context *context, struct finding *finding, const char *id, const char *text);

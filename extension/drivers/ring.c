@@ -193,16 +193,19 @@ static bool is_plain_member(const char *row)
 	return row && !strpbrk(row, "?^%.[ ");
 }
 
-static const char *command_for(const struct reading *reading)
+static void suggest_commands(struct reading *reading)
 {
 	const char *const *rows = reading->layout->rows;
-	const struct ring *ring = &reading->ring;
+	struct ring *ring = &reading->ring;
 	struct scope *scope = reading->target->scope;
+	const char *module = type_module(reading->target, reading->base.type);
+	const char *members = "";
 
 	if (is_plain_member(rows[ROW_PRODUCER]) && is_plain_member(rows[ROW_CONSUMER]))
-		return scope_printf(scope, "struct %s.%s,%s 0x%" PRIx64, ring->type,
-				    rows[ROW_PRODUCER], rows[ROW_CONSUMER], ring->address);
-	return scope_printf(scope, "struct %s 0x%" PRIx64, ring->type, ring->address);
+		members = scope_printf(scope, ".%s,%s", rows[ROW_PRODUCER], rows[ROW_CONSUMER]);
+	ring->check =
+		scope_printf(scope, "struct %s%s 0x%" PRIx64, ring->type, members, ring->address);
+	ring->before_check = module ? scope_printf(scope, "mod -s %s", module) : NULL;
 }
 
 static void find_ring(struct reading *reading)
@@ -290,6 +293,6 @@ void ring_read(const struct reading *device, const struct ring_layout *layout, u
 			     !reading->target->live;
 	if (layout->rows[ROW_STAMP])
 		ring_each_skb(reading->snapshot, reading->device, ring, note_oldest, ring);
-	ring->check = command_for(reading);
+	suggest_commands(reading);
 	*vec_push(scope, &reading->device->hardware.rings) = *ring;
 }

@@ -56,6 +56,8 @@ struct neighbour_evidence {
 struct read_queue {
 	/* "the accept queue of TCP port 80", its figures, and a crash command that shows them. */
 	const char *name, *figures, *check;
+	/* If the queue is a ring, that has the commands. */
+	const struct ring *ring;
 	VEC(struct task) readers;
 	/* For how long nothing is known to have left it. */
 	uint64_t unmoved_for;

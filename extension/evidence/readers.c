@@ -51,7 +51,7 @@ static void take_tap(struct evidence *evidence, const struct net_device *device,
 	queue->figures = scope_printf(
 		evidence->scope, "the ring takes no more: %" PRIu64 " of %u packets are unread",
 		ring->outstanding.value, ring->size);
-	queue->check = ring->check;
+	queue->ring = ring;
 	queue->stops_others = queue->feeds_a_guest = true;
 }
 

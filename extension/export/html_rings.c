@@ -49,7 +49,8 @@ static void put_ring(struct out *out, const struct net_device *device, const str
 	put_part(out, "ring-end", { "x", say_number(known(first.value)).text },
 		 { "consumer", say_number(ring->consumer).text },
 		 { "producer", say_number(ring->producer).text },
-		 { "size", say_number(known(ring->size)).text }, { "check", ring->check });
+		 { "size", say_number(known(ring->size)).text }, { "check", ring->check },
+		 { "before_check", ring->before_check ? ring->before_check : "" });
 }
 
 static void draw_device(struct drawing *drawing, const struct net_device *device)

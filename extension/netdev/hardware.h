@@ -11,6 +11,8 @@ struct ring {
 	uint64_t address;
 	/* The driver's name for it, the name of its struct, and a crash command that shows it. */
 	const char *name, *type, *check;
+	/* The `mod -s` without which crash does not know that struct, or NULL. */
+	const char *before_check;
 	bool tx;
 	/* NO_INDEX for one that carries no packets, or is not in use. */
 	int32_t queue;

@@ -152,6 +152,8 @@ static void print_ring(struct request *request, const struct net_device *device,
 		struct ring_slots descriptors = ring_descriptors(ring, before, after);
 		struct ring_slots completions = ring_completions(ring, before, after);
 
+		print_string(writer, "before_check",
+			     only_if(ring->before_check, "    in crash: {}\n"), ring->before_check);
 		print_string(writer, "check", "    in crash: {}\n", ring->check);
 		print_slots(writer, "descriptors", &descriptors);
 		print_slots(writer, "completions", &completions);

@@ -241,6 +241,12 @@ struct type *type_element(struct target *target, struct type *parent)
 		       : NULL;
 }
 
+const char *type_module(struct target *target, const struct type *type)
+{
+	return type && type->btf && type->btf != index_of(target)->kernel ? type->home.module
+									  : NULL;
+}
+
 /* `btf` is NULL to go by debug info alone. */
 typedef struct maybe asker(struct target *target, const struct type_home *home,
 			   const struct btf *btf, const char *name);

@@ -24,6 +24,8 @@ struct type *type_member(struct target *target, struct type *parent, const char 
 			 size_t length);
 /* Of an array, or what a pointer points to. */
 struct type *type_element(struct target *target, struct type *parent);
+/* The module whose own BTF described the type, so that crash may not know it. Else NULL. */
+const char *type_module(struct target *target, const struct type *type);
 
 /* Looks where `type` came from, so that a namesake in another module is not taken. */
 struct maybe type_enumerator(struct target *target, const struct type *type, const char *name);

@@ -2,7 +2,18 @@
 """Compare a diagnosis with the fault that a scenario injected."""
 import re
 
+from . import crash
+
 MOST_LINES = 45
+
+
+def assert_commands_run(made, suggested):
+    """The lab's modules are not where crash looks for them, so `mod -s` is given the file."""
+    commands = [f"{command} {made.module(command.split()[-1])}" if command.startswith("mod -s")
+                else command for command in suggested]
+    for command, output in zip(commands, crash.run(made, commands)):
+        assert output.strip() and not re.match(r"(struct|bt|mod|crash|netdev_times): ", output), \
+            (command, output)
 
 
 def assert_diagnosis(made, document, text):

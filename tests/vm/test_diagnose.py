@@ -7,7 +7,7 @@ import pytest
 from rig import dump, lab
 from rig.cache import CHECKOUT
 from support import crash
-from support.verdict import assert_diagnosis
+from support.verdict import assert_commands_run, assert_diagnosis
 
 QUICK = ("fault-cleared", "tx-hang tracing=0", "twin-shaped shaper=netem")
 
@@ -35,13 +35,6 @@ def manuals_rows():
     return {match[1]: match[0] for match in re.finditer(r"(?m)^\| `(.*?)`.*", text)}
 
 
-def assert_checks_run_in_crash(made, document):
-    checks = [check for finding in document["findings"] for check in finding["checks"]]
-    for check, output in zip(checks, crash.run(made, checks)):
-        assert output.strip() and not re.match(r"(struct|bt|crash|netdev_times): ", output), \
-            (check, output)
-
-
 @pytest.mark.parametrize("case", [
     pytest.param(case, marks=[pytest.mark.quick] * (case in QUICK)) for case in lab.ALL])
 def test_lab(case):
@@ -50,7 +43,8 @@ def test_lab(case):
     if case in lab.UNTRACED_FAULTS:
         assert "netdev_times arm" in text.splitlines()[-1]
     if case in (*lab.FAULTS, *lab.OUTAGES):
-        assert_checks_run_in_crash(made, document)
+        assert_commands_run(made, [check for finding in document["findings"]
+                                   for check in finding["checks"]])
     assert row(case, document) == manuals_rows().get(case), "docs/fault-lab.md differs"
 
 

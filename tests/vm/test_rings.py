@@ -6,6 +6,7 @@ import pytest
 
 from rig import dump
 from support import crash
+from support.verdict import assert_commands_run
 
 DEVICES = {"e1000": {}, "e1000e": {"nic": "e1000e"}, "igb": {"nic": "igb"},
            "vmxnet3": {"nic": "vmxnet3"}, "virtio": {"nic": "virtio"},
@@ -28,6 +29,8 @@ def test_counts_are_those_of_the_packets_sent(name):
     found = [(item["where"], item["flow"]["dport"]) for item in stuck["stuck"]]
     assert found == [("ring", 9)] * held
     assert {str(ring["irq"]) for ring in tx + rx} <= set(made.facts["irqs"].split())
+
+    assert_commands_run(made, [tx[0]["before_check"], tx[0]["check"], rx[0]["check"]])
 
     settings = (made.results / "ring").read_text().split("Current")[1]
     assert {ring["size"] for ring in tx} == {int(re.search(r"TX:\s*(\d+)", settings)[1])}

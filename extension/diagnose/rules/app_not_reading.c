@@ -121,6 +121,8 @@ static struct finding *report_queue(struct context *context, const struct read_q
 	name_reader(context, finding, reader);
 	if (queue->check)
 		*vec_push(context->scope, &finding->checks) = queue->check;
+	if (queue->ring)
+		suggest_ring(context, finding, queue->ring);
 	if (queue->stops_others)
 		finding->also_explains = NO_ANSWERS | CLASS(CLASS_DROPS);
 	if (queue->feeds_a_guest && reader->state != 'T')

@@ -10,12 +10,11 @@ from .foreign import MACHINES
 
 # The suite whose kernel the fault lab runs on. Only it gets headers.
 LAB_SUITE = "bookworm"
-# Debug info for `mod -s`. The modules of all but the first have no BTF, so their rings can be read
-# no other way.
-DEBUG_MODULES = {LAB_SUITE: ("e1000", "virtio_net", "virtio_ring"),
-                 "bookworm-ppc64el": ("e1000",), "bookworm-s390x": ("virtio_net",),
-                 "bullseye": ("e1000", "e1000e", "igb", "sch_*", "tun", "virtio_net",
-                              "virtio_ring", "vmxnet3")}
+RING_MODULES = ("e1000", "e1000e", "igb", "tun", "virtio_net", "virtio_ring", "vmxnet3")
+# Debug info for `mod -s`. The modules of all but the first have no BTF, so their rings can be
+# read no other way.
+DEBUG_MODULES = {LAB_SUITE: RING_MODULES, "bullseye": (*RING_MODULES, "sch_*"),
+                 "bookworm-ppc64el": ("e1000",), "bookworm-s390x": ("virtio_net",)}
 # The lab suite's other kernels, with the flavour in the name of each one's package.
 FLAVOURS = {"bookworm-rt": "rt-amd64", "bookworm-arm64": "arm64",
             "bookworm-ppc64el": "powerpc64le", "bookworm-s390x": "s390x"}
