@@ -2,14 +2,20 @@
 """Run one guest in QEMU until it has panicked and its memory is saved."""
 import json
 import os
+import shutil
 import socket
 import subprocess
 import time
+import warnings
 
 from . import qemu
 from .cache import call
 
 DISK_BYTES = 8 << 30
+
+
+class QemuDied(RuntimeError):
+    pass
 
 
 class Monitor:
@@ -31,7 +37,19 @@ class Monitor:
 
 
 def run(kernel, settings, folder):
-    """Boot folder/initramfs. Leave folder/vmcore and folder/results."""
+    """Boot folder/initramfs. Leave folder/vmcore and folder/results.
+
+    QEMU itself dies now and then, as at a panic with a CPU offline. Only that gets a second try.
+    """
+    try:
+        _run(kernel, settings, folder)
+    except QemuDied as error:
+        warnings.warn(f"QEMU died, and is started again: {error}")
+        shutil.rmtree(folder / "results")
+        _run(kernel, settings, folder)
+
+
+def _run(kernel, settings, folder):
     results = folder / "results"
     results.mkdir()
     for disk in ("results.disk", "dump.disk"):
@@ -52,7 +70,8 @@ def run(kernel, settings, folder):
                 monitor.ask("dump-guest-memory", paging=False, protocol="file:memory")
         except (ConnectionError, RuntimeError) as error:
             logs = call("tail", "-n", "25", log.name, *results.glob("console"))
-            raise RuntimeError(f"{error}\n{logs}") from None
+            kind = QemuDied if isinstance(error, ConnectionError) else RuntimeError
+            raise kind(f"{error}\n{logs}") from None
         finally:
             guest.terminate()
             guest.wait()

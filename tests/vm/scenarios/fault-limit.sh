@@ -28,7 +28,9 @@ tcp_mem)
 	sleep 3
 	;;
 udp_mem)
-	hoard_udp 20
+	# Each CPU keeps up to 256 pages out of the sum that the limit is held against.
+	hoard_udp 55
+	check [ "$(awk '$1 == "UDP:" { print $5 }' /proc/net/sockstat)" -gt 100 ]
 	sysctl -qw net.ipv4.udp_mem="50 75 100"
 	fact task hoarder
 	stream_in port=6100
