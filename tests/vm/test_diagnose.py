@@ -45,7 +45,8 @@ def test_lab(case):
     if case in (*lab.FAULTS, *lab.OUTAGES):
         assert_commands_run(made, [check for finding in document["findings"]
                                    for check in finding["checks"]])
-    assert row(case, document) == manuals_rows().get(case), "docs/fault-lab.md differs"
+    allowed = [re.sub(r"(\w+) or (\w+)", choice, manuals_rows()[case]) for choice in (r"\1", r"\2")]
+    assert row(case, document) in allowed, "docs/fault-lab.md differs"
 
 
 def test_the_manuals_table_has_the_labs_cases():

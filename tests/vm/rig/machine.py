@@ -14,7 +14,7 @@ from .cache import call
 DISK_BYTES = 8 << 30
 
 
-class QemuDied(RuntimeError):
+class QemuFailed(RuntimeError):
     pass
 
 
@@ -39,12 +39,12 @@ class Monitor:
 def run(kernel, settings, folder):
     """Boot folder/initramfs. Leave folder/vmcore and folder/results.
 
-    QEMU itself dies now and then, as at a panic with a CPU offline. Only that gets a second try.
+    Now and then QEMU dies at a panic, or stops a CPU's timer for good. Only those get a second try.
     """
     try:
         _run(kernel, settings, folder)
-    except QemuDied as error:
-        warnings.warn(f"QEMU died, and is started again: {error}")
+    except QemuFailed as error:
+        warnings.warn(f"QEMU failed, and is started again: {error}")
         shutil.rmtree(folder / "results")
         _run(kernel, settings, folder)
 
@@ -70,7 +70,8 @@ def _run(kernel, settings, folder):
                 monitor.ask("dump-guest-memory", paging=False, protocol="file:memory")
         except (ConnectionError, RuntimeError) as error:
             logs = call("tail", "-n", "25", log.name, *results.glob("console"))
-            kind = QemuDied if isinstance(error, ConnectionError) else RuntimeError
+            lost_timer = "still ran" in str(error) and "Possible timer handling issue" in logs
+            kind = QemuFailed if lost_timer or isinstance(error, ConnectionError) else RuntimeError
             raise kind(f"{error}\n{logs}") from None
         finally:
             guest.terminate()
