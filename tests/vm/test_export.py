@@ -5,6 +5,9 @@ import pytest
 from rig import dump
 from support import browser, crash, perfetto, trace_cmd
 
+# The kernel's default, which the guests keep.
+UNNAMED_HOST = "(none)"
+
 
 def export(made, folder, *endings):
     paths = [folder / f"case.{ending}" for ending in endings]
@@ -44,7 +47,8 @@ def test_hostile_names_stay_text(tmp_path):
     made = dump("hostile-names")
     html, json = export(made, tmp_path, "html", "json")
     page = browser.elements(html)
-    assert len(page.find("b")) == 1 and not page.find("i")
+    assert [bold.text for bold in page.find("b")] == [UNNAMED_HOST, "clear"]
+    assert not page.find("i")
     assert {made.facts["dev"], r"e\x1b[31m\x07\xff"} <= {title.text for title in page.find("h3")}
     assert made.facts["dev"] in {event["args"]["name"] for event in perfetto.load(json)
                                  if event["ph"] == "M"}
@@ -52,4 +56,5 @@ def test_hostile_names_stay_text(tmp_path):
 
 def test_a_dump_with_no_trace_still_has_a_report(tmp_path):
     page = browser.elements(*export(dump("tx-hang", tracing=0), tmp_path, "html"))
-    assert page.find("b")[0].text == "fault" and not page.find("svg")
+    assert [bold.text for bold in page.find("b")[:2]] == [UNNAMED_HOST, "fault"]
+    assert not page.find("svg")

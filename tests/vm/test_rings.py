@@ -20,9 +20,12 @@ def test_counts_are_those_of_the_packets_sent(name):
     tx, rx = ([ring for ring in rings["rings"]
                if ring["direction"] == direction and ring["queue"] is not None]
               for direction in ("tx", "rx"))
-    # virtio's next send cleans what is done, with or without an interrupt.
-    done = 0 if DEVICES[name].get("nic") == "virtio" else int(made.facts["sent_unseen"])
+    done = int(made.facts["sent_unseen"])
     held = done + int(made.facts["not_sent"])
+    if DEVICES[name].get("nic") == "virtio":
+        # The next send cleans what is done, with or without an interrupt, and QEMU hands back the
+        # rest when it stops the guest.
+        done = held = int(made.facts["not_sent"])
     assert sum(ring["done"] for ring in tx) == done
     assert sum(ring["outstanding"] for ring in tx) == held
     assert sum(ring["done"] for ring in rx) == int(made.facts["received_unseen"])

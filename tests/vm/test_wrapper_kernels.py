@@ -56,4 +56,6 @@ def test_module_debug_info_stands_in_for_btf(tmp_path):
     (debug / "lib").symlink_to(made.vmlinux.parent / "usr/lib/debug/lib")
     shown = call(CHECKOUT / "packaging/netdev-times", bare.vmcore, "rings", "dev=eth0", "json",
                  env={**os.environ, "NETDEV_TIMES_DEBUG_ROOT": str(tmp_path)})
-    assert expected["rings"] and json.loads(shown)["rings"] == expected["rings"]
+    # The wrapper has already run the mod -s that the first session would need.
+    rings = [{**ring, "before_check": None} for ring in expected["rings"]]
+    assert rings and json.loads(shown)["rings"] == rings
