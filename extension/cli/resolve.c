@@ -3,6 +3,7 @@
 
 #include "cli/options.h"
 #include "cli/values.h"
+#include "evidence/log.h"
 #include "util/text.h"
 
 #define MOST_DEVICES_NAMED 20
@@ -25,7 +26,8 @@ static void add_traced_names(struct request *request, struct trace *trace, struc
 }
 
 /* One that cannot be unregistered is on no list, and is just what the user may ask about. */
-static void add_leaving_names(struct request *request, struct lines *names)
+static void add_leaving_names(struct request *request, struct device_pattern wanted,
+			      struct lines *names)
 {
 	struct snapshot *snapshot = request_snapshot(request);
 
@@ -33,6 +35,15 @@ static void add_leaving_names(struct request *request, struct lines *names)
 	vec_each(leaving, &snapshot->leaving.devices)
 		if (!lines_contain(names, leaving->device.name))
 			*vec_push(request->scope, names) = leaving->device.name;
+	/* Only the log has it if the wait is over, or the task that waits was on a CPU. */
+	vec_each(line, &snapshot->log) {
+		const char *name = log_departing_name(request->scope, line->text);
+
+		if (name && pattern_matches(wanted, name)) {
+			*vec_push(request->scope, names) = name;
+			return;
+		}
+	}
 }
 
 static const char *resolve_devices(struct request *request, struct trace *trace)
@@ -47,7 +58,7 @@ static const char *resolve_devices(struct request *request, struct trace *trace)
 			trace = NULL;
 		}
 		if (!matches_any(*pattern, &names))
-			add_leaving_names(request, &names);
+			add_leaving_names(request, *pattern, &names);
 		pattern->as_substring = !matches_any(*pattern, &names);
 		if (matches_any(*pattern, &names))
 			continue;

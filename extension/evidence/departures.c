@@ -25,22 +25,27 @@ bool is_departure_complaint(const char *text)
 	return starts_with(text, WAITING_FOR);
 }
 
+const char *log_departing_name(struct scope *scope, const char *text)
+{
+	if (!is_departure_complaint(text))
+		return NULL;
+	text += strlen(WAITING_FOR);
+	return scope_printf(scope, "%.*s", (int)strcspn(text, " "), text);
+}
+
 static void add_line(struct evidence *evidence, struct runs *runs, const struct logged *line)
 {
-	const char *name = line->text + strlen(WAITING_FOR);
-	int length = (int)strcspn(name, " ");
+	const char *name = log_departing_name(evidence->scope, line->text);
 
 	for (size_t i = runs->count; i-- && runs->count - i <= MOST_RUNS;) {
 		struct run *run = &runs->items[i];
 
-		if (line->time - run->last->time <= REPORT_GAP &&
-		    !strncmp(run->name, name, (size_t)length) && !run->name[length]) {
+		if (line->time - run->last->time <= REPORT_GAP && same_text(run->name, name)) {
 			run->last = line;
 			return;
 		}
 	}
-	*vec_push(evidence->scope, runs) =
-		(struct run){ scope_printf(evidence->scope, "%.*s", length, name), line, line };
+	*vec_push(evidence->scope, runs) = (struct run){ name, line, line };
 }
 
 static struct departure *add_departure(struct evidence *evidence, const struct episode *episode)

@@ -18,6 +18,9 @@ const char *say_logged(struct scope *scope, const struct logged *line);
 void log_quote(struct scope *scope, struct facts *facts, const struct logged_lines *lines,
 	       unsigned kinds, int32_t queue, uint64_t from, uint64_t until);
 
+/* The device that a line says cannot be unregistered, or NULL for any other line. */
+const char *log_departing_name(struct scope *scope, const char *text);
+
 /* Whether the stack that follows an allocation failure is that of the device's refill. */
 bool log_shows_refill(const struct evidence *evidence, const struct logged *failure,
 		      const struct net_device *device);

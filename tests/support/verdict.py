@@ -38,7 +38,10 @@ def assert_diagnosis(made, document, text):
     # A fault that only the receive side shows has no transmit queue.
     if facts["queue"] and (finding["queue"] is not None or finding["class"] != "irq-lost"):
         assert finding["queue"] == int(facts["queue"]), text
-    if finding["ongoing"] is None:
+    if finding["ongoing"] is None and finding["class"] == "unregister-stuck":
+        # The task that waits wakes four times a second, and a running task's stack is not read.
+        assert "netdev_run_todo" not in crash.run(made, ["foreach UN bt"])[0], text
+    elif finding["ongoing"] is None:
         # Only the trace shows these, and it stopped some time before the dump.
         assert finding["class"] in ("drops", "limit-reached", "rx-stalled", "irq-storm"), text
     elif facts.get("shows") == "tcp_max_orphans":

@@ -221,6 +221,14 @@ TEST(rule_a_device_on_no_list_can_be_asked_about)
 	assert_string_equal(host_verdict("dev=eth0"), "clear");
 }
 
+TEST(rule_a_device_that_only_the_log_names_can_be_asked_about)
+{
+	host_boot(2, 0);
+	complain_of_references(AGO(4));
+	assert_string_equal(host_verdict("dev=eth2"), "fault: unregister-stuck eth2 -");
+	assert_string_equal(host_verdict("dev=eth0"), "clear");
+}
+
 TEST(rule_an_unexplained_complaint_withholds_clear)
 {
 	static const char *const lines[] = {
