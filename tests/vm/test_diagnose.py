@@ -72,13 +72,19 @@ def test_unrelated_outages_are_each_found(suite):
         sorted(made.facts["classes"].split()), text
 
 
+other_suite = pytest.mark.skipif("not config.getoption('all_suites')",
+                                 reason="needs another suite's chroot: make test-matrix")
+
+
 @pytest.mark.matrix
+@other_suite
 @pytest.mark.parametrize("case", lab.RING_FAULTS)
 def test_rings_tell_the_cause_on_a_newer_kernel(case):
     assert_diagnosis(*diagnosed(lab.dump_of(f"{case} kernel=trixie")))
 
 
 @pytest.mark.matrix
+@other_suite
 def test_rings_tell_the_cause_through_debug_info():
     made = lab.dump_of("fault-device nic=e1000 form=masked kernel=bullseye")
     _, without, text = diagnosed(made)

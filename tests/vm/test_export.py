@@ -57,4 +57,5 @@ def test_hostile_names_stay_text(tmp_path):
 def test_a_dump_with_no_trace_still_has_a_report(tmp_path):
     page = browser.elements(*export(dump("tx-hang", tracing=0), tmp_path, "html"))
     assert [bold.text for bold in page.find("b")[:2]] == [UNNAMED_HOST, "fault"]
-    assert not page.find("svg")
+    pictures = [svg.attributes["aria-label"] for svg in page.find("svg")]
+    assert pictures and all(" outstanding, " in label for label in pictures), "only rings are drawn"
