@@ -6,6 +6,8 @@
 #include "evidence/log.h"
 #include "evidence/queued.h"
 
+#define LONGEST_JIFFY (10 * NS_PER_MS)
+
 struct survey {
 	struct evidence *evidence;
 	struct device_evidence *device;
@@ -169,6 +171,16 @@ static void keep_first_skb(void *context, uint64_t skb, uint64_t age)
 		*first = skb;
 }
 
+static bool sent_after_trace(const struct evidence *evidence, const struct channel *channel)
+{
+	const struct coverage *coverage = &evidence->coverage;
+	uint64_t age = channel->queue->trans_start_age;
+
+	return coverage->anchored && !evidence->activity->trace->buffer->recording.value &&
+	       age != NO_TIME && evidence->end != NO_TIME &&
+	       age + coverage->slack + LONGEST_JIFFY < elapsed(coverage->last_event, evidence->end);
+}
+
 /* How many of the newest packets the ring or BQL shows to be in the driver still; 0 if none fit. */
 static size_t count_confirmed(const struct survey *survey, const struct channel *channel,
 			      const struct queue_activity *traced)
@@ -179,12 +191,22 @@ static size_t count_confirmed(const struct survey *survey, const struct channel 
 	if (channel->ring && channel->ring->source)
 		ring_each_skb((struct snapshot *)survey->evidence->snapshot, survey->device->state,
 			      channel->ring, keep_first_skb, &oldest);
+
+	/*
+	 * Packets of one size are common, so equal bytes prove nothing once the queue has moved.
+	 * Stopping a queue sets trans_start too, which is doubt enough only for a namesake's
+	 * packets.
+	 */
+	bool bytes_tell = !sent_after_trace(survey->evidence, channel) ||
+			  (traced->channel && queue_is_stopped(channel->queue));
+
 	for (size_t count = 1; count <= total; count++) {
 		const struct tx_packet *packet = &traced->in_flight.items[total - count];
+		bool is_of_namesake = !traced->channel && oldest && packet->address != oldest;
 
 		bytes += packet->len;
 		spare += tx_most_uncounted(packet);
-		if (wanted >= bytes && wanted <= bytes + spare)
+		if (bytes_tell && !is_of_namesake && wanted >= bytes && wanted <= bytes + spare)
 			fitting = count;
 		/* An address is soon used again, so the ring must have room for all that follow. */
 		if (oldest && packet->address == oldest && !wanted &&

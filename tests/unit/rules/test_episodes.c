@@ -137,6 +137,23 @@ TEST(episode_belongs_to_the_device_that_the_line_names)
 			    "eth0 4026532999\neth0_1 4026531840\n");
 }
 
+TEST(episode_is_not_lent_to_a_busy_namesake_with_equal_bytes_in_flight)
+{
+	host_boot(1, 0);
+
+	struct net_device *busy = add_nic("eth0", "0012:01:00.0", 1);
+
+	busy->namespace = known(4026532999U);
+	busy->queues.items[0].bytes_in_flight = known(1000);
+	busy->queues.items[0].trans_start_age = 4 * MS;
+	send_at(AGO(6.1), 0, 0);
+	send_at(AGO(6), 0, 0);
+	stop_queue(0, QUEUE_STACK_XOFF, 2000, 6 * SECOND);
+	keep_awake(1, AGO(6), AGO(0.7));
+	fake_set(kernel, kernel->top->ring->address, "trace_buffer.record_disabled", 1 << 20);
+	assert_string_equal(table(host_json(""), "findings", "dev netns"), "eth0 4026531840\n");
+}
+
 TEST(episode_in_a_trace_of_an_unknown_clock_is_only_bounded)
 {
 	host_boot(1, WITH_SKEW);
