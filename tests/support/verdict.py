@@ -46,7 +46,8 @@ def assert_diagnosis(made, document, text):
         assert finding["class"] in ("drops", "limit-reached", "rx-stalled", "irq-storm"), text
     elif facts.get("shows") == "tcp_max_orphans":
         # The kernel may have reset every orphan by the time of the dump.
-        assert finding["ongoing"] != ("orphan 0 " in (made.results / "sockstat").read_text()), text
+        counts = re.findall(r"= (-?\d+)", crash.run(made, ["p -d tcp_orphan_count:a"])[0])
+        assert counts and finding["ongoing"] == (sum(map(int, counts)) % 2**32 > 0), text
     else:
         assert finding["ongoing"] == (facts["ongoing"] == "1"), text
     if finding["since"] is not None:

@@ -46,6 +46,7 @@ def test_lab(case):
         assert_commands_run(made, [check for finding in document["findings"]
                                    for check in finding["checks"]])
     allowed = [re.sub(r"(\w+) or (\w+)", choice, manuals_rows()[case]) for choice in (r"\1", r"\2")]
+    allowed = [re.sub(r" \((.*)\)", choice, each) for each in allowed for choice in ("", r" \1")]
     assert row(case, document) in allowed, "docs/fault-lab.md differs"
 
 
