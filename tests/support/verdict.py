@@ -45,9 +45,10 @@ def assert_diagnosis(made, document, text):
         # Only the trace shows these, and it stopped some time before the dump.
         assert finding["class"] in ("drops", "limit-reached", "rx-stalled", "irq-storm"), text
     elif facts.get("shows") == "tcp_max_orphans":
-        # The kernel may have reset every orphan by the time of the dump.
-        counts = re.findall(r"= (-?\d+)", crash.run(made, ["p -d tcp_orphan_count:a"])[0])
-        assert counts and finding["ongoing"] == (sum(map(int, counts)) % 2**32 > 0), text
+        # The resets may have brought the orphans under their limit by the time of the dump.
+        outputs = crash.run(made, ["p -d tcp_orphan_count:a", "p -d sysctl_tcp_max_orphans"])
+        counts, (limit,) = ([*map(int, re.findall(r"(?m)= (-?\d+)$", each))] for each in outputs)
+        assert counts and finding["ongoing"] == (sum(counts) % 2**32 >= limit), text
     else:
         assert finding["ongoing"] == (facts["ongoing"] == "1"), text
     if finding["since"] is not None:
