@@ -35,6 +35,12 @@ def manuals_rows():
     return {match[1]: match[0] for match in re.finditer(r"(?m)^\| `(.*?)`.*", text)}
 
 
+def readings(line):
+    """A row of the manual with either side of its "or", and with or without its parentheses."""
+    sides = [re.sub(r"(\w+) or (\w+)", side, line) for side in (r"\1", r"\2")]
+    return [re.sub(r" \((.*)\)", part, side) for side in sides for part in ("", r" \1")]
+
+
 @pytest.mark.parametrize("case", [
     pytest.param(case, marks=[pytest.mark.quick] * (case in QUICK)) for case in lab.ALL])
 def test_lab(case):
@@ -45,9 +51,7 @@ def test_lab(case):
     if case in (*lab.FAULTS, *lab.OUTAGES):
         assert_commands_run(made, [check for finding in document["findings"]
                                    for check in finding["checks"]])
-    allowed = [re.sub(r"(\w+) or (\w+)", choice, manuals_rows()[case]) for choice in (r"\1", r"\2")]
-    allowed = [re.sub(r" \((.*)\)", choice, each) for each in allowed for choice in ("", r" \1")]
-    assert row(case, document) in allowed, "docs/fault-lab.md differs"
+    assert row(case, document) in readings(manuals_rows()[case]), "docs/fault-lab.md differs"
 
 
 def test_the_manuals_table_has_the_labs_cases():

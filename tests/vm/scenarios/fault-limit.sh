@@ -46,4 +46,3 @@ ip_local_port_range)
 	fact task client
 	;;
 esac
-keep sockstat cat /proc/net/sockstat
