@@ -53,6 +53,12 @@ static bool no_symbol(void *context, const char *name, uint64_t *address)
 	return false;
 }
 
+static bool never_cancelled(void *context, uint64_t done, uint64_t total)
+{
+	(void)context, (void)done, (void)total;
+	return false;
+}
+
 static bool find_enumerator(void *context, const struct type_home *home, const char *name,
 			    int64_t *value)
 {
@@ -159,7 +165,8 @@ int main(int count, char **words)
 					       .symbol = no_symbol,
 					       .member = find_member,
 					       .enumerator = find_enumerator,
-					       .describe = describe };
+					       .describe = describe,
+					       .cancelled = never_cancelled };
 	struct warnings warnings = { .scope = &scope };
 	struct target target = {
 		.ops = &ops, .word_size = 8, .page_size = 4096, .has_few_types = true
