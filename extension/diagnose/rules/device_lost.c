@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The device is detached or off the bus, or its reset or its firmware has failed. */
 #include "diagnose/rule.h"
+#include "util/paste.h"
 
 #define FAILURE_LINES (LOGGED(LOG_RESET_FAILED) | LOGGED(LOG_DEVICE_ERROR))
 #define LIFE_LINES (LOGGED(LOG_LINK_UP) | LOGGED(LOG_RESET_DONE))
@@ -41,8 +42,9 @@ static struct finding *report_lost(struct context *context, const struct device_
 		cite(context, finding, FROM_STATE, "the PCI core has %s as %s", state->bus_address,
 		     state->bus_error);
 	cite_log(context, finding, &device->log, FAILURE_LINES | LOGGED(LOG_BUS_FAULT), since);
-	suggest_check(context, finding, "log | grep -F %s",
-		      state->bus_address ? state->bus_address : state->name);
+	suggest_check(
+		context, finding, "log | %s",
+		paste_grep(context->scope, state->bus_address ? state->bus_address : state->name));
 	suggest_check(context, finding, "struct net_device.name,state %" PRIx64, state->address);
 	finding->next_step = scope_printf(
 		context->scope,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A device that was in use has no carrier, or a bond has no port that it can use. */
 #include "diagnose/rule.h"
+#include "util/paste.h"
 
 #define MOST_PORTS_CITED 4
 #define NEGOTIATION_TIME (5 * NS_PER_SEC)
@@ -83,7 +84,8 @@ static void describe_bond(struct context *context, struct finding *finding,
 	}
 	cite_log(context, finding, &device->log,
 		 LOGGED(LOG_PORT_DOWN) | LOGGED(LOG_FAILOVER) | LOGGED(LOG_COMPLAINT), NO_TIME);
-	suggest_check(context, finding, "netdev_times state dev=%s", device->state->name);
+	suggest_check(context, finding, "netdev_times state dev=%s",
+		      paste_device(context->scope, device->state->name));
 	finding->next_step = live && bond->is_lacp
 				     ? "check that the switch has these ports in one LACP group"
 			     : live ? "check the bond's link monitor: miimon, or its ARP targets"
@@ -139,7 +141,8 @@ static struct answer report_nic(struct context *context, const struct device_evi
 	rule_out(context, finding, "an administrator's ifdown, a spare port");
 	suggest_check(context, finding, "struct net_device.name,state,operstate %" PRIx64,
 		      device->state->address);
-	suggest_check(context, finding, "netdev_times timeline dev=%s", device->state->name);
+	suggest_check(context, finding, "netdev_times timeline dev=%s",
+		      paste_device(context->scope, device->state->name));
 	finding->next_step = device->state->hardware.traits & HAS_BACKEND
 				     ? "check the virtual NIC's link on the hypervisor"
 				     : "check the cable, the optics and the switch port's log";

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A link fell again and again. */
 #include "diagnose/rule.h"
+#include "util/paste.h"
 
 /* Bringing a host up, or one change of its MTU or rings, takes the link down once or twice. */
 #define PLANNED_FALLS 2
@@ -25,7 +26,8 @@ static struct answer on_flapping(struct context *context, const struct subject *
 		 subject->episode->began.time);
 	rule_out(context, finding, "resets for a hang, a single planned change");
 	leave_open(context, finding, "reconfiguration", "a program may keep reconfiguring it");
-	suggest_check(context, finding, "netdev_times timeline dev=%s all", state->name);
+	suggest_check(context, finding, "netdev_times timeline dev=%s all",
+		      paste_device(context->scope, state->name));
 	finding->next_step = "check the cable, the optics, autonegotiation and EEE, and compare "
 			     "these times with the switch port's log";
 	return found(finding, CONFIDENCE_HIGH, "each fall is on record");

@@ -2,6 +2,7 @@
 /* A NAPI that nothing will poll, that polls for ever with no work, or whose poll never returns. */
 #include "diagnose/polling.h"
 #include "diagnose/rule.h"
+#include "util/paste.h"
 
 #define NEXT_STEP(what) "give this to the driver's maintainers: " what
 
@@ -155,7 +156,7 @@ static struct answer on_idle_polls(struct context *context, const struct subject
 	     subject->count);
 	rule_out(context, finding, "real overload, XDP");
 	suggest_check(context, finding, "netdev_times rx dev=%s since=%s | head -40",
-		      finding->device->name,
+		      paste_device(context->scope, finding->device->name),
 		      say_trace_time(context->evidence, subject->episode->began.time).text);
 	finding->next_step = NEXT_STEP("the poll keeps asking to be called again");
 	if (!subject->device->state->xdp_is_known) {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Taking a device down or resetting it never ends, or never helps. */
 #include "diagnose/rule.h"
+#include "util/paste.h"
 
 /* A whole reset can take tens of seconds when the firmware is slow. */
 #define SLOW_RESET_STALLS 60
@@ -101,7 +102,8 @@ static struct answer on_loop(struct context *context, const struct subject *subj
 		report(context, "hanging again despite %" PRIu64 " resets", subject->count);
 
 	rule_out(context, finding, "one reset that worked");
-	suggest_check(context, finding, "log | grep -F %s", finding->device->name);
+	suggest_check(context, finding, "log | %s",
+		      paste_grep(context->scope, finding->device->name));
 	finding->next_step = "look for what survives a reset: firmware, the interrupt's route, the "
 			     "switch port, or a packet that is sent again";
 	return found(finding, CONFIDENCE_HIGH, "each reset is on record");

@@ -2,6 +2,7 @@
 /* A device stopped receiving. Silence alone could be a quiet peer, so it takes more. */
 #include "diagnose/polling.h"
 #include "diagnose/rule.h"
+#include "util/paste.h"
 
 #define SUMMARY "receive stopped"
 #define NEXT_STEP "find out why the receive ring is not refilled; check for memory pressure"
@@ -56,7 +57,7 @@ static struct answer on_loss(struct context *context, const struct subject *subj
 	leave_open(context, finding, "irq-lost",
 		   "irq-lost: the ring may be full, and never polled");
 	suggest_check(context, finding, "netdev_times events dev=%s since=%s | grep counters",
-		      finding->device->name,
+		      paste_device(context->scope, finding->device->name),
 		      say_trace_time(context->evidence, subject->episode->began.time).text);
 	finding->next_step = NEXT_STEP;
 	return found(finding, CONFIDENCE_HIGH,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A queue stalled. The classes above this one say why, where the dump shows it. */
 #include "diagnose/rule.h"
+#include "util/paste.h"
 
 /* A reset and the negotiation of the link after it. */
 #define RESET_TIME (5 * NS_PER_SEC)
@@ -66,7 +67,8 @@ static struct answer on_stall(struct context *context, const struct subject *sub
 	if (ongoing)
 		rule_out(context, finding, "carrier loss");
 	if (!subject->channel)
-		suggest_check(context, finding, "log | grep -F %s", finding->device->name);
+		suggest_check(context, finding, "log | %s",
+			      paste_grep(context->scope, finding->device->name));
 	name_the_device(context, finding, subject);
 	if ((stall->polls.value && stall->packets_in_flight) || stall->sends_cleaned_nothing ||
 	    (ongoing && ring && ring->outstanding.value && known_zero(ring->done)))
