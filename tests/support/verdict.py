@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Compare a diagnosis with the fault that a scenario injected."""
+"""Compare a diagnosis with a scenario's facts, which docs/testing.md lists."""
+import json
 import re
 
 from . import crash
@@ -17,46 +18,71 @@ def assert_commands_run(made, suggested):
 
 
 def assert_diagnosis(made, document, text):
-    facts = made.facts
-    if "may_be_unknown" in facts and document["verdict"] == "unknown":
-        assert facts["dev"] in " ".join(document["doubts"]), text
-        return
-    assert document["verdict"] == facts["verdict"], text
-    assert text.startswith(f"VERDICT  {facts['verdict']}")
+    """`made` needs only its `facts`."""
+    facts, verdict = made.facts, document["verdict"]
+    assert verdict in facts["verdict"].split("|"), text
+    assert text.startswith(f"VERDICT  {verdict}"), text
     lines = text.splitlines()
-    assert len(lines) <= MOST_LINES and all(re.fullmatch(r"[ -~]{0,80}", line) for line in lines)
-    if facts["verdict"] == "clear":
-        assert document["findings"] == []
-        return
+    assert len(lines) <= MOST_LINES, text
+    assert all(re.fullmatch(r"[ -~]{0,80}", line) for line in lines), text
+    assert _mentions([json.dumps(document["not_checked"])], facts.get("not_checked")), text
 
-    finding, = document["findings"]
-    # A dump cannot show every cause, but then it must leave the true one open.
-    allowed = finding["alternatives"] if "may_be_alternative" in facts else []
-    assert facts["class"] in (finding["class"], *allowed), text
-    assert str(finding["dev"]) == facts["dev"], text
-    assert finding["evidence"] and finding["checks"] and finding["next"]
-    # A fault that only the receive side shows has no transmit queue.
-    if facts["queue"] and (finding["queue"] is not None or finding["class"] != "irq-lost"):
-        assert finding["queue"] == int(facts["queue"]), text
-    if finding["ongoing"] is None and finding["class"] == "unregister-stuck":
-        # The task that waits wakes four times a second, and a running task's stack is not read.
-        assert "netdev_run_todo" not in crash.run(made, ["foreach UN bt"])[0], text
-    elif finding["ongoing"] is None:
-        # Only the trace shows these, and it stopped some time before the dump.
-        assert finding["class"] in ("drops", "limit-reached", "rx-stalled", "irq-storm"), text
-    elif facts.get("shows") == "tcp_max_orphans":
-        # The resets may have brought the orphans under their limit by the time of the dump.
-        outputs = crash.run(made, ["p -d tcp_orphan_count:a", "p -d sysctl_tcp_max_orphans"])
-        counts, (limit,) = ([*map(int, re.findall(r"(?m)= (-?\d+)$", each))] for each in outputs)
-        assert counts and finding["ongoing"] == (sum(counts) % 2**32 >= limit), text
+    if verdict == "clear" or "class" not in facts:
+        assert document["findings"] == [], text
+    if document["findings"]:
+        first, *others = document["findings"]
+        _assert_cause(facts, first, text)
+        _assert_dates(facts, first, text)
+        _assert_followers(facts, others, text)
+    elif verdict == "unknown":
+        assert _mentions(document["doubts"], facts.get("doubt")), text
     else:
-        assert finding["ongoing"] == (facts["ongoing"] == "1"), text
+        assert verdict == "clear" and _mentions(document["notes"], facts.get("note")), text
+
+
+def _mentions(sentences, patterns):
+    """Whether one sentence matches every pattern, if there are any."""
+    return not patterns or any(all(re.search(pattern, sentence) for pattern in patterns.split())
+                               for sentence in sentences)
+
+
+def _allows(facts, name, value):
+    """A fact that is missing or empty allows anything."""
+    return not facts.get(name) or str(value) in facts[name].split("|")
+
+
+def _is_outside(facts, finding):
+    """The gateway and the far host are namespaces of the guest, but not the machine under test."""
+    return str(finding["netns"]) in facts.get("outside", "").split("|")
+
+
+def _assert_cause(facts, finding, text):
+    # A dump cannot show every cause, but then it must leave the true one open.
+    left_open = finding["alternatives"] if "may_be_alternative" in facts else []
+    assert any(_allows(facts, "class", name) for name in (finding["class"], *left_open)), text
+    assert not _is_outside(facts, finding), text
+    for name in ("dev", "queue", "netns", "pid"):
+        assert _allows(facts, name, finding[name]), f"{name}\n{text}"
+    if "reach" in facts:
+        assert _allows(facts, "reach", finding["reach"]["who"]), f"reach\n{text}"
+    assert finding["evidence"] and finding["checks"] and finding["next"], text
+    for name in ("task", "reason", "shows"):
+        assert facts.get(name, "") in " ".join(text.split()), f"{name}\n{text}"
+
+
+def _assert_dates(facts, finding, text):
+    ongoing = finding["ongoing"]
+    assert _allows(facts, "ongoing", None if ongoing is None else int(ongoing)), f"ongoing\n{text}"
     if finding["since"] is not None:
         # The last sign of life may come shortly before the fault.
-        assert float(finding["since"]) > float(facts["fault_time"]) - 1, text
-    assert str(finding["netns"]) == facts.get("netns", str(finding["netns"]))
+        assert float(finding["since"]) > float(facts["fault_time"]) - 1, f"since\n{text}"
+    if "began_by" in facts:
+        assert float(finding["since"] or "inf") <= float(facts["began_by"]), f"began_by\n{text}"
     if "at_least" in facts:
-        assert finding["duration_ns"] >= float(facts["at_least"]) * 1e9, text
-    assert str(finding["pid"]) == facts.get("pid", str(finding["pid"])), text
-    for fact in ("task", "reason", "shows"):
-        assert facts.get(fact, "") in " ".join(text.split()), text
+        assert finding["duration_ns"] >= float(facts["at_least"]) * 1e9, f"at_least\n{text}"
+
+
+def _assert_followers(facts, findings, text):
+    classes = {finding["class"] for finding in findings if not _is_outside(facts, finding)}
+    needed = set(facts.get("must_follow", "").split())
+    assert needed <= classes <= needed | set(facts.get("may_follow", "").split()), text

@@ -5,7 +5,6 @@ import re
 import pytest
 
 from rig import dump, lab
-from rig.cache import CHECKOUT
 from support import crash
 from support.verdict import assert_commands_run, assert_diagnosis
 
@@ -22,25 +21,6 @@ def outcome(case):
     return diagnosed(lab.dump_of(case))
 
 
-def row(case, document):
-    cells = [document["verdict"], "", "", ""]
-    for finding in document["findings"]:
-        queue = "" if finding["queue"] is None else f" txq {finding['queue']}"
-        cells[1:] = f"`{finding['class']}`", (finding["dev"] or "") + queue, finding["confidence"]
-    return "| " + " | ".join([f"`{case}`", *cells]) + " |"
-
-
-def manuals_rows():
-    text = (CHECKOUT / "docs/fault-lab.md").read_text()
-    return {match[1]: match[0] for match in re.finditer(r"(?m)^\| `(.*?)`.*", text)}
-
-
-def readings(line):
-    """A row of the manual with either side of its "or", and with or without its parentheses."""
-    sides = [re.sub(r"(\w+) or (\w+)", side, line) for side in (r"\1", r"\2")]
-    return [re.sub(r" \((.*)\)", part, side) for side in sides for part in ("", r" \1")]
-
-
 @pytest.mark.parametrize("case", [
     pytest.param(case, marks=[pytest.mark.quick] * (case in QUICK)) for case in lab.ALL])
 def test_lab(case):
@@ -48,14 +28,22 @@ def test_lab(case):
     assert_diagnosis(made, document, text)
     if case in lab.UNTRACED_FAULTS:
         assert "netdev_times arm" in text.splitlines()[-1]
-    if case in (*lab.FAULTS, *lab.OUTAGES):
+    if case in (*lab.FAULTS, *lab.OUTAGES, *lab.FIELD_FAULTS, *lab.PARTIAL):
         assert_commands_run(made, [check for finding in document["findings"]
                                    for check in finding["checks"]])
-    assert row(case, document) in readings(manuals_rows()[case]), "docs/fault-lab.md differs"
 
 
-def test_the_manuals_table_has_the_labs_cases():
-    assert tuple(manuals_rows()) == lab.ALL
+def test_a_device_that_cannot_go_is_undated_only_while_its_task_runs():
+    made, document, text = outcome("fault-unregister-stuck")
+    if document["findings"][0]["ongoing"] is None:
+        assert "netdev_run_todo" not in crash.run(made, ["foreach UN bt"])[0], text
+
+
+def test_orphans_are_at_their_limit_for_as_long_as_the_dump_counts_so_many():
+    made, document, text = outcome("fault-limit limit=tcp_max_orphans")
+    outputs = crash.run(made, ["p -d tcp_orphan_count:a", "p -d sysctl_tcp_max_orphans"])
+    counts, (limit,) = ([*map(int, re.findall(r"(?m)= (-?\d+)$", each))] for each in outputs)
+    assert counts and document["findings"][0]["ongoing"] == (sum(counts) % 2**32 >= limit), text
 
 
 @pytest.mark.matrix

@@ -9,7 +9,7 @@ VM_PACKAGES := binutils busybox-static cpio crash debian-archive-keyring ethtool
 FOREIGN_PACKAGES = $(CROSS_PACKAGES) gdb-multiarch qemu-system-arm qemu-system-misc qemu-system-ppc
 SAMPLE_KERNEL_PACKAGES := bc bison flex libelf-dev libssl-dev linux-source-6.1
 
-.PHONY: vm-packages test-vm test-vm-quick test-matrix test-kernels samples unpack-samples
+.PHONY: vm-packages test-vm test-vm-quick test-matrix test-kernels lab-table samples unpack-samples
 
 vm-packages:
 	@tests/need-packages $(VM_PACKAGES)
@@ -34,6 +34,10 @@ test-kernels: vm-packages
 	@tests/need-packages $(if $(filter bookworm-%,$(KERNELS)),$(FOREIGN_PACKAGES))
 	$(MAKE)
 	$(VM_PYTEST)/test_kernels.py $(KERNELS:%=--kernel=%)
+
+lab-table: vm-packages
+	$(MAKE)
+	PYTHONPATH=tests:tests/vm /usr/bin/python3 -m support.lab_table
 
 samples: vm-packages
 	@tests/need-packages $(SAMPLE_KERNEL_PACKAGES)

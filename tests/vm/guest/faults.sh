@@ -100,14 +100,13 @@ vmxnet3_quiesce() {
 	poke 1 0x20 0xcafe0001
 }
 
-# The host watches for this fact and takes eth0's link down.
 unplug_cable() {
-	fact cable unplugged
+	ask_host link nic0 down
 	wait_until grep -qx 0 /sys/class/net/eth0/carrier
 }
 
 plug_cable() {
-	fact cable plugged
+	ask_host link nic0 up
 	wait_until grep -qx 1 /sys/class/net/eth0/carrier
 }
 

@@ -86,7 +86,7 @@ start_guest() {
 # start_inspector: a reader of NFQUEUE 3, through which packets flow. Prints its pid.
 start_inspector() {
 	filter_output udp dport 19 queue num 3
-	service nfqueue queue=3 length=50 name=inspector
+	service nfqueue queue=3 name=inspector
 	traffic udp-send to="$PEER" port=19 count=0 gap=10000 >/dev/null 2>&1 &
 }
 

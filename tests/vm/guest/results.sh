@@ -10,6 +10,11 @@ fact() {
 	printf '%s=%s\n' "$1" "$2" >"$FACTS"
 }
 
+# ask_host ACTION [WORD]...: see _serve() in rig/machine.py. It does not wait.
+ask_host() {
+	fact host "$*"
+}
+
 # now: seconds since boot by the log's clock, which is also the default trace clock.
 now() {
 	echo "<7>rig: time" >/dev/kmsg
@@ -58,6 +63,28 @@ panic_now() {
 	echo c >/proc/sysrq-trigger
 }
 
+# pause_guest SECONDS: QEMU does not run for so long, and the guest's clocks then jump.
+pause_guest() {
+	pause_start=$(cut -d. -f1 /proc/uptime)
+	ask_host pause "$1"
+	until [ "$(cut -d. -f1 /proc/uptime)" -ge $((pause_start + $1)) ]; do sleep 0.1; done
+}
+
+# end_guest COMMAND...: end as "#: ending=" says. COMMAND must hold for as long as that takes.
+end_guest() {
+	case $ENDING in
+	sysrq) panic_now ;;
+	nmi)
+		sysctl -qw kernel.unknown_nmi_panic=1
+		ask_host nmi 0
+		;;
+	hung-task) sysctl -qw kernel.hung_task_panic=1 kernel.hung_task_timeout_secs=5 ;;
+	watchdog) sysctl -qw kernel.softlockup_panic=1 ;;
+	none) ask_host stop ;;
+	esac
+	while sleep 0.5; do check "$@"; done
+}
+
 # The usual end, which runs when a scenario returns.
 finish() {
 	if [ "$STOP" = 1 ]; then
@@ -65,5 +92,5 @@ finish() {
 		save_traces
 	fi
 	save_results
-	panic_now
+	end_guest true
 }

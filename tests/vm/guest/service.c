@@ -9,7 +9,8 @@
  *                                           again and again; leave=1 exits and orphans them
  *   udp-ports  port= count=                 binds ports that it never reads
  *   tap        dev= vhost=0|1               creates a tap and reads it; may own a vhost worker
- *   nfqueue    queue= length=               accepts each packet of an NFQUEUE
+ *   nfqueue    queue= length=               accepts each packet of an NFQUEUE, whose length is
+ *                                           the kernel's unless it is given
  *   hold-rtnl  dev=                         an ethtool call that faults on a page for ever
  *
  * Every mode takes name=, goes into the background once it is ready, and prints its pid.
@@ -38,17 +39,6 @@
 #define MOST_SOCKETS 4000
 
 static char payload[1 << 16];
-
-static void go_into_background(void)
-{
-	long child = must(fork(), "fork");
-
-	if (child) {
-		printf("%ld\n", child);
-		exit(0);
-	}
-	close(STDOUT_FILENO);
-}
 
 static int open_socket(int type, const char *host, long port,
 		       int (*attach)(int, const struct sockaddr *, socklen_t))
@@ -176,12 +166,13 @@ static void serve_nfqueue(void)
 {
 	const struct nfqnl_msg_config_cmd command = { .command = NFQNL_CFG_CMD_BIND };
 	const struct nfqnl_msg_config_params copy = { .copy_mode = NFQNL_COPY_META };
-	uint32_t length = htonl(number("length", NULL));
+	uint32_t length = htonl(number("length", "0"));
 	int fd = (int)must(socket(AF_NETLINK, SOCK_RAW, NETLINK_NETFILTER), "socket");
 
 	tell_queue(fd, NFQNL_MSG_CONFIG, NFQA_CFG_CMD, &command, sizeof(command));
 	tell_queue(fd, NFQNL_MSG_CONFIG, NFQA_CFG_PARAMS, &copy, sizeof(copy));
-	tell_queue(fd, NFQNL_MSG_CONFIG, NFQA_CFG_QUEUE_MAXLEN, &length, sizeof(length));
+	if (length)
+		tell_queue(fd, NFQNL_MSG_CONFIG, NFQA_CFG_QUEUE_MAXLEN, &length, sizeof(length));
 	go_into_background();
 	for (;;) {
 		struct nfqnl_msg_verdict_hdr verdict = { .verdict = htonl(NF_ACCEPT) };

@@ -4,6 +4,7 @@
  *
  *   udp-send     to= port= from_port= size= sndbuf= gso=SEGMENT_SIZE
  *                mark=TEXT                fills each payload with that and its number
+ *                ports=NUMBER             sends to so many ports in turn, from port= on
  *                stay=1                   then keeps its socket in the background; prints its pid
  *   tcp-send     to= port= size=          returns once the reader has closed
  *   udp-receive  port= from= from_port= rcvbuf= busy_poll=MICROSECONDS
@@ -86,17 +87,6 @@ static int open_socket(int family, int type)
 	return (int)must(socket(family, type, 0), "socket");
 }
 
-static void go_to_background(void)
-{
-	long child = must(fork(), "fork");
-
-	if (child) {
-		printf("%ld\n", child);
-		exit(0);
-	}
-	close(STDOUT_FILENO);
-}
-
 static void udp_send(void)
 {
 	struct sockaddr_in6 to = endpoint(text("to", NULL), number("port", NULL));
@@ -104,12 +94,14 @@ static void udp_send(void)
 	int fd = open_socket(AF_INET6, SOCK_DGRAM);
 	size_t size = payload_size("200");
 	const char *mark = text("mark", "");
+	long port = number("port", NULL), ports = number("ports", "1");
 
 	must(bind(fd, (struct sockaddr *)&from, sizeof(from)), "bind");
 	/* A stuck queue must not block the sender. */
 	set_option(fd, SOL_SOCKET, SO_SNDBUFFORCE, number("sndbuf", "0x4000000"));
 	set_option(fd, SOL_UDP, UDP_SEGMENT, number("gso", "0"));
 	for (long step = 0; next_step(); step++) {
+		to.sin6_port = htons(port + step % ports);
 		for (size_t at = 0; *mark && at + MARK_SIZE <= size; at += MARK_SIZE)
 			snprintf(payload + at, MARK_SIZE, "%s%06ld", mark, step);
 		if (sendto(fd, payload, size, 0, (struct sockaddr *)&to, sizeof(to)) < 0 &&
@@ -117,7 +109,7 @@ static void udp_send(void)
 			err(1, "sendto");
 	}
 	if (number("stay", "0")) {
-		go_to_background();
+		go_into_background();
 		pause();
 	}
 }
@@ -150,7 +142,7 @@ static int listen_in_background(int type)
 		must(listen(fd, 1), "listen");
 	else if (from.sin6_port)
 		must(connect(fd, (struct sockaddr *)&from, sizeof(from)), "connect");
-	go_to_background();
+	go_into_background();
 	count = number("count", "0");
 	return fd;
 }

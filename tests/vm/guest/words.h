@@ -3,9 +3,11 @@
 #pragma once
 
 #include <err.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 struct mode {
 	const char *name;
@@ -37,6 +39,18 @@ static inline long must(long result, const char *what)
 	if (result < 0)
 		err(1, "%s", what);
 	return result;
+}
+
+/* The caller gets the pid, and goes on. */
+static inline void go_into_background(void)
+{
+	long child = must(fork(), "fork");
+
+	if (child) {
+		printf("%ld\n", child);
+		exit(0);
+	}
+	close(STDOUT_FILENO);
 }
 
 /* `modes` ends with one that has no name. Also names the task, by name= or else the mode. */

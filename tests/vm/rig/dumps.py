@@ -2,7 +2,7 @@
 """Turn a scenario into a cached dump."""
 import re
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from . import initramfs, kernels, machine
@@ -16,7 +16,7 @@ DEFAULTS = {
     "cpus": "2", "memory": "640", "cmdline": "", "timeout": "400",
     "fault_module": "0", "reboots": "0",
     "tracing": "1", "buffer_kb": "4096", "text": "1", "stop": "1", "qdisc": "", "compress": "-l",
-    "level": "31", "modules": "", "programs": "",
+    "level": "31", "modules": "", "programs": "", "packages": "", "extra": "", "ending": "sysrq",
 }
 
 # forky's makedumpfile takes some of its kernel's slab pages for cache, and leaves them out.
@@ -35,6 +35,7 @@ class Dump:
     vmlinux: Path
     vmcore: Path
     results: Path
+    stated: dict = field(default_factory=dict, compare=False)
 
     @property
     def trace(self):
@@ -43,8 +44,8 @@ class Dump:
 
     @property
     def facts(self):
-        """What the scenario recorded as ground truth; the last value of a key wins."""
-        return read_facts(self.results / "facts")
+        """The ground truth: what the guest recorded, then what the scenario's "#?" lines state."""
+        return read_facts(self.results / "facts") | self.stated
 
     def module(self, name):
         """The object file with a module's debug info, for crash's `mod -s`."""
@@ -57,6 +58,22 @@ def read_facts(path):
     return dict(line.split("=", 1) for line in lines if "=" in line)
 
 
+def stated_facts(scenario, **params):
+    """The facts of a scenario's "#? name=value" lines. It runs no guest.
+
+    A line such as "#? form=tap nic=igb: name=value" holds only with those parameters.
+    """
+    script = _path(scenario).read_text()
+    params.pop("kernel", None)
+    settings = {f"{name}={value}" for name, value in _settings(script, params).items()}
+    lines = re.findall(r"(?m)^#\? (?:((?:\w+=[^\s:]* ?)+): )?(\w+)=(.*)$", script)
+    return {name: value for when, name, value in lines if settings.issuperset(when.split())}
+
+
+def _path(scenario):
+    return scenario if isinstance(scenario, Path) else VM / f"scenarios/{scenario}.sh"
+
+
 def dump(scenario, kernel="bookworm", files=None, **params):
     """Run a scenario, unless its dump is cached already.
 
@@ -64,7 +81,7 @@ def dump(scenario, kernel="bookworm", files=None, **params):
     files maps guest paths to host files or folders. params override DEFAULTS and the
     scenario's "#: name=value" lines, and reach the guest as upper-case variables.
     """
-    path = scenario if isinstance(scenario, Path) else VM / f"scenarios/{scenario}.sh"
+    path = _path(scenario)
     script = path.read_text()
     kernel = kernels.find(kernel) if isinstance(kernel, str) else kernel
     settings = _settings(script, {**SUITE_SETTINGS.get(kernel.system, {}), **params})
@@ -81,7 +98,8 @@ def dump(scenario, kernel="bookworm", files=None, **params):
     code = re.sub(r"(?m)^\s*#.*\n", "", script)
     key = digest(GENERATION, kernel.image, code, changed, *_contents(files))
     folder = cached(f"dumps/{path.stem}-{kernel.name}-{key}", fill)
-    return Dump(kernel.system, kernel.vmlinux, folder / "vmcore", folder / "results")
+    return Dump(kernel.system, kernel.vmlinux, folder / "vmcore", folder / "results",
+                stated_facts(path, **params))
 
 
 def _settings(script, params):
@@ -90,6 +108,8 @@ def _settings(script, params):
         if name not in settings:
             raise TypeError(f"the scenario has no '#: {name}=' line")
         settings[name] = str(int(value) if isinstance(value, bool) else value)
+    if settings["ending"] == "none":
+        settings["format"] = "elf"
     return settings
 
 

@@ -21,6 +21,7 @@ class Machine:
     qemu: str
     console: str
     virtio_bus: str = "pci"
+    packages: tuple = PACKAGES
 
     @property
     def triplet(self):
@@ -28,12 +29,12 @@ class Machine:
 
     @property
     def root(self):
-        return cached(f"foreign/{self.debian}-{digest(*PACKAGES)}", self._unpack)
+        return cached(f"foreign/{self.debian}-{digest(*self.packages)}", self._unpack)
 
     def _unpack(self, folder):
         # Without its update, crash 8.0.2 finds hardly any task in a dump of a late 6.1.
         archive = Archive("bookworm", folder / "apt", self.debian, security=True)
-        archive.unpack_with_dependencies(PACKAGES, folder)
+        archive.unpack_with_dependencies(self.packages, folder)
         shutil.rmtree(archive.folder)
         for link in [path for path in folder.rglob("*") if path.is_symlink()]:
             if (target := link.readlink()).is_absolute():
@@ -68,6 +69,12 @@ class Machine:
                 f"TEP_CFLAGS=-isystem {self.root}/usr/include/traceevent",
                 f"TEP_LIBS=-L/usr/{self.triplet}/lib -L{self.root}/usr/lib/{self.triplet} "
                 "-ltraceevent", *words]
+
+
+def unpacked(packages):
+    """x86-64 packages that are only unpacked, as installing them would start their daemons."""
+    return Machine("amd64", "x86_64", "x86_64", "qemu-system-x86_64", "ttyS0",
+                   packages=tuple(packages))
 
 
 MACHINES = {f"bookworm-{machine.debian}": machine for machine in (

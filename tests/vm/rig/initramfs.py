@@ -7,27 +7,31 @@ from pathlib import Path
 
 from . import chroots
 from .cache import VM, cached, call, digest
+from .foreign import unpacked
 
 GUEST = VM / "guest"
-PROGRAMS = ("ip", "tc", "ss", "ethtool", "dash")
+PROGRAMS = ("ip", "tc", "ss", "nstat", "ethtool", "dash")
+TOOLS = ("traffic", "service", "requests")
 DISK_MODULES = ("virtio_pci", "virtio_blk")
 MODULES = DISK_MODULES + (
     "qemu_fw_cfg", "virtio_console", "e1000", "virtio_net", "veth", "dummy", "tun", "bonding",
-    "bridge", "8021q", "sch_tbf", "sch_netem", "sch_fq_codel", "sch_fq", "sch_htb", "macvlan")
+    "bridge", "8021q", "sch_tbf", "sch_netem", "sch_fq_codel", "sch_fq", "sch_htb", "macvlan",
+    "tcp_diag", "udp_diag")
 
 
 def build(kernel, files, settings, output):
     """Write the initramfs. files maps a guest path to a host Path or to text."""
     files = {"/init": GUEST / "init",
-             **{f"/bin/{name}": _guest_tool(kernel, name) for name in ("traffic", "service")},
+             **{f"/bin/{name}": _guest_tool(kernel, name) for name in TOOLS},
              **{f"/rig/{path.name}": path for path in GUEST.glob("*.sh")}, **files}
     if settings["fault_module"] == "1":
         files["/rig/netdev_faults.ko"] = _fault_module(kernel)
     tree = output.with_suffix(".tree")
     for name, source in files.items():
         _put(tree, name, source)
+    origin = unpacked(settings["packages"].split()) if settings["packages"] else kernel.foreign
     for program in settings["programs"].split():
-        _add_program(tree, program, kernel.foreign)
+        _add_program(tree, program, origin)
     extra = {*settings["modules"].split(), settings["nic"], settings["peer_nic"]}
     if extra := sorted(extra - {"", "virtio", *MODULES}):
         _add_modules(tree, kernel, [*MODULES, *extra])
@@ -82,7 +86,7 @@ def _add_modules(tree, kernel, modules):
 
 
 def _add_program(tree, name, foreign=None, suite=None):
-    """Copy a program and its libraries from the host, another machine or a suite's chroot."""
+    """Copy a program and its libraries from the host, unpacked packages or a suite's chroot."""
     if foreign:
         program = foreign.find(name)
         for target, source in {f"/bin/{name}": program, **foreign.libraries(program)}.items():

@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The fault lab's cases, as "SCENARIO NAME=VALUE..." for dump_of().
 
-Each dump's facts say what a diagnosis should find: verdict, class, dev, queue and ongoing.
+Each dump's facts say what a diagnosis should find.
 """
-from .dumps import dump
+from .dumps import dump, stated_facts
 
 FAULTS = (
     "tx-hang",
@@ -52,6 +52,7 @@ UNTRACED_FAULTS = tuple(f"{case} tracing=0" for case in (
     "fault-irq-lost",
     "fault-queue-not-woken",
     "fault-qdisc-not-run",
+    "fault-qdisc-not-run qdisc=fq",
     "fault-napi-stuck",
     "fault-softirq-starved",
     "fault-reset-stuck",
@@ -75,6 +76,67 @@ OUTAGES = (
     *(f"fault-queue-not-read form={form}" for form in ("accept", "tap", "nfqueue")),
 )
 
+# A client or a server behind a gateway, which proves that it was answered and no longer is.
+FIELD_FAULTS = (
+    "fault-lease-withdrawn",
+    "fault-ovs-uplink",
+    "fault-upstream-dark",
+    "fault-sends-refused",
+    "fault-sends-refused form=firewall",
+    "fault-inspector-stopped",
+    "fault-inspector-stopped form=filling",
+    "fault-reader-deadlocked",
+    "fault-time-wait-ports",
+    "fault-receiver-dead",
+    "fault-frames-unpolled",
+    "fault-frames-unpolled ending=none",
+    "fault-cpu-locked",
+    "fault-cpu-locked form=bh-off ending=watchdog",
+    "fault-tickless-cpu-locked",
+    "fault-cleanup-spinning",
+    "fault-fq-claimed",
+    "fault-hang-across-resets",
+    "fault-gateway-dead",
+    "fault-gateway-dead pod=1",
+    "fault-device-quiesced pause=15",
+)
+
+# One program, guest or pod is stuck, while others prove that they are answered.
+PARTIAL = (
+    "partial-download-stopped",
+    "partial-pod-deleted",
+    "partial-guest-paused",
+    "partial-file-system-frozen",
+    "partial-cgroup-out-of-memory",
+)
+
+# Each proves that it was answered just before the dump, or before it began to shut down.
+FIELD_TWINS = (
+    "twin-serving",
+    "twin-serving ending=none",
+    "twin-serving pause=15",
+    "twin-rebooting",
+    "twin-suspended",
+    "twin-busy-poll",
+    "twin-uncabled-backup",
+    "twin-failover-standby",
+    "twin-unmonitored-bond",
+    "twin-shaped-uppers",
+    "twin-usb-nic",
+    "twin-reconfigured",
+    "twin-conntrack-evicting",
+    "twin-nfs-recovered",
+    "twin-slow-rtnl-holder",
+    "twin-slow-reset",
+    "twin-slow-reset form=under-way",
+    "fault-ovs-uplink fault=0",
+    "fault-inspector-stopped fault=0",
+    "fault-time-wait-ports fault=0",
+    "fault-cleanup-spinning fault=0",
+    "fault-fq-claimed fault=0",
+    "partial-cgroup-out-of-memory fault=0",
+)
+
 NICS = ("nic=e1000", "nic=e1000e", "nic=igb", "nic=vmxnet3", "nic=virtio",
         "nic=virtio nic_options=packed=on")
 
@@ -82,9 +144,12 @@ NICS = ("nic=e1000", "nic=e1000e", "nic=igb", "nic=vmxnet3", "nic=virtio",
 RING_FAULTS = tuple(f"fault-device {nic} form={form}" for nic in NICS for form in ("dead", "masked")
                     if form == "dead" or "virtio" not in nic)
 
-# With event indexes, a packed ring really stalls under load in QEMU 7.2, and TCP times out.
+# A packed ring with event indexes may stall under load, so it is in MEASURED instead.
 UNDER_LOAD = tuple(f"twin-full-load {nic}{',event_idx=off' * ('packed' in nic)} "
                    f"run={1 + number // len(NICS)}" for number, nic in enumerate((NICS * 2)[:10]))
+
+# The guest finds out whether it is healthy.
+MEASURED = ("packed-ring-under-load",)
 
 TWINS = (
     "healthy",
@@ -110,9 +175,21 @@ TWINS = (
     "twin-links form=bond",
 )
 
-ALL = (*FAULTS, *UNTRACED_FAULTS, *OUTAGES, *RING_FAULTS, *TWINS, *UNDER_LOAD)
+ALL = (*FAULTS, *UNTRACED_FAULTS, *OUTAGES, *RING_FAULTS, *FIELD_FAULTS, *PARTIAL, *MEASURED,
+       *TWINS, *FIELD_TWINS, *UNDER_LOAD)
+
+
+def _parse(case):
+    scenario, *words = case.split()
+    return scenario, dict(word.split("=", 1) for word in words)
 
 
 def dump_of(case):
-    scenario, *words = case.split()
-    return dump(scenario, **dict(word.split("=", 1) for word in words))
+    scenario, params = _parse(case)
+    return dump(scenario, **params)
+
+
+def facts_of(case, recorded):
+    """A case's facts as its scenario states them now, given those that its guest once recorded."""
+    scenario, params = _parse(case)
+    return recorded | stated_facts(scenario, **params)

@@ -1,8 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Run one guest in QEMU until it has panicked and its memory is saved."""
+"""Run one guest in QEMU until it has ended and its memory is saved."""
 import json
 import os
+import re
 import shutil
+import signal
 import socket
 import subprocess
 import time
@@ -12,6 +14,24 @@ from . import qemu
 from .cache import call
 
 DISK_BYTES = 8 << 30
+
+# What "#: extra=" adds to the machine. A third NIC is alone on a hub of its own.
+THIRD_PORT = "-netdev hubport,id=port2,hubid=1 -device"
+EXTRAS = {
+    "": "",
+    "e1000": f"{THIRD_PORT} e1000,id=nic2,netdev=port2,addr=6,romfile=,mac=52:54:00:00:00:03",
+    "usb-net": f"-device qemu-xhci,addr=6 {THIRD_PORT} usb-net,id=nic2,netdev=port2",
+    # net_failover pairs it with eth0, by their address.
+    "standby": f"{THIRD_PORT} virtio-net-pci,id=nic2,netdev=port2,addr=6,romfile=,failover=on,"
+               "mac=52:54:00:00:00:01",
+    # It finishes no write after the first. Its slot comes after the NICs' in a shutdown.
+    "dead-disk": "-drive if=none,id=dead,driver=null-co,read-zeroes=on,throttling.bps-write=1 "
+                 "-device nvme,drive=dead,serial=dead,addr=2",
+}
+
+# What the console shows of each "#: ending=". Some scenarios make their own kind of panic.
+PANICS = {"sysrq": "", "none": "", "nmi": "not syncing: NMI", "hung-task": "not syncing: hung_task",
+          "watchdog": "not syncing: softlockup"}
 
 
 class QemuFailed(RuntimeError):
@@ -64,7 +84,7 @@ def _run(kernel, settings, folder):
                                      stderr=log, pass_fds=[theirs.fileno()])
         try:
             monitor = Monitor(ours)
-            _wait_for_end(monitor, settings, results)
+            _wait_for_end(guest, monitor, settings, results)
             _check_console(settings, (results / "console").read_text(errors="replace"))
             if settings["format"] == "elf":
                 monitor.ask("dump-guest-memory", paging=False, protocol="file:memory")
@@ -135,7 +155,7 @@ def _argv(kernel, settings, monitor_fd):
     for name, slot in (("results", 8), ("dump", 9)):
         argv += ["-drive", f"if=none,id={name},file={name}.disk,format=raw,cache=unsafe",
                  "-device", f"virtio-blk-{_bus(kernel)},drive={name},{_place(kernel, slot)}"]
-    return argv
+    return argv + EXTRAS[settings["extra"]].split()
 
 
 def _reboot(monitor):
@@ -148,30 +168,53 @@ def _reboot(monitor):
     monitor.ask("set-action", reboot="shutdown")
 
 
-def _wait_for_end(monitor, settings, results):
+def _serve(guest, monitor, action, *words):
+    """Do what the guest's ask_host asked for."""
+    if action == "link":
+        monitor.ask("set_link", name=words[0], up=words[1] == "up")
+    elif action == "nmi":
+        time.sleep(float(words[0]))
+        monitor.ask("inject-nmi")
+    elif action == "pause":
+        # QEMU's own "stop" would stop the guest's clocks too, which a starved host does not.
+        guest.send_signal(signal.SIGSTOP)
+        try:
+            time.sleep(float(words[0]))
+        finally:
+            guest.send_signal(signal.SIGCONT)
+    elif action == "stop":
+        monitor.ask("stop")
+    else:
+        raise RuntimeError(f"the guest asked for {action}, which the rig cannot do")
+
+
+def _wait_for_end(guest, monitor, settings, results):
     deadline = time.monotonic() + int(settings["timeout"])
     reboots = int(settings["reboots"])
-    plugged = True
+    served = 0
     while True:
-        if monitor.ask("query-status")["status"] in ("shutdown", "guest-panicked"):
+        if monitor.ask("query-status")["status"] in ("shutdown", "guest-panicked", "paused"):
             if not reboots:
                 return
             reboots -= 1
             _reboot(monitor)
         if time.monotonic() > deadline:
             raise RuntimeError(f"the guest still ran after {settings['timeout']} s")
-        facts = (results / "facts").read_bytes()
-        if plugged != (facts.rfind(b"cable=plugged") >= facts.rfind(b"cable=unplugged")):
-            plugged = not plugged
-            monitor.ask("set_link", name="nic0", up=plugged)
+        requests = re.findall(r"(?m)^host=(.*)\n", (results / "facts").read_text(errors="replace"))
+        for request in requests[served:]:
+            _serve(guest, monitor, *request.split())
+        served = len(requests)
         time.sleep(0.1)
 
 
 def _check_console(settings, console):
     if "rig: scenario failed" in console:
         raise RuntimeError("the scenario failed")
-    if "Kernel panic" not in console and "Oops" not in console:
-        raise RuntimeError("the guest ended without a panic")
+    panicked = "Kernel panic" in console or "Oops" in console
+    if panicked != (settings["ending"] != "none"):
+        raise RuntimeError(f"the guest ended {'with' if panicked else 'without'} a panic")
+    if PANICS[settings["ending"]] not in console:
+        raise RuntimeError(f"the guest's panic was not by {settings['ending']}")
     if "Attempted to kill init" in console:
         raise RuntimeError("the guest's init died")
     if settings["format"] == "kdump" and "rig: dump saved" not in console:

@@ -2,6 +2,8 @@
 # shellcheck shell=sh
 # A receiver is stopped while its sender carries on.
 #: protocol=udp
+#? verdict=partial
+#? reach=program
 link_up
 good_start
 reader=$(traffic "$PROTOCOL-receive" port=7000 rcvbuf=16384 name=stopped-app)

@@ -3,6 +3,8 @@
 # Most packets are dropped, until the panic. form=qdisc: on their way out, by a queue of one
 # packet under a slow shaper. form=backlog: on their way in, by a tiny RPS backlog.
 #: form=qdisc
+# Only the trace shows the drops, and it stops some time before the dump.
+#? ongoing=1|None
 link_up
 good_start
 if [ "$FORM" = qdisc ]; then

@@ -5,6 +5,7 @@
 # indexes show it. form=masked sets e1000's own mask, which only the ring shows too.
 #: form=disabled
 #: fault_module=1
+#? form=msix: queue=0|None
 link_up
 patient_watchdog
 good_start

@@ -4,6 +4,8 @@
 #: nic_options=mitigation=off
 #: buffer_kb=32768
 #: stop=0
+# Only the trace shows the storm, and it ends before the dump does.
+#? ongoing=1|None
 link_up
 leave_cpu1
 good_start

@@ -5,6 +5,8 @@
 #: tracing=0
 #: programs=nft
 #: modules=crc32c_generic nft_ct nft_queue nfnetlink_queue
+# The resets may have brought the orphans under their limit by the time of the dump.
+#? limit=tcp_max_orphans: ongoing=0|1
 link_up
 good_start
 expect_fault limit-reached None

@@ -5,6 +5,9 @@
 #: tracing=0
 #: programs=nft
 #: modules=crc32c_generic nft_ct nft_queue nfnetlink_queue
+#? form=tap: verdict=partial
+#? form=accept: reach=service
+#? form=nfqueue: reach=service|host
 link_up
 good_start
 case $FORM in
@@ -19,3 +22,8 @@ fact task "$(cat "/proc/$reader/comm")"
 kill -STOP "$reader"
 [ "$FORM" != accept ] || in_peer service connect to="$HERE" port=80 count=10 >/dev/null
 hold
+if [ "$FORM" = nfqueue ]; then
+	keep nfqueue cat /proc/net/netfilter/nfnetlink_queue
+	read -r _ _ _ _ _ _ user_dropped _ </results/nfqueue
+	check [ "$user_dropped" -gt 0 ]
+fi

@@ -6,6 +6,10 @@
 #: form=missed
 #: peer_nic=e1000
 #: fault_module=1
+# The trace stops some time before the dump, and nothing dates a count of missed frames.
+#? ongoing=1|None
+#? form=missed: verdict=fault|unknown
+#? form=missed: doubt=lab0
 if [ "$FORM" = missed ]; then
 	device=lab0
 	lab_up

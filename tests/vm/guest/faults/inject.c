@@ -3,6 +3,7 @@
  * Makes the mistakes that drivers make, on a stock driver's device. For test guests only:
  * nothing here can be undone. Write "ACTION TARGET [NUMBER]" to the parameter "inject".
  */
+#include <linux/delay.h>
 #include <linux/interrupt.h>
 #include <linux/kprobes.h>
 #include <linux/kthread.h>
@@ -14,6 +15,7 @@
 #endif
 
 #include "lab_device.h"
+#include "lockups.h"
 
 static struct napi_struct *first_napi(struct net_device *dev)
 {
@@ -75,6 +77,10 @@ static int break_device(const char *action, struct net_device *dev, int number)
 		WRITE_ONCE(first_napi(dev)->poll, poll_without_progress);
 	else if (!strcmp(action, "poll-for-ever"))
 		WRITE_ONCE(first_napi(dev)->poll, poll_for_ever);
+	else if (IS_ENABLED(HAS_LAB_DEVICE) && !strcmp(action, "claim-qdisc"))
+		return claim_qdisc(queue);
+	else if (IS_ENABLED(HAS_LAB_DEVICE) && !strcmp(action, "catch-busy-poll"))
+		return catch_busy_poll(dev, number);
 	else
 		return -EINVAL;
 	return 0;
@@ -99,6 +105,8 @@ static int spin(void *how)
 		local_bh_enable();
 		return 0;
 	}
+	while (!strcmp(how, "for-ever"))
+		spin_for(1);
 	/* The scenario never gets to its own panic if its CPU comes to wait for this one. */
 	spin_for(20);
 	panic("the spinner was not stopped");
@@ -115,8 +123,12 @@ static int start_spinner(const char *how, int cpu)
 	return 0;
 }
 
+static int sleep_ms;
+
 static long claim_success(void)
 {
+	if (sleep_ms)
+		msleep(sleep_ms);
 	return 1;
 }
 
@@ -131,10 +143,12 @@ static void keep_unoptimised(struct kprobe *probe, struct pt_regs *regs, unsigne
 {
 }
 
-static int skip_function(const char *name)
+/* Its callers sleep for so long instead. */
+static int skip_function(const char *name, int milliseconds)
 {
 	static struct kprobe probe = { .pre_handler = divert, .post_handler = keep_unoptimised };
 
+	sleep_ms = milliseconds;
 	probe.symbol_name = kstrdup(name, GFP_KERNEL);
 	return register_kprobe(&probe);
 }
@@ -149,8 +163,12 @@ static int inject(const char *line, const struct kernel_param *unused)
 		return -EINVAL;
 	if (IS_ENABLED(HAS_LAB_DEVICE) && !strcmp(action, "create"))
 		return lab_device_create(target);
+	if (IS_ENABLED(HAS_LAB_DEVICE) && !strcmp(action, "lock-up"))
+		return lock_up(!strcmp(target, "idle"), number);
+	if (IS_ENABLED(HAS_LAB_DEVICE) && !strcmp(action, "leak") && !strcmp(target, "conntrack"))
+		return leak_conntrack();
 	if (!strcmp(action, "skip"))
-		return skip_function(target);
+		return skip_function(target, number);
 	if (!strcmp(action, "spin"))
 		return start_spinner(target, number);
 

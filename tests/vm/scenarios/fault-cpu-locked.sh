@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=sh
+# CPU 1, which takes a client's interrupts, locks up. With form=idle, it spins in an interrupt that
+# came while it was idle. With form=bh-off a kernel thread spins; pass ending=watchdog.
+#: form=idle
+#: tracing=0
+#: fault_module=1
+#: ending=nmi
+#: cmdline=tsc=reliable
+#? verdict=fault
+#? class=softirq-starved
+#? dev=None|eth0
+#? reach=host|device
+#? ongoing=1
+leave_cpu1
+routed_up
+start_client
+# Saving anything waits for every CPU, so it cannot be done later.
+keep_state
+before_fault client
+case $FORM in
+idle) inject lock-up idle 1 ;;
+bh-off) inject spin for-ever 1 ;;
+esac
+after_fault client
+sleep 10
+check unanswered
+end_guest unanswered
