@@ -137,8 +137,8 @@ struct ring_layout {
 	uint64_t not_skb_mask;
 	/* The skbs lie by an id, and not in the order of the slots. */
 	bool skbs_by_id;
-	/* A size of 0 is then a setting, and no damage. */
-	bool may_have_no_slots;
+	/* A size of 0 is then no damage, if that is the device's setting. */
+	bool sized_by_tx_queue_len;
 	const struct flag *flags;
 
 	/* The ring's place, if that is not the number of its queue. */

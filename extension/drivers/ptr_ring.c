@@ -3,6 +3,9 @@
 #include "drivers/ring.h"
 
 #define IS_XDP_FRAME 1
+/* The consumer clears the slots that it has read in batches of two cache lines. */
+#define MAX_BATCH 64
+#define SLOTS_PER_READ 512
 
 enum {
 	PRODUCER = ROW_OWN,
@@ -12,6 +15,24 @@ enum {
 #define PTR_RING_ROWS                                                                              \
 	[ROW_SIZE] = "size", [PRODUCER] = "producer", [CONSUMER] = "consumer_head",                \
 	[ROW_DESCRIPTORS] = "queue", [ROW_SKB] = "queue[#]", [ROW_NOT_SKB] = "queue[#]"
+
+static uint64_t count_used_slots(struct reading *reading)
+{
+	struct target *target = reading->target;
+	size_t word = target->word_size;
+	uint64_t size = reading->ring.size, used = 0;
+
+	for (uint64_t done = 0; done < size && !reading->damaged; done += SLOTS_PER_READ) {
+		unsigned char slots[SLOTS_PER_READ * 8];
+		size_t part = min_u64(size - done, SLOTS_PER_READ);
+
+		reading->damaged |= !target_read(target, reading->descriptors.base + done * word,
+						 slots, part * word);
+		for (size_t i = 0; i < part && !reading->damaged; i++)
+			used += load_uint(slots + i * word, word, false) != 0;
+	}
+	return used;
+}
 
 static void read_pointers(struct reading *reading)
 {
@@ -27,6 +48,13 @@ static void read_pointers(struct reading *reading)
 		ring->outstanding.value = ring->size;
 	ring->is_full =
 		ring->outstanding.value && row_number(reading, ROW_SKB, ring->producer.value);
+
+	/* The kernel goes by the slots, so they must bear the indexes out, but for one in motion.
+	 */
+	uint64_t used = count_used_slots(reading);
+
+	reading->damaged |= used + 1 < ring->outstanding.value ||
+			    used > ring->outstanding.value + MAX_BATCH + 1;
 	/* What was sent waits for its reader, and what was received is there to be polled. */
 	ring->done = ring->tx ? known(0) : ring->outstanding;
 }
@@ -34,7 +62,7 @@ static void read_pointers(struct reading *reading)
 static const struct ring_layout tun_tx = {
 	.tx = true,
 	.rows = { PTR_RING_ROWS, [ROW_COUNT] = "^numqueues", [ROW_RING] = "^tfiles[@].tx_ring" },
-	.may_have_no_slots = true,
+	.sized_by_tx_queue_len = true,
 	.not_skb_mask = IS_XDP_FRAME,
 	.read = read_pointers,
 };

@@ -255,6 +255,38 @@ static void derive_device_index(struct reading *reading)
 			known(ring_distance(reading, 0, ring->consumer.value + ring->done.value));
 }
 
+static uint64_t tx_queue_len(const struct reading *reading)
+{
+	struct object device =
+		object_at(reading->target, NULL, "net_device", reading->device->address);
+
+	return object_number(object_get(device, "tx_queue_len")).value;
+}
+
+/*
+ * BQL counts every packet that a transmit ring holds. The two differ only while a CPU sends or
+ * cleans, during a reset, and by XDP's frames, which some drivers put on the same ring.
+ */
+static bool contradicts_bql(const struct reading *reading)
+{
+	const struct net_device *device = reading->device;
+	const struct ring *ring = &reading->ring;
+
+	if (!ring->tx || (size_t)ring->queue >= device->queues.count ||
+	    ring->outstanding.value <= ring->unreported || !device_should_work(device) ||
+	    device->has_xdp || device->hardware.resetting || device->hardware.failed ||
+	    (device->hardware.traits & LAZY_TX_CLEAN) || reading->snapshot->rtnl.locked.value)
+		return false;
+	vec_each(napi, &device->napis)
+		if (napi->scheduled && (!ring->napi || ring->napi == napi->address))
+			return false;
+
+	const struct tx_queue *queue = &device->queues.items[ring->queue];
+
+	return known_zero(queue->bytes_in_flight) && queue->bql_completed.value &&
+	       queue->lock_owner == NO_INDEX;
+}
+
 void ring_read(const struct reading *device, const struct ring_layout *layout, uint32_t queue)
 {
 	struct scope *scope = device->target->scope;
@@ -274,14 +306,15 @@ void ring_read(const struct reading *device, const struct ring_layout *layout, u
 	ring->irq = NO_INDEX;
 	ring->source = reading;
 	find_ring(reading);
-	if (layout->may_have_no_slots && known_zero(row_maybe(reading, ROW_SIZE, 0)))
+	if (layout->sized_by_tx_queue_len && known_zero(row_maybe(reading, ROW_SIZE, 0)) &&
+	    !tx_queue_len(reading))
 		return;
 	flags_read(reading, layout->flags);
 	read_indexes(reading);
 	read_links(reading);
 	if (!reading->missing && !reading->damaged)
 		layout->read(reading);
-	reading->damaged |= ring->outstanding.value > ring->size ||
+	reading->damaged |= ring->outstanding.value > ring->size || contradicts_bql(reading) ||
 			    (ring->outstanding.known && ring->done.value > ring->outstanding.value);
 	if (reading->missing || reading->damaged) {
 		rings_fail(reading);

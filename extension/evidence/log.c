@@ -187,7 +187,7 @@ static void take_line(struct log_reader *reader, size_t index)
 				 index };
 	const struct net_device *candidate = NULL;
 
-	if (logged.kind == LOG_OTHER && !starts_with(line->text, "netdev-times-record: "))
+	if (logged.kind == LOG_OTHER)
 		logged.device = device_of_line(reader, line->text, &candidate);
 	if (candidate)
 		logged.kind = driver_log_kind(logged.device ? logged.device : candidate, line->text,

@@ -84,6 +84,20 @@ void drops_collect_bursts(struct evidence *evidence)
 			add_bursts(evidence, *drops);
 }
 
+static void take_reads(const struct activity *activity, const struct process *process,
+		       struct socket_evidence *socket)
+{
+	vec_each(task, &process->threads) {
+		const struct reader_activity *traced =
+			map_get(&activity->readers, (uint32_t)task->pid);
+
+		if (!traced)
+			continue;
+		socket->last_read = known_max(socket->last_read, traced->last_read);
+		socket->longest_pause = max_u64(socket->longest_pause, traced->longest_pause);
+	}
+}
+
 void sockets_collect(struct evidence *evidence)
 {
 	const struct activity *activity = evidence->activity;
@@ -94,16 +108,9 @@ void sockets_collect(struct evidence *evidence)
 		struct socket_evidence *socket = scope_new(evidence->scope, struct socket_evidence);
 
 		*socket = (struct socket_evidence){ state, NO_TIME, 0, NO_TIME };
-		vec_each(task, &state->readers) {
-			const struct reader_activity *traced =
-				activity ? map_get(&activity->readers, (uint32_t)task->pid) : NULL;
-
-			if (!traced)
-				continue;
-			socket->last_read = known_max(socket->last_read, traced->last_read);
-			socket->longest_pause =
-				max_u64(socket->longest_pause, traced->longest_pause);
-		}
+		vec_each(holder, &state->holders)
+			if (activity)
+				take_reads(activity, holder->process, socket);
 		if (sees_reads)
 			socket->unread_for = silent_for(evidence, socket->last_read);
 		*vec_push(evidence->scope, &evidence->subjects) =

@@ -58,7 +58,9 @@ struct read_queue {
 	const char *name, *figures, *check;
 	/* If the queue is a ring, that has the commands. */
 	const struct ring *ring;
-	VEC(struct task) readers;
+	struct holders holders;
+	/* A tap has vhost workers besides. */
+	const struct tap_queue *tap;
 	/* For how long nothing is known to have left it. */
 	uint64_t unmoved_for;
 	/* Other programs' packets go through it; and they may be a virtual machine's. */

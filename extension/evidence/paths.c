@@ -198,7 +198,7 @@ static void count_rest(const struct evidence *evidence, struct path *path,
  */
 static bool counts(const struct finder *finder, const struct inet_socket *socket)
 {
-	return is_connected(socket) &&
+	return is_connected(socket) && !socket->is_blocked_here &&
 	       !(map_get(&finder->full_ports, socket->dport) && address_id(finder, socket->dst));
 }
 
@@ -309,6 +309,20 @@ static void take_neighbours(struct finder *finder)
 	scope_free(evidence->scope, resolved);
 }
 
+/* Their peers never saw the data, so these say nothing of any path. */
+static void take_blocked(struct evidence *evidence)
+{
+	uint64_t count = 0;
+
+	vec_each(socket, &evidence->snapshot->inet.all)
+		count += socket->is_blocked_here && socket->tcp->probes >= FEWEST_TIMEOUTS;
+	if (count)
+		lines_add(evidence->scope, &evidence->gaps,
+			  "%" PRIu64 " TCP connection%s unanswered, as sends fail on this host; "
+			  "look at its routes and firewall",
+			  count, count == 1 ? " is" : "s are");
+}
+
 void paths_collect(struct evidence *evidence)
 {
 	struct finder finder = { .evidence = evidence };
@@ -317,4 +331,5 @@ void paths_collect(struct evidence *evidence)
 	index_gateways(&finder);
 	take_neighbours(&finder);
 	take_connections(&finder);
+	take_blocked(evidence);
 }

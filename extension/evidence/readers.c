@@ -9,9 +9,7 @@ static struct read_queue *add_queue(struct evidence *evidence, const struct net_
 	struct read_queue *queue = scope_new(evidence->scope, struct read_queue);
 
 	queue->unmoved_for = age_before_panic(evidence, unmoved_for);
-	vec_each(holder, holders)
-		vec_each(thread, &holder->process->threads)
-			*vec_push(evidence->scope, &queue->readers) = *thread;
+	queue->holders = *holders;
 	*vec_push(evidence->scope, &evidence->subjects) =
 		(struct subject){ ON_READ_QUEUE, evidence_of(evidence, device),
 				  .read_queue = queue };
@@ -43,8 +41,7 @@ static void take_tap(struct evidence *evidence, const struct net_device *device,
 	struct read_queue *queue = add_queue(evidence, device, &tap->holders,
 					     device->queues.items[ring->queue].trans_start_age);
 
-	vec_each(worker, &tap->vhost_workers)
-		*vec_push(evidence->scope, &queue->readers) = *worker;
+	queue->tap = tap;
 	queue->name = device->queues.count > 1
 			      ? scope_printf(evidence->scope, "the ring of queue %d", ring->queue)
 			      : "its ring";

@@ -52,6 +52,16 @@ static const char *say_count(struct scope *scope, uint64_t count, const char *wh
 			    count == RECENT_TIMES ? " or more" : "", what, plural(count));
 }
 
+/* The device's other vectors may have fired all along. */
+static const char *say_vector(struct scope *scope, const struct device_evidence *device,
+			      const struct channel *channel)
+{
+	if (!channel->irq || device->irqs.count == 1)
+		return "";
+	return scope_printf(scope, " on irq %d (%s)", channel->irq->state->number,
+			    channel->irq->state->name);
+}
+
 static void describe_meanwhile(struct evidence *evidence, const struct device_evidence *device,
 			       struct stall *stall, const struct outstanding *packets)
 {
@@ -70,7 +80,9 @@ static void describe_meanwhile(struct evidence *evidence, const struct device_ev
 		stall->interrupts.known &= stall->interrupts.value != 0;
 	}
 	if (stall->interrupts.known)
-		*vec_push(scope, &signs) = say_count(scope, stall->interrupts.value, "interrupt");
+		lines_add(scope, &signs, "%s%s",
+			  say_count(scope, stall->interrupts.value, "interrupt"),
+			  say_vector(scope, device, stall->channel));
 	if (stall->polls.known)
 		*vec_push(scope, &signs) = say_count(scope, stall->polls.value, "poll");
 	if (signs.count)

@@ -85,16 +85,30 @@ void devices_index(struct scope *scope, struct devices *devices)
 	}
 }
 
-static void link_lowers(struct target *target, struct devices *devices, struct net_device *device)
+enum direction {
+	UPPERS,
+	LOWERS
+};
+
+/* The netdev_adjacent structs on one of the device's two lists. */
+static struct addresses adjacent(struct target *target, struct net_device *device,
+				 enum direction direction)
 {
 	uint64_t lists = field_address(target, device->address, DEV_LOWERS);
-	uint64_t head = lists + 2 * target->word_size;
+	uint64_t head = lists + (direction == LOWERS ? 2 * target->word_size : 0);
 	struct addresses links = { 0 };
 
-	if (!lists || !list_is_linked(target, head).value)
-		return;
-	device->damaged |= !list_collect(target, head, ADJACENT_LINK, MAX_PER_DEVICE, &links) &&
-			   field_exists(target, ADJACENT_LINK);
+	if (lists && !known_zero(list_is_linked(target, head)))
+		device->damaged |=
+			!list_collect(target, head, ADJACENT_LINK, MAX_PER_DEVICE, &links) &&
+			field_exists(target, ADJACENT_LINK);
+	return links;
+}
+
+static void link_lowers(struct target *target, struct devices *devices, struct net_device *device)
+{
+	struct addresses links = adjacent(target, device, LOWERS);
+
 	vec_each(link, &links) {
 		struct net_device *lower =
 			map_get(&devices->by_address, field_pointer(target, *link, ADJACENT_DEV));
@@ -105,6 +119,25 @@ static void link_lowers(struct target *target, struct devices *devices, struct n
 		*vec_push(target->scope, &device->lowers) = lower;
 		*vec_push(target->scope, &lower->uppers) = device;
 	}
+	scope_free(target->scope, links.items);
+}
+
+/* The kernel keeps each link at both ends, so a list that has lost a port shows from below. */
+static void check_uppers(struct target *target, struct devices *devices, struct net_device *device)
+{
+	struct addresses links = adjacent(target, device, UPPERS);
+	struct map linked = { 0 };
+
+	vec_each(upper, &device->uppers)
+		map_mark(target->scope, &linked, (*upper)->address);
+	vec_each(link, &links) {
+		struct net_device *upper =
+			map_get(&devices->by_address, field_pointer(target, *link, ADJACENT_DEV));
+
+		if (upper && !map_get(&linked, upper->address))
+			upper->damaged = true;
+	}
+	map_clear(target->scope, &linked);
 	scope_free(target->scope, links.items);
 }
 
@@ -177,6 +210,9 @@ struct devices *devices_list(struct target *target)
 		link_peer(target, devices, device);
 		device->passes_through = passes_through(target, device);
 	}
+	vec_each(device, &devices->all)
+		if (!target_cancelled(target))
+			check_uppers(target, devices, device);
 	return devices;
 }
 

@@ -10,6 +10,7 @@
 #define MOST_INCOMPLETE 8
 #define LONGEST_PANIC (600 * NS_PER_SEC)
 #define LOGLEVEL_ERR 3
+#define FACILITY_KERNEL 0
 #define DESC_COMMITTED 1
 #define DESC_FINALIZED 2
 
@@ -41,31 +42,32 @@ static const char *join_lines(struct scope *scope, char *raw)
 }
 
 /* False if the record has text that is not there. */
-static bool take_line(struct snapshot *snapshot, struct maybe time, struct maybe level,
+static bool take_line(struct snapshot *snapshot, struct object record, struct maybe time,
 		      uint64_t address, uint64_t length)
 {
 	struct target *target = snapshot->target;
+	/* It is a bit-field, so it has no row in the layout. */
+	struct maybe level = object_number(object_get(record, "level"));
 	char raw[MAX_RECORD + 1] = "";
 
 	if (!length)
 		return time.known;
 	if (!time.known || !target_read(target, address, raw, min_u64(length, MAX_RECORD)) || !*raw)
 		return false;
-	note_death(snapshot, time.value, raw);
 	/* The panic's own lines are later than any scheduler tick, but not by long. */
 	if (snapshot->now == NO_TIME || elapsed(snapshot->now, time.value) < 60 * NS_PER_SEC)
 		snapshot->now = known_max(snapshot->now, time.value);
+	/* A program can write anything to /dev/kmsg, but the kernel never gives that its facility.
+	 */
+	if (object_number(object_get(record, "facility")).value != FACILITY_KERNEL) {
+		snapshot->program_lines++;
+		return true;
+	}
+	note_death(snapshot, time.value, raw);
 	*vec_push(target->scope, &snapshot->log) =
 		(struct log_line){ time.value, join_lines(target->scope, raw),
 				   level.known && level.value <= LOGLEVEL_ERR };
 	return true;
-}
-
-/* It is a bit-field, so it has no row in the layout. */
-static struct maybe level_of(struct object record, uint64_t address)
-{
-	record.address = address;
-	return object_number(object_get(record, "level"));
 }
 
 /* These two return how many records were lost. */
@@ -105,8 +107,8 @@ static size_t read_descriptors(struct snapshot *snapshot, uint64_t ring)
 		/* A block that would cross the end lies at the start instead, behind its id. */
 		if (begin / text_size != (next - 1) / text_size)
 			begin = 0;
-		lost += !take_line(snapshot, field_read(target, info, LOG_INFO_TIME),
-				   level_of(record, info),
+		record.address = info;
+		lost += !take_line(snapshot, record, field_read(target, info, LOG_INFO_TIME),
 				   text + begin % text_size + target->word_size,
 				   field_read(target, info, LOG_INFO_LENGTH).value);
 	}
@@ -132,10 +134,11 @@ static size_t read_records(struct snapshot *snapshot)
 			return lost;
 		if (!size.value && (wrapped || !size.known))
 			break;
+		record.address = buffer + at;
 		if (size.value)
 			lost += !take_line(
-				snapshot, field_read(target, buffer + at, LOG_RECORD_TIME),
-				level_of(record, buffer + at), buffer + at + header,
+				snapshot, record, field_read(target, buffer + at, LOG_RECORD_TIME),
+				buffer + at + header,
 				field_read(target, buffer + at, LOG_RECORD_LENGTH).value);
 		/* An empty record marks the end of the buffer. */
 		wrapped |= !size.value;
@@ -152,7 +155,7 @@ void log_read(struct snapshot *snapshot)
 	snapshot->panic_began = NO_TIME;
 	snapshot->log_known = (ring ? read_descriptors(snapshot, ring) : read_records(snapshot)) <=
 				      MOST_INCOMPLETE &&
-			      snapshot->log.count;
+			      (snapshot->log.count || snapshot->program_lines);
 	/* The machine outlived an oops if it is this old, or if no CPU has claimed the panic. */
 	if (at_least(elapsed(snapshot->panic_began, snapshot->now), LONGEST_PANIC) ||
 	    target_variable(target, "panic_cpu", 4).value == UINT32_MAX)

@@ -9,7 +9,12 @@
 
 #define QDISC_ALIGN 64
 #define MAX_QDISCS 1000000
-#define MAX_FLOWS (UINT64_C(1) << 20)
+/* The kernel refuses more flows than this for fq_codel, fq_pie and sfq, and more trees for fq. */
+#define MAX_FLOWS 65536
+#define MAX_FQ_TREES_LOG 18
+#define MAX_RING_SLOTS (UINT64_C(1) << 24)
+/* A qdisc with this many broken lists is some other memory. */
+#define MAX_BREAKS 16
 #define MAX_BUCKETS 4096
 #define CODEL_SHIFT 10
 #define FLOWS_BETWEEN_CANCEL_CHECKS 1024
@@ -23,7 +28,7 @@ struct walk {
 	struct lines mismatches;
 	/* Of the root qdisc that is being walked. */
 	uint64_t found;
-	bool broken;
+	unsigned breaks;
 	const char *problem;
 };
 
@@ -34,7 +39,7 @@ static uint64_t pointer(struct object from, const char *path)
 
 static void add_chain(struct walk *walk, uint64_t first, uint64_t end)
 {
-	walk->broken |= !skb_chain_collect(walk->target, first, end, &walk->store.skbs);
+	walk->breaks += !skb_chain_collect(walk->target, first, end, &walk->store.skbs);
 }
 
 /* A qdisc_skb_head, an sk_buff_head or a bare pointer. Each starts with its first skb. */
@@ -47,7 +52,7 @@ static struct addresses nodes_of(struct walk *walk, struct object root)
 {
 	struct addresses nodes = { 0 };
 
-	walk->broken |= !tree_collect(walk->target, pointer(root, "rb_node"), MAX_QUEUED, &nodes);
+	walk->breaks += !tree_collect(walk->target, pointer(root, "rb_node"), MAX_QUEUED, &nodes);
 	return nodes;
 }
 
@@ -61,17 +66,26 @@ static void add_tree(struct walk *walk, struct object root)
 	scope_free(walk->target->scope, nodes.items);
 }
 
+/* A count from the dump, or 0 if it is past the limit. */
+static uint64_t bounded(struct walk *walk, struct object from, const char *path, uint64_t limit)
+{
+	uint64_t count = pointer(from, path);
+
+	walk->breaks += count > limit;
+	return count > limit ? 0 : count;
+}
+
 static bool goes_on(struct walk *walk, uint64_t step, uint64_t count)
 {
-	return step < min_u64(count, MAX_FLOWS) && walk->store.skbs.count < MAX_QUEUED &&
+	return step < count && walk->breaks < MAX_BREAKS && walk->store.skbs.count < MAX_QUEUED &&
 	       ((step + 1) % FLOWS_BETWEEN_CANCEL_CHECKS || !target_cancelled(walk->target));
 }
 
 /* The slots behind the consumer are cleared in batches, and keep skbs that are gone. */
 static void add_ptr_ring(struct walk *walk, struct object ring)
 {
-	uint64_t size = pointer(ring, "size"), consumer = pointer(ring, "consumer_head");
-	uint64_t producer = pointer(ring, "producer");
+	uint64_t size = bounded(walk, ring, "size", MAX_RING_SLOTS);
+	uint64_t consumer = pointer(ring, "consumer_head"), producer = pointer(ring, "producer");
 	struct object slots = object_get(ring, "queue");
 
 	for (uint64_t i = 0; goes_on(walk, i, size); i++) {
@@ -101,7 +115,7 @@ static void walk_pfifo_fast(struct walk *walk, struct object data)
 static void walk_flows(struct walk *walk, struct object data)
 {
 	struct object flows = object_get(data, "flows");
-	uint64_t count = pointer(data, "flows_cnt");
+	uint64_t count = bounded(walk, data, "flows_cnt", MAX_FLOWS);
 
 	for (uint64_t i = 0; goes_on(walk, i, count); i++)
 		add_chain(walk, pointer(object_element(flows, i), "head"), 0);
@@ -117,7 +131,7 @@ static void walk_fq(struct walk *walk, struct object data)
 {
 	struct object flow = object_get(data, "internal");
 	uint64_t node_offset = object_get(flow, "fq_node").address - flow.address;
-	uint64_t trees = UINT64_C(1) << min_u64(pointer(data, "fq_trees_log"), 32);
+	uint64_t trees = UINT64_C(1) << bounded(walk, data, "fq_trees_log", MAX_FQ_TREES_LOG);
 
 	add_fq_flow(walk, flow);
 	for (uint64_t i = 0; goes_on(walk, i, trees); i++) {
@@ -136,7 +150,7 @@ static void walk_fq(struct walk *walk, struct object data)
 
 static void walk_sfq(struct walk *walk, struct object data)
 {
-	uint64_t count = pointer(data, "maxflows");
+	uint64_t count = bounded(walk, data, "maxflows", MAX_FLOWS);
 
 	for (uint64_t i = 0; goes_on(walk, i, count); i++)
 		add_list(walk, object_find(data, "slots[#].skblist_next", i).address);
@@ -246,7 +260,7 @@ static void walk_qdisc(struct walk *walk, const struct qdisc *qdisc)
 {
 	struct target *target = walk->target;
 
-	walk->broken |= !qdisc->kind;
+	walk->breaks += !qdisc->kind;
 	if (!qdisc->kind)
 		return;
 	walk->store.qdisc = qdisc->address;
@@ -325,7 +339,7 @@ static void walk_root(struct walk *walk, uint64_t address, struct descendants *o
 	struct qdisc root = qdisc_read(walk->target, address);
 
 	walk->found = 0;
-	walk->broken = false;
+	walk->breaks = 0;
 	walk->problem = NULL;
 	walk_qdisc(walk, &root);
 	if (others) {
@@ -336,7 +350,7 @@ static void walk_root(struct walk *walk, uint64_t address, struct descendants *o
 			walk_qdisc(walk, &qdisc);
 		}
 	}
-	if (root.packets.known && root.packets.value == walk->found && !walk->broken)
+	if (root.packets.known && root.packets.value == walk->found && !walk->breaks)
 		return;
 	lines_add(
 		walk->target->scope, &walk->mismatches,
@@ -344,7 +358,7 @@ static void walk_root(struct walk *walk, uint64_t address, struct descendants *o
 		walk->device->name, root.kind ? root.kind : "?", address,
 		say_number(root.packets).text, plural(root.packets.value), walk->found,
 		walk->problem ? walk->problem
-		: walk->broken
+		: walk->breaks
 			? "a list is broken, or not in the dump"
 			: "a CPU was changing it, or a qdisc there has a queue of an unknown kind");
 }

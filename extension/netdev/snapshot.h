@@ -165,8 +165,8 @@ struct full_socket {
 	uint64_t queued_bytes, limit;
 	struct maybe drops;
 	const struct net_device *device; /* that its oldest packet came in by; may be NULL */
-	/* Every thread that has it open. */
-	VEC(struct task) readers;
+	/* Any thread of theirs may read it. */
+	struct holders holders;
 };
 
 struct log_line {
@@ -204,7 +204,9 @@ struct snapshot {
 	struct devices *devices;
 	VEC(struct cpu_state) cpus;
 	struct rtnl rtnl;
+	/* The kernel's own records. Those that programs wrote are only counted. */
 	VEC(struct log_line) log;
+	size_t program_lines;
 	VEC(struct full_socket) sockets;
 	bool irqs_known, irqs_damaged, log_known, sockets_searched, sockets_known, sockets_damaged;
 	/* Devices go on with DMA after a panic, and a kdump kernel resets them too. */

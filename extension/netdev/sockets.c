@@ -257,23 +257,17 @@ static void add_full_socket(struct snapshot *snapshot, const struct inet_socket 
 	struct full_socket *full = vec_push(target->scope, &snapshot->sockets);
 	uint64_t ifindex =
 		field_read(target, oldest_packet(target, socket->address), SKB_IIF).value;
-	const struct process *previous = NULL;
 
 	*full = (struct full_socket){ .address = socket->address,
 				      .protocol = socket->is_tcp ? "TCP" : "UDP",
 				      .port = socket->sport,
 				      .queued_bytes = socket->rmem,
 				      .limit = socket->rcvbuf,
-				      .drops = socket->drops };
+				      .drops = socket->drops,
+				      .holders = socket->holders };
 	vec_each(device, &snapshot->devices->all)
 		if (ifindex && device->ifindex.value == ifindex && device->net == socket->net)
 			full->device = device;
-	vec_each(holder, &socket->holders) {
-		if (holder->process != previous)
-			vec_each(thread, &holder->process->threads)
-				*vec_push(target->scope, &full->readers) = *thread;
-		previous = holder->process;
-	}
 }
 
 void sockets_read(struct snapshot *snapshot)

@@ -77,6 +77,8 @@ struct inet_socket {
 	struct maybe drops;
 	/* It can take no more: no room for a datagram, a shut window, or a full accept queue. */
 	bool is_full;
+	/* TCP probes into an open window: its sends fail on this host, as with no route. */
+	bool is_blocked_here;
 	/*
 	 * By its cached route, which TCP drops after a few timeouts in a row. The next hop is a
 	 * gateway or else the peer, and never mapped.

@@ -88,5 +88,6 @@ void taps_read(struct snapshot *snapshot)
 			workers = find_vhost_workers(snapshot);
 		is_first = false;
 		read_queues(snapshot, device, &workers);
+		device->damaged |= device->link.taps.damaged;
 	}
 }

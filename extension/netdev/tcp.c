@@ -110,7 +110,21 @@ static uint32_t ahead(struct target *target, uint64_t sock, enum field later, en
 	return distance > 0 ? (uint32_t)distance : 0;
 }
 
-static void read_listener(const struct snapshot *snapshot, struct inet_socket *socket)
+static uint64_t count_requests(struct target *target, uint64_t request, uint64_t most)
+{
+	struct map seen = { 0 };
+
+	while (request && seen.count < most && map_mark(target->scope, &seen, request))
+		request = field_pointer(target, request, REQUEST_NEXT);
+
+	uint64_t count = seen.count;
+
+	map_clear(target->scope, &seen);
+	return count;
+}
+
+/* False if its counts are impossible. */
+static bool read_listener(const struct snapshot *snapshot, struct inet_socket *socket)
 {
 	struct target *target = snapshot->target;
 	uint64_t request = field_pointer(target, socket->address, ICSK_FIRST_UNACCEPTED);
@@ -122,6 +136,13 @@ static void read_listener(const struct snapshot *snapshot, struct inet_socket *s
 	/* The handshake's end sets this stamp, and nothing is sent before accept(). */
 	socket->tcp->oldest_unaccepted =
 		jiffies_age(snapshot, field_read(target, child, TCP_LAST_SENT));
+	/*
+	 * A second listen() may lower the limit under what is queued, so a count past the limit is
+	 * held against the queue itself. A CPU may be between changing the one and the other.
+	 */
+	return socket->send_q <= INT32_MAX &&
+	       (!socket->is_full || !field_exists(target, REQUEST_NEXT) ||
+		count_requests(target, request, socket->recv_q) + 1 >= socket->recv_q);
 }
 
 static void read_queues(struct target *target, struct inet_socket *socket)
@@ -134,6 +155,13 @@ static void read_queues(struct target *target, struct inet_socket *socket)
 	socket->send_q = ahead(target, sock, TCP_WRITE_SEQ, TCP_SND_UNA);
 	socket->tcp->notsent = ahead(target, sock, TCP_WRITE_SEQ, TCP_SND_NXT);
 	socket->is_full = socket->rmem && socket->recv_q && window < SMALLEST_USEFUL_WINDOW;
+	/*
+	 * With nothing in flight TCP retries a failed send from the probe timer. A probe that left
+	 * through an open window would carry data, and any ACK would clear the count.
+	 */
+	socket->is_blocked_here = socket->tcp->timer == TIMER_ZERO_WINDOW_PROBE &&
+				  socket->tcp->probes && socket->tcp->snd_wnd &&
+				  socket->tcp->notsent && !socket->tcp->unacked;
 }
 
 bool tcp_read(struct tcp_reader *reader, struct inet_socket *socket)
@@ -167,10 +195,10 @@ bool tcp_read(struct tcp_reader *reader, struct inet_socket *socket)
 	};
 	socket->tcp = tcp;
 	read_times(reader, sock, tcp);
-	if (socket->state == SOCKET_LISTEN)
-		read_listener(reader->snapshot, socket);
-	else
+	if (socket->state != SOCKET_LISTEN)
 		read_queues(target, socket);
+	else if (!read_listener(reader->snapshot, socket))
+		return false;
 	/* A sock may span two pages, and these are never 0. */
 	return tcp->mss && tcp->ssthresh && tcp->timer <= TIMER_REORDERING;
 }

@@ -7,8 +7,13 @@
 /* snd_ssthresh until the first loss; ss leaves out all that are this large. */
 #define NO_SSTHRESH 0xffff
 
-static const char *const trouble_names[] = { "retransmitting", "accept-queue-full", "receive-full",
-					     "zero-window",    "dropped",	    NULL };
+static const char *const trouble_names[] = { "blocked-here",
+					     "retransmitting",
+					     "accept-queue-full",
+					     "receive-full",
+					     "zero-window",
+					     "dropped",
+					     NULL };
 
 enum trouble socket_trouble(const struct inet_socket *socket)
 {
@@ -16,6 +21,8 @@ enum trouble socket_trouble(const struct inet_socket *socket)
 	bool is_shut = tcp && !tcp->snd_wnd && socket->send_q && socket->state != SOCKET_LISTEN &&
 		       socket->state != SOCKET_SYN_SENT;
 
+	if (socket->is_blocked_here)
+		return TROUBLE_BLOCKED_HERE;
 	if (tcp && tcp->retransmits && !is_shut)
 		return TROUBLE_RETRANSMITTING;
 	if (socket->is_full)
@@ -124,6 +131,11 @@ static const char *say_trouble(struct scope *scope, const struct inet_socket *so
 	const struct tcp_details *tcp = socket->tcp;
 
 	switch (socket_trouble(socket)) {
+	case TROUBLE_BLOCKED_HERE:
+		return scope_printf(scope,
+				    "its sends fail on this host: %u attempt%s in a row, though "
+				    "the peer's window is open",
+				    tcp->probes, plural(tcp->probes));
 	case TROUBLE_RETRANSMITTING:
 		return scope_printf(scope, "retransmitting: %u timeout%s in a row, over %s",
 				    tcp->retransmits, plural(tcp->retransmits),
@@ -135,7 +147,7 @@ static const char *say_trouble(struct scope *scope, const struct inet_socket *so
 		return scope_printf(scope, "the receive buffer is full%s",
 				    tcp ? ", so its window is shut" : "");
 	case TROUBLE_ZERO_WINDOW:
-		return tcp->snd_wnd ? "it is probing, as it cannot send"
+		return tcp->snd_wnd ? "the peer's window is too small for its next segment"
 				    : "the peer's window is shut";
 	case TROUBLE_DROPS:
 		return scope_printf(scope, "it has dropped %" PRIu64 " packet%s",

@@ -19,7 +19,6 @@ static bool follow(struct list_walk *walk, size_t onward, struct addresses *entr
 	size_t word = target->word_size;
 	uint64_t node = target_word(target, walk->head + onward * word).value;
 	uint64_t from = walk->head;
-	bool links_agree = true;
 
 	while (node != walk->head) {
 		unsigned char links[16];
@@ -29,12 +28,12 @@ static bool follow(struct list_walk *walk, size_t onward, struct addresses *entr
 
 		uint64_t next = load_uint(links + onward * word, word, target->swap);
 
-		/* A node with one bad link is still a node; one with two is some other memory. */
-		if (load_uint(links + !onward * word, word, target->swap) != from) {
-			if (target_word(target, next + !onward * word).value != node)
-				return false;
-			links_agree = false;
-		}
+		/*
+		 * A node that does not link back may belong to another list. If it is ours, the
+		 * walk from the other end reaches it.
+		 */
+		if (load_uint(links + !onward * word, word, target->swap) != from)
+			return false;
 		if (!map_mark(target->scope, &walk->seen, node))
 			return false;
 		if (walk->seen.count % NODES_BETWEEN_CANCEL_CHECKS == 0 && target_cancelled(target))
@@ -43,7 +42,7 @@ static bool follow(struct list_walk *walk, size_t onward, struct addresses *entr
 		from = node;
 		node = next;
 	}
-	return links_agree && target_word(target, walk->head + !onward * word).value == from;
+	return target_word(target, walk->head + !onward * word).value == from;
 }
 
 bool list_collect(struct target *target, uint64_t head, enum field link, size_t bound,

@@ -7,7 +7,10 @@
 
 #include "util/scope.h"
 
-/* The value for dev= that selects the device of this name: eth0, 'x|id' or 'it?s'. */
+/*
+ * The value for dev= that selects the device of this name: eth0 or 'x|id'. A character that cannot
+ * be quoted becomes a wildcard, as in 'it?s', so a name that differs only there is selected too.
+ */
 const char *paste_device(struct scope *scope, const char *name);
 
 /* A command that keeps the lines which hold this text: grep -F eth0, or grep -e 'x|id'. */

@@ -234,12 +234,13 @@ TEST(enterprise_rt_mutex)
 	declare_rt_locks();
 
 	uint64_t mutex = define("rtnl_mutex", "mutex"), owner = add_task(2),
-		 root = add_rt_waiter(3);
+		 root = add_rt_waiter(3), child = add_rt_waiter(4);
 
 	fake_set(kernel, owner, "task_struct.state", 0x1000); /* TASK_RTLOCK_WAIT */
 	fake_set(kernel, mutex, "rt_mutex_base.owner", owner | 1);
 	fake_put(kernel, fake_at(kernel, mutex, "rt_mutex_base.waiters"), WORD, root);
-	fake_set(kernel, root, "rb_node.rb_right", add_rt_waiter(4));
+	fake_set(kernel, root, "rb_node.rb_right", child);
+	fake_put(kernel, child, WORD, root); /* __rb_parent_color */
 
 	const struct rtnl *rtnl = &take()->rtnl;
 

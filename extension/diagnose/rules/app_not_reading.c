@@ -13,17 +13,28 @@ struct readers {
 	bool all_stopped, any_blocked;
 };
 
-static struct readers sum_up(const struct evidence *evidence, const struct task *tasks,
-			     size_t count)
+static void add_reader(struct readers *readers, const struct task *task)
 {
-	struct readers readers = { tasks, NO_TIME, true, false };
+	readers->all_stopped &= task->state == 'T';
+	readers->any_blocked |= task->state == 'D';
+	if (!readers->latest || task->idle_for < readers->latest->idle_for)
+		readers->latest = task;
+}
 
-	for (const struct task *task = tasks; task < tasks + count; task++) {
-		readers.all_stopped &= task->state == 'T';
-		readers.any_blocked |= task->state == 'D';
-		if (task->idle_for < readers.latest->idle_for)
-			readers.latest = task;
-	}
+/* `latest` is NULL if there is no reader. */
+static struct readers sum_up(const struct evidence *evidence, const struct holders *holders,
+			     const struct tap_queue *tap)
+{
+	struct readers readers = { NULL, NO_TIME, true, false };
+
+	vec_each(holder, holders)
+		vec_each(thread, &holder->process->threads)
+			add_reader(&readers, thread);
+	if (tap)
+		vec_each(worker, &tap->vhost_workers)
+			add_reader(&readers, worker);
+	if (!readers.latest)
+		return readers;
 	readers.idle_for = age_before_panic(evidence, readers.latest->idle_for);
 	readers.all_stopped &= readers.idle_for == NO_TIME || is_long(evidence, readers.idle_for);
 	return readers;
@@ -69,12 +80,12 @@ static struct answer on_socket(struct context *context, const struct subject *su
 	const struct evidence *evidence = context->evidence;
 	const struct socket_evidence *socket = subject->socket;
 	const struct full_socket *state = socket->state;
+	struct readers readers = sum_up(evidence, &state->holders, NULL);
 
-	if (!state->readers.count)
+	if (!readers.latest)
 		return suspect(context, "%.3s port %u is full, and no task is known to read it",
 			       state->protocol, state->port);
 
-	struct readers readers = sum_up(evidence, state->readers.items, state->readers.count);
 	const struct task *latest = readers.latest;
 	uint64_t idle_for = readers.idle_for;
 	uint64_t patience =
@@ -136,12 +147,12 @@ static struct answer on_queue(struct context *context, const struct subject *sub
 	const struct evidence *evidence = context->evidence;
 	const struct read_queue *queue = subject->read_queue;
 	uint64_t stall = evidence->thresholds.stall;
+	struct readers readers = sum_up(evidence, &queue->holders, queue->tap);
 
-	if (!queue->readers.count)
+	if (!readers.latest)
 		return suspect(context, "%s is full, and no task is known to read it: %s",
 			       queue->name, queue->figures);
 
-	struct readers readers = sum_up(evidence, queue->readers.items, queue->readers.count);
 	uint64_t age = known_max(readers.idle_for, queue->unmoved_for);
 
 	if (readers.all_stopped)

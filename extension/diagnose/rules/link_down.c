@@ -99,10 +99,17 @@ static void describe_bond(struct context *context, struct finding *finding,
 static struct answer on_bond(struct context *context, const struct device_evidence *device)
 {
 	const struct bond *bond = device->state->link.bond;
+	/* A port that is on no readable list of devices is missing from the bond's too. */
+	bool is_whole = !device->state->damaged && !bond->table.damaged &&
+			(bond->ports.count || context->snapshot->devices->complete);
 	size_t live = 0;
 
-	vec_each(port, &bond->ports)
+	vec_each(port, &bond->ports) {
 		live += device_should_work(port->device);
+		is_whole &= port->device->carrier.known;
+	}
+	if (!is_whole)
+		return suspect(context, "its ports are damaged or not all in the dump");
 
 	const char *why = why_unusable(device->state, live);
 

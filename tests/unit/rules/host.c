@@ -175,6 +175,7 @@ struct ring *add_ring(bool tx, int32_t queue, uint64_t outstanding, uint64_t don
 struct full_socket *add_full_socket(const char *protocol, char reader_state, uint64_t idle_for)
 {
 	struct full_socket *socket = vec_push(SCOPE, &host->sockets);
+	struct process *process = scope_new(SCOPE, struct process);
 	struct task reader = task_named(700, "server");
 
 	*socket = (struct full_socket){ .address = new_address(),
@@ -186,7 +187,8 @@ struct full_socket *add_full_socket(const char *protocol, char reader_state, uin
 					.device = eth0 };
 	reader.state = reader_state;
 	reader.idle_for = idle_for;
-	*vec_push(SCOPE, &socket->readers) = reader;
+	*vec_push(SCOPE, &process->threads) = reader;
+	vec_push(SCOPE, &socket->holders)->process = process;
 	return socket;
 }
 

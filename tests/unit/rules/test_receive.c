@@ -183,7 +183,7 @@ CASE(pager_holds_a_tcp_reader_up, "app-not-reading", NOT_FOUND, "clear")
 
 CASE(reader_is_not_among_the_tasks, "app-not-reading", CANNOT_TELL, "unknown")
 {
-	add_full_socket("UDP", 'T', 5 * SECOND)->readers.count = 0;
+	add_full_socket("UDP", 'T', 5 * SECOND)->holders.count = 0;
 }
 
 CASE(sockets_cannot_be_listed, "app-not-reading", CANNOT_TELL, "clear")
