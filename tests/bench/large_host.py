@@ -10,6 +10,7 @@ sys.path[:1] = [str(TESTS), str(TESTS / "vm")]
 
 from bench.measure import Stopwatch, Table  # noqa: E402
 from rig import dump  # noqa: E402
+from rig.cache import cached, call, digest  # noqa: E402
 
 VIEWS = ("summary", "diagnose")
 MB = 1 << 20
@@ -62,6 +63,22 @@ def tenfold(table, small, large, rounds):
                    for _ in range(rounds)], most=10)
 
 
+def crowded_server():
+    source = TESTS / "bench/crowd.c"
+    program = cached(f"guest/crowd-{digest(source)}", lambda folder: call(
+        "gcc", "-O2", "-static", "-pthread", "-o", folder / "crowd", source)) / "crowd"
+    return dump("crowded-server", files={"/bin/crowd": program})
+
+
+def unread_sockets(table, watch):
+    run = watch.time("netdev_times diagnose")
+    text = run.output.read_text()
+    if (watch.facts["threads"], watch.facts["udp"]) != ("1000", "20000") or \
+            "not reading" not in text:
+        sys.exit(f"diagnose did not do its work:\n{watch.facts}\n{text}")
+    table.row("20,000 unread sockets, 1,000 threads, diagnose: MB", [run.memory / MB], most=128)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="where stopwatch.so is")
@@ -75,6 +92,8 @@ def main():
     table = Table()
     with Stopwatch(made, library) as watch:
         note = beside_crash(table, watch, options.rounds)
+    with Stopwatch(crowded_server(), library) as watch:
+        unread_sockets(table, watch)
     if crowded:
         with Stopwatch(made, library) as small, Stopwatch(crowded, library) as large:
             tenfold(table, small, large, options.rounds)
