@@ -5,6 +5,8 @@ TEST_PACKAGES := binutils busybox-static jq parallel python3-pexpect python3-pyt
 	python3-pytest-xdist trace-cmd linux-perf chromium scdoc less procps tshark
 LINT_PACKAGES := clang-format clang-tidy flake8 libcjson-dev libcmocka-dev shellcheck
 JOBS ?= $(shell nproc)
+TEST_PYTEST = NETDEV_TIMES_SO=$(abspath $(SO)) NETDEV_TIMES_BUILD=$(abspath $(BUILD)) \
+	/usr/bin/python3 -m pytest -n $(JOBS) --dist loadfile
 
 .PHONY: test lint
 
@@ -12,8 +14,8 @@ test: build-packages
 	@tests/need-packages $(TEST_PACKAGES)
 	@$(MAKE) -s -j$(JOBS) all unpack-samples
 	@$(MAKE) -s -j$(JOBS) test-unit
-	NETDEV_TIMES_SO=$(abspath $(SO)) NETDEV_TIMES_BUILD=$(abspath $(BUILD)) \
-		/usr/bin/python3 -m pytest -n $(JOBS) --dist loadfile tests/crash tests/recorder
+	@$(MAKE) -s -j$(JOBS) replay-programs $(REPLAY)/corrupt
+	$(TEST_PYTEST) tests/replay tests/crash tests/recorder
 
 lint: build-packages
 	@tests/need-packages $(LINT_PACKAGES)
@@ -25,7 +27,7 @@ LINT_SHELL := $(shell find .ci kernel packaging tests vmcores-sample -type f ! -
 	! -name '*.pyc' -exec grep -lE '^(\#!/.*/(env )?(ba)?sh|\# shellcheck shell=)' {} + 2>/dev/null)
 LINT_FLAGS = $(PROJECT_CFLAGS) $(CRASH_CFLAGS) -Itests/unit
 
-.PHONY: run-lint lint-layout lint-scripts lint-warnings $(LINT_C:%=tidy/%)
+.PHONY: run-lint lint-layout lint-scripts lint-warnings lint-calls $(LINT_C:%=tidy/%)
 
 run-lint: lint-layout lint-scripts lint-warnings $(LINT_C:%=tidy/%)
 	@echo "lint: no findings"
@@ -36,10 +38,13 @@ lint-layout:
 
 lint-scripts:
 	shellcheck $(LINT_SHELL)
-	flake8 tests
+	flake8 tests tests/replay/record
 
 lint-warnings:
 	$(MAKE) BUILD=$(BUILD)/lint SO=$(BUILD)/lint/netdev_times.so CFLAGS='-O2 -Werror' LTO= all
+
+lint-calls: lint-warnings
+	tests/check-calls $(SOURCES:%.c=$(BUILD)/lint/%.o)
 
 $(LINT_C:%=tidy/%): tidy/%:
 	clang-tidy --quiet $* -- $(LINT_FLAGS) 2>/dev/null

@@ -1,0 +1,173 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Make, store and run recordings. docs/replays.md describes them."""
+import dataclasses
+import functools
+import hashlib
+import json
+import lzma
+import os
+import re
+import struct
+import subprocess
+from pathlib import Path
+
+from rig.cache import CHECKOUT, cached, call, digest
+from support import crash
+
+STORE = Path(__file__).with_name("recordings")
+BUILD = Path(os.environ.get("NETDEV_TIMES_BUILD", CHECKOUT / "build"))
+UNPACKED = os.environ.get("NETDEV_TIMES_RECORDINGS")
+EXIT_NOT_RECORDED = 3
+PACKED_GRAIN = 64
+
+VIEWS = ("diagnose", "summary", "sockets", "state", "timeline")
+COMMANDS = (*VIEWS, *(f"{view} json" for view in VIEWS), "diagnose explain", "state all")
+
+# Each source of evidence, and the symbols without which it cannot be found.
+SOURCES = {
+    "log": "prb,log_buf",
+    "trace": "global_trace,ftrace_trace_arrays",
+    "module types": "btf_modules",
+    "sockets": "tcp_hashinfo,udp_table",
+    "tasks": "init_task",
+    "interrupts": "irq_desc_tree,sparse_irqs,irq_desc",
+    "neighbours": "arp_tbl,nd_tbl",
+    "rtnl": "rtnl_mutex",
+}
+
+# The magic number, the version and the header's length.
+BTF_HEADER = re.compile(rb"\x9f\xeb\x01\x00\x18\x00\x00\x00")
+SMALLEST_SHARED = 8192
+
+
+def name_of(case):
+    return case.replace(" ", "+")
+
+
+def is_fault(facts):
+    return "clear" not in facts.get("verdict", "clear").split("|")
+
+
+@dataclasses.dataclass(frozen=True)
+class Recording:
+    """An unpacked recording, with the facts that its guest wrote in a file beside it."""
+    path: Path
+
+    @property
+    def facts_file(self):
+        return self.path.with_name(f"{self.path.name}.facts")
+
+    @property
+    def guest_facts(self):
+        return json.loads(self.facts_file.read_text())
+
+    def try_run(self, command):
+        return subprocess.run([BUILD / "replay/replay", self.path, *command.split()],
+                              capture_output=True, text=True)
+
+    def run(self, command):
+        done = self.try_run(command)
+        assert not done.returncode, f"{self.path.name}: {command}:\n{done.stderr}{done.stdout}"
+        return done.stdout
+
+
+def commands_for(facts):
+    mutations = [f"hide={symbols} diagnose json" for symbols in SOURCES.values()]
+    return [*COMMANDS, *(mutations if is_fault(facts) else [])]
+
+
+@functools.cache
+def without_lines(vmlinux):
+    """gdb spends half of crash's start on the names of source files, which no view needs."""
+    return cached(f"kernels/without-lines-{digest(str(vmlinux), vmlinux.stat().st_mtime)}",
+                  lambda folder: call("objcopy", "--remove-section=.debug_line",
+                                      "--remove-section=.debug_loc*", "--remove-section=.rela*",
+                                      vmlinux, folder / "vmlinux")) / "vmlinux"
+
+
+def record(made, guest_facts, commands, path, grain, afterwards=()):
+    """Run the commands in crash, and keep what they read. Returns the outputs of `afterwards`."""
+    partial = Recording(path.with_name(f"{path.name}.partial"))
+    outputs = crash.run(
+        dataclasses.replace(made, vmlinux=without_lines(made.vmlinux)),
+        [*(f"record_run {grain} {command}" for command in commands), f"record_save {partial.path}",
+         *afterwards], options=["--no_kmem_cache"], extend=BUILD / "replay/recorder.so")
+    if (replayed := partial.run(commands[0])) != outputs[0]:
+        raise RuntimeError(f"crash printed\n{outputs[0]}\nand the replay\n{replayed}")
+    Recording(path).facts_file.write_text(json.dumps(guest_facts, indent=1))
+    partial.path.rename(path)
+    return outputs[len(commands) + 1:]
+
+
+def _large_btfs(data):
+    """Where each begins and ends. One that was not read whole is cut short by its entry's end."""
+    end = data.index(b"\n") + 1
+    while end < len(data):
+        start = data.index(b"\n", end) + 1
+        end = start + int(data[end:start].split()[0])
+        while match := BTF_HEADER.search(data, start, end - 16):
+            size = 24 + sum(struct.unpack_from("<II", data, match.start() + 16))
+            is_wanted = SMALLEST_SHARED <= size <= end - match.start()
+            start = match.start() + (size if is_wanted else 1)
+            if is_wanted:
+                yield match.start(), start
+
+
+def pack(recording, store=STORE):
+    """Compress it into the store. Each BTF is kept there once, for all recordings that hold it."""
+    data, rest, shared, end = recording.path.read_bytes(), b"", [], 0
+    (store / "btf").mkdir(parents=True, exist_ok=True)
+    for start, btf_end in _large_btfs(data):
+        rest += data[end:start]
+        btf, end = data[start:btf_end], btf_end
+        file = store / f"btf/{hashlib.sha256(btf).hexdigest()[:16]}.xz"
+        if not file.exists():
+            file.write_bytes(lzma.compress(btf))
+        shared.append([len(rest), file.name])
+    header = json.dumps({"facts": recording.guest_facts, "btf": shared}).encode()
+    packed = store / f"{recording.path.name}.xz"
+    packed.write_bytes(lzma.compress(header + b"\n" + rest + data[end:]))
+    return packed
+
+
+def _open_packed(file):
+    header, _, rest = lzma.decompress(file.read_bytes()).partition(b"\n")
+    return json.loads(header), rest
+
+
+@functools.cache
+def _btf(file):
+    return lzma.decompress(file.read_bytes())
+
+
+def unpack(name, folder, store=STORE):
+    assert (store / f"{name}.xz").exists(), f"{name} has no recording; run tests/replay/record"
+    header, rest = _open_packed(store / f"{name}.xz")
+    recording, start = Recording(folder / name), 0
+    with open(recording.path, "wb") as file:
+        for end, btf in header["btf"]:
+            file.write(rest[start:end] + _btf(store / "btf" / btf))
+            start = end
+        file.write(rest[start:])
+    recording.facts_file.write_text(json.dumps(header["facts"], indent=1))
+    return recording
+
+
+def of_case(case, scratch):
+    """From the store, or from the folder of `record --into` that the environment names."""
+    if UNPACKED:
+        return Recording(Path(UNPACKED, name_of(case)))
+    return unpack(name_of(case), scratch)
+
+
+def prune(names, store=STORE):
+    """Delete the recordings of other cases, and the BTF that no recording needs."""
+    needed = set()
+    for file in store.glob("*.xz"):
+        if file.stem in names:
+            needed |= {btf for _, btf in _open_packed(file)[0]["btf"]}
+        else:
+            file.unlink()
+    for file in store.glob("btf/*.xz"):
+        if file.name not in needed:
+            file.unlink()

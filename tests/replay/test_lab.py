@@ -1,0 +1,65 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Every case of the fault lab, from its recording: the verdict is what the scenario says."""
+import json
+import subprocess
+import types
+
+import pytest
+
+from rig import lab
+from support.verdict import assert_diagnosis
+
+from . import recordings
+
+BUDGET = 30_000_000
+# Between them they have every table, queue and driver that the others have, and short traces.
+CORRUPTED = ("tx-hang", "tx-hang nic=virtio", "fault-link-down form=lacp", "fault-igb-queue",
+             "fault-vmxnet3", "fault-queue-not-read form=tap", "fault-queue-not-read form=nfqueue",
+             "fault-limit limit=nf_conntrack_max", "fault-neighbour-failed", "fault-peer-silent",
+             "fault-rtnl-stuck", "fault-unregister-stuck")
+ROUNDS = 40
+
+
+def replayed(case, scratch):
+    recording = recordings.of_case(case, scratch)
+    if recordings.UNPACKED and not recording.path.exists():
+        pytest.skip(f"{recordings.UNPACKED} does not have it")
+    return recording, lab.facts_of(case, recording.guest_facts)
+
+
+@pytest.fixture(scope="module", params=lab.ALL)
+def case(request, tmp_path_factory):
+    yield replayed(request.param, scratch := tmp_path_factory.mktemp("recording"))
+    for file in scratch.iterdir():
+        file.unlink()
+
+
+def test_verdict(case):
+    recording, facts = case
+    assert_diagnosis(types.SimpleNamespace(facts=facts), json.loads(recording.run("diagnose json")),
+                     recording.run("diagnose"))
+
+
+def test_less_evidence_never_clears_a_fault(case):
+    recording, facts = case
+    if not recordings.is_fault(facts):
+        pytest.skip("the host is healthy")
+    cleared = [source for source, symbols in recordings.SOURCES.items()
+               if json.loads(recording.run(f"hide={symbols} diagnose json"))["verdict"] == "clear"]
+    assert not cleared, f"the verdict is clear without: {', '.join(cleared)}"
+
+
+@pytest.mark.parametrize("name", CORRUPTED)
+def test_overwritten_memory_does_no_harm(name, tmp_path):
+    recording, _ = replayed(name, tmp_path)
+    done = subprocess.run([recordings.BUILD / "replay/corrupt", recording.path, "1", str(ROUNDS)],
+                          capture_output=True, text=True)
+    assert not done.returncode, done.stdout[-500:] + done.stderr[-5000:]
+
+
+def test_the_store_has_just_the_labs_cases_and_keeps_to_its_budget():
+    if recordings.UNPACKED:
+        pytest.skip("other recordings are being tested")
+    assert {file.stem for file in recordings.STORE.glob("*.xz")} == \
+        set(map(recordings.name_of, lab.ALL))
+    assert sum(file.stat().st_size for file in recordings.STORE.rglob("*.xz")) < BUDGET
