@@ -178,6 +178,19 @@ inspect_input() {
 		add rule ip lab in queue num 0"
 }
 
+# The far host goes without a word, so that the dump lacks its sockets as a customer's does.
+# Only for a host that hears nothing from it any more.
+forget_far_host() {
+	far_pids=$(ip netns pids far)
+	echo "$far_pids" | xargs kill -STOP
+	ip -n peer route add blackhole "$FAR"
+	ip -n far link set far0 down
+	in_far ss -tK >/dev/null
+	echo "$far_pids" | xargs kill -KILL
+	ip netns del far
+	wait_until sh -c '! /bin/ip -n peer link show uplink'
+}
+
 # The host's own account of itself.
 keep_state() {
 	keep ss ss -tuanpiome

@@ -86,6 +86,7 @@ FIELD_FAULTS = (
     "fault-inspector-stopped",
     "fault-inspector-stopped form=filling",
     "fault-reader-deadlocked",
+    "fault-reader-deadlocked lags=7",
     "fault-time-wait-ports",
     "fault-receiver-dead",
     "fault-frames-unpolled",

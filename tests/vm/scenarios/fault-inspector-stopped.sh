@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
 # All of a server's input goes through an NFQUEUE of the default sizes, whose reader is stopped.
-# form=full: a stream of log messages fills the reader's socket. form=filling: it is not full yet.
-# With fault=0 the reader goes on.
+# form=full: a stream of log messages fills the reader's socket, and the dump lacks the far host.
+# form=filling: the socket is not full yet. With fault=0 the reader goes on.
 #: form=full
 #: fault=1
 #: tracing=0
@@ -33,7 +33,10 @@ read -r _ _ waiting _ _ _ user_dropped _ </results/nfqueue
 check [ "$waiting" -gt 0 ]
 check [ "$waiting" -lt 1024 ]
 case $FORM in
-full) check [ "$user_dropped" -gt 0 ] ;;
+full)
+	check [ "$user_dropped" -gt 0 ]
+	forget_far_host
+	;;
 filling) check [ "$user_dropped" = 0 ] ;;
 esac
 conclude unanswered

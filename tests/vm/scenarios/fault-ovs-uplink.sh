@@ -14,11 +14,13 @@
 #? ongoing=1
 routed_up
 modprobe -a crc32c_generic openvswitch
-ovs-dpctl add-dp br-ex
-ovs-dpctl add-if br-ex eth0
-for port in 0 1; do
+# As under ovs-vswitchd, eth0's master is the datapath's own port, and br-ex is only another port.
+ovs-dpctl add-dp ovs-system
+ovs-dpctl add-if ovs-system br-ex,type=internal
+ovs-dpctl add-if ovs-system eth0
+for port in 1 2; do
 	for protocol in 'eth_type(0x800),ipv4()' 'eth_type(0x806),arp()'; do
-		ovs-dpctl add-flow br-ex "in_port($port),eth(),$protocol" $((1 - port))
+		ovs-dpctl add-flow ovs-system "in_port($port),eth(),$protocol" $((3 - port))
 	done
 done
 configure br-ex
