@@ -36,7 +36,7 @@ def test_what_was_not_recorded_is_an_error(recorded):
 def test_a_hidden_source_is_gone(recorded):
     def sources(hidden):
         document = json.loads(recorded[0].run(f"hide={hidden} diagnose json"))
-        return {fact["source"] for finding in document["findings"] for fact in finding["evidence"]}
+        return {fact.split(":")[0] for fact in document["findings"][0]["evidence"]}
 
     for source in ("log", "trace"):
         assert source in sources("") and source not in sources(recordings.SOURCES[source])
