@@ -7,14 +7,15 @@
 
 #include <cjson/cJSON.h>
 #include <error.h>
+#include <execinfo.h>
 #include <stdio.h>
 
-#define PLACES_PER_ROUND 6
+#define PLACES_PER_ROUND 16
 /* As a multiple of the reads of the whole dump, and on top of that. */
 #define MAX_READS_FACTOR 10
 #define MAX_EXTRA_READS 2000000
-/* Larger reads are of BTF, trace pages and the like. */
-#define LARGEST_MEMBER 64
+/* Deep enough to get from the ops, through target/, to the reader that asked. */
+#define CALLER_DEPTH 8
 
 static const char *const words[] = {
 	"diagnose", "summary", "sockets", "state", "timeline", "json"
@@ -28,13 +29,13 @@ struct range {
 	size_t size;
 };
 
-/* What the views read of the whole dump: members by their page, and all larger pieces. */
+/* What the views read of the whole dump, by the id of the call stack that read it. */
 struct ranges {
 	VEC(struct range) all;
 };
-static VEC(struct ranges *) groups;
-static struct ranges pieces;
-static struct map groups_by_page, seen;
+static VEC(struct ranges) by_caller;
+static struct intern_table callers;
+static struct map seen;
 
 static void count_read(uint64_t address, size_t size)
 {
@@ -46,17 +47,17 @@ static void count_read(uint64_t address, size_t size)
 static void note_read(uint64_t address, size_t size)
 {
 	struct scope *scope = &recording.scope;
-	uint64_t page = address / RECORDED_PAGE;
-	struct ranges *group = size > LARGEST_MEMBER ? &pieces : map_get(&groups_by_page, page);
+	void *stack[CALLER_DEPTH] = { 0 };
 
 	count_read(address, size);
 	if (!map_mark(scope, &seen, address))
 		return;
-	if (!group) {
-		group = *vec_push(scope, &groups) = scope_new(scope, struct ranges);
-		map_put(scope, &groups_by_page, page, group);
-	}
-	*vec_push(scope, &group->all) = (struct range){ address, size };
+	backtrace(stack, CALLER_DEPTH);
+
+	size_t caller = intern(scope, &callers, stack, sizeof(stack)) - 1;
+	struct ranges *ranges = vec_reach(scope, &by_caller, caller);
+
+	*vec_push(scope, &ranges->all) = (struct range){ address, size };
 }
 
 static uint64_t random_below(uint64_t *state, uint64_t limit)
@@ -65,11 +66,10 @@ static uint64_t random_below(uint64_t *state, uint64_t limit)
 	return (*state >> 24) % limit;
 }
 
-/* By page first, or the thousands of log records and hash buckets would get nearly every hit. */
+/* By caller first, or the thousands of log records and hash buckets would get every hit. */
 static struct range random_place(uint64_t *state)
 {
-	const struct ranges *group =
-		random_below(state, 8) ? groups.items[random_below(state, groups.count)] : &pieces;
+	const struct ranges *group = &by_caller.items[random_below(state, by_caller.count)];
 	struct range range = group->all.items[random_below(state, group->all.count)];
 
 	if (range.size > 8)
@@ -100,14 +100,19 @@ static void overwrite(uint64_t *state, struct range place, struct recorded_page 
 	uint64_t other = value_at(random_place(state));
 	uint64_t flipped = value_at(place) ^ UINT64_C(1) << random_below(state, 8 * place.size);
 	const uint64_t values[] = { 0, UINT64_MAX, place.address, other, flipped };
-	uint64_t choice = random_below(state, COUNT_OF(values) + 2);
 
-	if (choice < COUNT_OF(values))
-		memcpy(page->bytes + place.address % RECORDED_PAGE, &values[choice], place.size);
-	else if (choice == COUNT_OF(values))
+	/* The loss of a page hides much else, so it is rare. */
+	switch (random_below(state, 40)) {
+	case 0:
 		memset(page->bytes, 0, sizeof(page->bytes));
-	else
+		break;
+	case 1:
 		memset(page->present, false, sizeof(page->present));
+		break;
+	default:
+		memcpy(page->bytes + place.address % RECORDED_PAGE,
+		       &values[random_below(state, COUNT_OF(values))], place.size);
+	}
 }
 
 /* `learned` is NULL to read the types again, which takes most of a round's time. */

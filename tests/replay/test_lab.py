@@ -12,12 +12,12 @@ from support.verdict import assert_diagnosis
 from . import recordings
 
 BUDGET = 30_000_000
-# Between them they have every table, queue and driver that the others have, and short traces.
+# They differ in their tables, queues and drivers, and have short traces.
 CORRUPTED = ("tx-hang", "tx-hang nic=virtio", "fault-link-down form=lacp", "fault-igb-queue",
              "fault-vmxnet3", "fault-queue-not-read form=tap", "fault-queue-not-read form=nfqueue",
              "fault-limit limit=nf_conntrack_max", "fault-neighbour-failed", "fault-peer-silent",
              "fault-rtnl-stuck", "fault-unregister-stuck")
-ROUNDS = 40
+ROUNDS = 60
 
 
 def replayed(case, scratch):
