@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from rig import dump, lab
+from rig import dump
 from support import crash
 
 
@@ -57,5 +57,6 @@ def test_sends_that_fail_here_do_not_blame_the_peer(made):
 
 
 def test_a_silent_vector_is_named():
-    text, = crash.run(lab.dump_of("fault-device nic=e1000e form=dead"), ["netdev_times diagnose"])
-    assert re.search(r"no interrupt on irq \d+ \(eth0-tx-0\)", " ".join(text.split())), text
+    silent = dump("tx-vector-silent")
+    text, = crash.run(silent, ["netdev_times diagnose"])
+    assert f"no interrupt on irq {silent.facts['tx_irq']} (eth0-tx-0)" in " ".join(text.split())
