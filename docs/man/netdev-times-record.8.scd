@@ -10,7 +10,7 @@ netdev-times-record - keep a network hang in memory for a crash dump
 
 *netdev-times-record* *start* [_OPTION_]...
 
-*netdev-times-record* *status* | *freeze* | *stop*
+*netdev-times-record* *status* | *freeze* | *stop* [*--discard*]
 
 # DESCRIPTION
 
@@ -21,19 +21,25 @@ from a crash dump. Other tracing is left alone. It must run as root.
 # COMMANDS
 
 *start*
-	Record until a transmit timeout freezes the buffer. Prints the memory used,
-	what will and will not freeze it for each NIC, and how long the buffer lasts
-	at the present load. A second start changes nothing, and a failed one leaves
-	nothing behind.
+	Record until a transmit timeout or a stall freezes the buffer. Prints the
+	memory used, what will and will not freeze it for each NIC, and how long the
+	buffer lasts at the present load. A failed start leaves nothing behind. A
+	second start keeps the buffer, frozen or not, and replaces a watcher that
+	has ended.
 
 *status*
-	Say whether it is recording or frozen, and how many seconds it holds.
+	Say whether it is recording, frozen or impaired, and how many seconds it
+	holds. Impaired means that a hang could be missed, for the reason given.
 
 *freeze*
 	Keep what the buffer holds now. This never panics.
 
 *stop*
-	Discard the buffer, frozen or not, and undo all that *start* did.
+	Undo all that *start* did. A frozen buffer is kept, unless *--discard* is
+	given.
+
+*start* and *stop* refuse to change tracing while a real-time task that never
+sleeps would make them wait for ever.
 
 # OPTIONS
 
@@ -41,12 +47,14 @@ A _TIME_ is written 30s or 2min, and a _SIZE_ 256M or 1.5G.
 
 *--dev* _NAME_[,_NAME_]
 	Record only these devices, the devices below them and their interrupts.
-	Globs work. A packet that goes on to an unrecorded device looks consumed,
-	and one whose end was not traced can be given the end of a packet there.
+	Globs work. They are followed through renames, driver reloads and changes
+	of a bond or bridge. A packet that goes on to an unrecorded device looks
+	consumed, and one whose end was not traced can be given the end of a packet
+	there.
 
 *--seconds* _TIME_
-	Size the buffer to hold this long at twice the load measured at the start.
-	The default is 30s, within 5% of memory.
+	Size the buffer to hold this long at twice the measured load, and let it
+	grow with the load. The default is 30s, within 5% of memory.
 
 *--size* _SIZE_
 	The size for all CPUs together. More than a quarter of all memory, or half
@@ -58,13 +66,16 @@ A _TIME_ is written 30s or 2min, and a _SIZE_ 256M or 1.5G.
 	with *--skb-offsets*.
 
 *--watch*
-	Also freeze when a transmit queue holds packets and completes none for 3s.
-	If the driver has no byte queue limits, only a stall of the whole device is
-	seen, best with *tc*(8) installed. Changed device counters are marked in the
-	buffer once a second.
+	Freeze when a transmit queue or its qdisc holds packets and moves none for
+	3s. This is the default, and works best with *tc*(8) installed. Changed
+	device counters are marked in the buffer once a second.
 
 *--stall* _TIME_
 	Like *--watch*, with a longer time.
+
+*--no-watch*
+	Do not freeze on such a stall. The watcher still runs, to tell a device's
+	timeout from that of a namesake in another network namespace.
 
 *--rx-silence* _TIME_
 	Also freeze when a device named in *--dev* stops receiving for this long.
@@ -83,13 +94,21 @@ A _TIME_ is written 30s or 2min, and a _SIZE_ 256M or 1.5G.
 	arg1=di,arg2=si,rx_indirect=0. The command *netdev_times arm addresses*
 	prints a script that has them all.
 
+*--config* _FILE_
+	Read more options from this file: its last OPTIONS="..." line that is not
+	empty, and any lines of bare options. A line that cannot be used is named.
+	With a - before its name, the file may be missing.
+
+*--discard*
+	With *stop*: discard the buffer even if it is frozen.
+
 *--help*
 	Show a summary.
 
 # EXIT STATUS
 
 0 on success and 2 on an error. *status* exits with 0 while recording, 1 when
-frozen and 3 when not started.
+frozen, 2 when impaired and 3 when not started.
 
 # FILES
 
@@ -102,7 +121,7 @@ _/run/netdev-times-record_
 # EXAMPLE
 
 ```
-netdev-times-record start --dev eth0 --seconds 60 --watch
+netdev-times-record start --dev eth0 --seconds 60
 ```
 
 # SEE ALSO

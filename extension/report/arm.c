@@ -96,8 +96,8 @@ void view_arm(struct request *request)
 	out_text(script,
 		 "#!/bin/sh\n"
 		 "# Written by netdev_times " VERSION " for one kernel release. Run it as root:\n"
-		 "#   sh THIS_FILE [--watch] [--panic] ...    start recording\n"
-		 "#   sh THIS_FILE status | freeze | stop\n"
+		 "#   sh THIS_FILE [--panic] ...    start recording\n"
+		 "#   sh THIS_FILE status | freeze | stop [--discard]\n"
 		 "case '\n"
 		 "' in ?) ;; *) printf '%s\\n' \"This copy has CRLF line ends. Mend it: "
 		 "tr -d '\\\\r' <COPY >MENDED\" >&2; exit 2 ;; esac #\n"

@@ -47,7 +47,7 @@ def test_private_prefix_flags_and_uninstall(clone, tmp_path):
         "share/man/man1/netdev-times.1", "share/man/man7/netdev_times.7",
         "share/man/man8/netdev-times-record.8"}
     unit = (prefix / "lib/systemd/system/netdev-times-record.service").read_text()
-    assert f"ExecStart={prefix}/sbin/" in unit and f"EnvironmentFile=-{prefix}/etc/" in unit
+    assert f"ExecStart={prefix}/sbin/" in unit and f"--config=-{prefix}/etc/" in unit
     sample = crash.sample("healthy")
     assert call(prefix / "bin/netdev-times", sample.vmlinux, sample.vmcore,
                 "diagnose").startswith("VERDICT  clear")

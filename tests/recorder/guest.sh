@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
-# Guest library for the recorder-* scenarios. recorder_guest.py puts the recorder at /recorder.
+# Guest library for the recorder-* scenarios. guests.py puts the recorder at /recorder.
 
 INSTANCE=$TRACEFS/instances/netdev_times
 
@@ -33,4 +33,24 @@ flood() {
 await_panic() {
 	sleep 40
 	check false "the recorder did not panic"
+}
+
+# until_status STATUS: wait for `status` to exit with that.
+until_status() {
+	wait_until status_is "$1"
+}
+
+status_is() {
+	status_got=0
+	recorder status || status_got=$?
+	[ "$status_got" = "$1" ]
+}
+
+watcher_pid() {
+	cut -d' ' -f1 /run/netdev-times-record/watcher
+}
+
+# traced TEXT: how many of the buffer's lines have it.
+traced() {
+	grep -c "$1" "$INSTANCE/trace" || true
 }

@@ -6,6 +6,7 @@ time passes only when a test says so, and only while the watcher sleeps.
 """
 import os
 import select
+import shutil
 import signal
 import subprocess
 import time
@@ -13,6 +14,7 @@ from pathlib import Path
 
 from .guests import RECORDER
 from .nics import Nic
+from .threads import Thread
 from .tracefs import PERSONALITIES, Tracefs
 
 NETNS_FILE = "proc/self/ns/net"
@@ -29,15 +31,19 @@ put() { [ -e "$1" ] && ask_mock put "$1" "$2"; }
 mkdir() { case $1 in -p) command mkdir "$@" ;; *) ask_mock mkdir "$1" ;; esac; }
 rmdir() { ask_mock rmdir "$1"; }
 mount() { return 1; }
-sleep() { [ -e "$ROOT/tools/rtnl-held" ] || wait; ask_mock sleep "$1"; }
+sleep() { [ -e "$ROOT/tools/rtnl-held" ] || wait; ask_mock sleep "$1" "${own_pid-}"; }
 """
 
 TOOL = """#!/bin/sh
 case $1 in -V | --version) echo "{version}"; exit ;; esac
-for device; do :; done
-echo "$device" >>"{root}/tools/calls"
+echo "{name} $*" >>"{root}/tools/calls"
 while [ -e "{root}/tools/rtnl-held" ]; do sleep 0.05; done
-exec cat "{root}/tools/{name}.$device"
+case $* in
+"-s qdisc show") exec cat "{root}"/tools/tc.* ;;
+"-s qdisc show dev "*) exec sed 's/ dev [^ ]*//' "{root}/tools/tc.$5" ;;
+"-S "*) exec cat "{root}/tools/ethtool.$2" ;;
+esac
+exit 1
 """
 
 
@@ -53,6 +59,7 @@ class Machine:
         self.root, self.shell, self.files = root, shell, {}
         self.tenths, self.loads, self.nics, self.pods = 1000, [0] * cpus, {}, 0
         self.watcher, self.wakes_at, self.pipes = None, None, {}
+        self.last_ifindex, self.threads, self.sleeper = 0, [], None
         # Called with each line that the recorder logs.
         self.on_log = lambda line: None
         self.instance = root / "sys/kernel/tracing/instances/netdev_times"
@@ -62,7 +69,9 @@ class Machine:
         self.write("proc/stat", "cpu  0\n" + "".join(f"cpu{cpu} 0\n" for cpu in range(cpus)))
         self.write("proc/meminfo", f"MemTotal: {memory_mb << 10} kB\n"
                                    f"MemAvailable: {(available_mb or memory_mb) << 10} kB\n")
-        for name in ("proc/sysrq-trigger", "dev/kmsg", NETNS_FILE):
+        self.write("proc/sys/kernel/sched_rt_period_us", "1000000\n")
+        self.write("proc/sys/kernel/sched_rt_runtime_us", "950000\n")
+        for name in ("proc/sysrq-trigger", "dev/kmsg", "tools/calls", NETNS_FILE):
             self.write(name)
         self.netns = (root / NETNS_FILE).stat().st_ino
         (root / "pipes").mkdir()
@@ -90,14 +99,52 @@ class Machine:
         self.files = {name: text for name, text in self.files.items()
                       if not name.startswith(f"{folder}/")}
 
+    def remove(self, folder):
+        self.forget(folder)
+        self.forget(self.root / folder)
+        shutil.rmtree(self.root / folder)
+
     def add_device(self, name, irq=None, vectors=(), lowers=(), **traits):
-        nic = self.nics[name] = Nic(self, name, len(self.nics) + 1, **traits)
+        self.last_ifindex += 1
+        nic = self.nics[name] = Nic(self, name, self.last_ifindex, **traits)
         if irq is not None:
             self.write(f"sys/class/net/{name}/device/irq", f"{irq}\n")
+            self.write(f"sys/bus/pci/devices/{nic.ifindex}/net/{name}")
         for path in [*(f"device/msi_irqs/{vector}" for vector in vectors),
                      *(f"lower_{lower}" for lower in lowers)]:
             self.write(f"sys/class/net/{name}/{path}")
         return nic
+
+    def remove_device(self, name):
+        del self.nics[name]
+        self.remove(f"sys/class/net/{name}")
+
+    def rename(self, old, new):
+        self.nics[new] = self.nics.pop(old)
+        self.nics[new].name = new
+        self.forget(f"sys/class/net/{old}")
+        (self.root / "sys/class/net" / old).rename(self.root / "sys/class/net" / new)
+
+    def add_foreign_nic(self, name, process=True):
+        """A NIC in another namespace, of which sysfs shows only an empty folder."""
+        (self.root / "sys/bus/pci/devices/foreign/net").mkdir(parents=True, exist_ok=True)
+        if process:
+            self.add_pod(name)
+        else:
+            self.write("run/netns/empty")
+
+    def add_thread(self, **traits):
+        self.threads.append(Thread(self, 5000 + len(self.threads), **traits))
+        return self.threads[-1]
+
+    @property
+    def is_hogged(self):
+        """Whether whatever waits for every CPU would wait for ever."""
+        return any(thread.shuts_others_out for thread in self.threads)
+
+    def calls(self, tool):
+        return [line for line in (self.root / "tools/calls").read_text().splitlines()
+                if line.startswith(f"{tool} ")]
 
     def add_pod(self, device):
         """A process in another namespace, whose veth has this name and never stops sending."""
@@ -115,7 +162,10 @@ class Machine:
     def load_kdump(self):
         self.write("sys/kernel/kexec_crash_loaded", "1\n")
 
-    def time_out(self, device="eth0"):
+    def time_out(self, device="eth0", queue=0, foreign=False):
+        """dev_watchdog() counts the timeout, and then traces it."""
+        if not foreign:
+            self.nics[device].queues[queue].timeouts += 1
         self.tracefs.fire("net/net_dev_xmit_timeout", name=device)
 
     @property
@@ -136,7 +186,7 @@ class Machine:
         if is_alive(self.watcher):
             os.kill(self.watcher, signal.SIGKILL)
         self._serve_until(lambda: not is_alive(self.watcher))
-        self.watcher = None
+        self.watcher = self.wakes_at = None
 
     def run(self, *arguments):
         body, last_line = RECORDER.read_text().rstrip().rsplit("\n", 1)
@@ -150,7 +200,10 @@ class Machine:
         self._serve_until(lambda: self.command.poll() is not None)
         state = self.root / "run/netdev-times-record/watcher"
         if state.exists() and state.read_text():
-            self.watcher = int(state.read_text().split()[0])
+            watcher = int(state.read_text().split()[0])
+            if watcher != self.watcher and watcher != self.sleeper:
+                self.wakes_at = None
+            self.watcher = watcher
         if self.watcher:
             self._let_watcher_run()
         return subprocess.CompletedProcess(arguments, self.command.returncode,
@@ -165,7 +218,7 @@ class Machine:
         """The one-line message of a command that must fail and leave nothing behind."""
         done = self.run(*arguments)
         assert (done.returncode, done.stdout) == (2, "")
-        assert not self.instance.exists() and not list(self.root.glob("run/*"))
+        assert not self.instance.exists() and not list(self.root.glob("run/netdev*"))
         line, = done.stderr.splitlines()
         return line
 
@@ -183,10 +236,11 @@ class Machine:
 
     @property
     def status(self):
-        """"Recording", or what `status` says froze the buffer."""
+        """"Recording", "Impaired: ...", or what `status` says froze the buffer."""
         done = self.run("status")
         line = done.stdout.split(".")[0]
-        assert done.returncode == line.startswith("Frozen: "), done
+        statuses = {"Recording": 0, "Frozen": 1, "Impaired": 2}
+        assert done.returncode == statuses.get(line.split(":")[0]), done
         return line.removeprefix("Frozen: ")
 
     @property
@@ -195,14 +249,21 @@ class Machine:
 
     def _step(self):
         self.tenths += 1
-        for nic in self.nics.values():
-            nic.step()
+        for part in (*self.nics.values(), *self.threads):
+            part.step()
         if self.pods:
             self.tracefs.fire("net/net_dev_start_xmit", name=self.pod_device, queue_mapping=0)
 
     def _show(self):
         self.write("proc/uptime", f"{self.now:.2f} 0\n")
-        for part in (self.tracefs, *self.nics.values()):
+        offered = sum(nic.offered for nic in self.nics.values())
+        self.write("proc/net/snmp", "Ip: Forwarding DefaultTTL InReceives InHdrErrors InAddrErrors "
+                   "ForwDatagrams InUnknownProtos InDiscards InDelivers OutRequests OutDiscards\n"
+                   f"Ip: 2 64 0 0 0 0 0 0 0 {offered} 0\n")
+        self.write("proc/net/dev", "Inter-|\n face |\n" + "".join(
+            f"{name:>6}: 0 {nic.shown['rx_packets']} 0 0 0 0 0 0 0 {nic.shown['tx_packets']} 0 0\n"
+            for name, nic in self.nics.items()))
+        for part in (self.tracefs, *self.nics.values(), *self.threads):
             part.show()
 
     def _pipe(self, name):
@@ -228,7 +289,9 @@ class Machine:
                     self._serve(int(pid), call, argument, text)
 
     def _serve(self, pid, call, argument, text):
-        if call == "sleep" and pid != self.command.pid:
+        # Only the watcher knows its own pid.
+        if call == "sleep" and text:
+            self.sleeper = pid
             self.wakes_at = self.tenths + round(float(argument) * 10)
             return
         success = True

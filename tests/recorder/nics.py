@@ -16,8 +16,14 @@ class Queue:
     # Packets that a live queue has not yet completed at any look.
     keeps: int = 0
     dead: bool = False
+    # The qdisc is not run, so the driver gets nothing.
+    forgotten: bool = False
+    # Its own qdisc is a shaper that lets nothing through for now.
+    shaper: str = ""
     held: int = 0
     backlog: int = 0
+    dequeued: int = 0
+    timeouts: int = 0
 
 
 class Nic:
@@ -25,7 +31,9 @@ class Nic:
         self.machine, self.name, self.ifindex = machine, name, ifindex
         self.queues = [Queue() for _ in range(queues)]
         self.bql, self.up, self.link = bql, up, up
-        self.qdisc, self.shaper_is_shut, self.dequeued = "pfifo_fast", False, 0
+        self.qdisc, self.offered = "pfifo_fast", 0
+        # The handle of the mq at the root, or None if one qdisc serves all queues.
+        self.mq = 0 if queues > 1 else None
         self.counters = Counter(tx_packets=5)
         # Some drivers fetch their counters from the device only now and then.
         self.steps_between_updates, self.steps, self.shown = 1, 0, Counter(self.counters)
@@ -35,12 +43,13 @@ class Nic:
         fire = self.machine.tracefs.fire
         for number, queue in enumerate(self.queues):
             queue.backlog += queue.load
-            while queue.backlog and queue.held < RING and not self.shaper_is_shut:
+            self.offered += queue.load
+            while queue.backlog and queue.held < RING and not (queue.shaper or queue.forgotten):
                 queue.backlog, queue.held = queue.backlog - 1, queue.held + 1
                 if self.qdisc != "noqueue":
-                    self.dequeued += 1
+                    queue.dequeued += 1
                     fire("qdisc/qdisc_dequeue", ifindex=self.ifindex, packets=1,
-                         parent=number + 1 if len(self.queues) > 1 else 0xffffffff)
+                         parent=0xffffffff if self.mq is None else self.mq << 16 | number + 1)
                 fire("net/net_dev_queue", name=self.name)
                 fire("net/net_dev_start_xmit", name=self.name, queue_mapping=number)
             if not queue.dead:
@@ -58,6 +67,7 @@ class Nic:
                  "carrier_changes": self.counters["carrier_changes"],
                  **{f"statistics/{name}": self.shown[name] for name in STATISTICS}}
         for number, queue in enumerate(self.queues):
+            files[f"queues/tx-{number}/tx_timeout"] = queue.timeouts
             folder = f"queues/tx-{number}/byte_queue_limits"
             files[f"{folder}/inflight"] = queue.held * FRAME * self.bql
             files[f"{folder}/limit"] = RING * FRAME * self.bql
@@ -68,14 +78,22 @@ class Nic:
             f"     {name}: {value}\n" for name, value in self.ethtool.items()))
 
     def _tc(self):
-        def qdisc(heading, sent, backlog):
-            return (f"qdisc {heading} \n Sent {sent * FRAME} bytes {sent} pkt (dropped 0, "
-                    "overlimits 0 requeues 0) \n"
+        def qdisc(kind, handle, place, queues):
+            sent = sum(queue.dequeued for queue in queues)
+            backlog = sum(queue.backlog for queue in queues)
+            text = (f"qdisc {kind} {handle:x}: dev {self.name} {place} \n"
+                    f" Sent {sent * FRAME} bytes {sent} pkt (dropped 0, overlimits 0 requeues 0) \n"
                     f" backlog {backlog * FRAME}b {backlog}p requeues 0\n")
+            if kind == "fq":
+                paced = int(bool(backlog and queues[0].shaper))
+                text += f"  flows {2 + bool(backlog)} (inactive 2 throttled {paced})\n"
+            if kind == "htb":
+                text += qdisc("pfifo", handle + 0x100, f"parent {handle:x}:1", queues)
+            return text
 
-        backlog = sum(queue.backlog for queue in self.queues)
-        if len(self.queues) == 1 or self.qdisc == "noqueue":
-            return qdisc(f"{self.qdisc} 0: root refcnt 2", self.dequeued, backlog)
-        return qdisc("mq 0: root", self.dequeued, backlog) + "".join(
-            qdisc(f"{self.qdisc} 0: parent :{number + 1:x}", self.dequeued // len(self.queues),
-                  queue.backlog) for number, queue in enumerate(self.queues))
+        if self.mq is None or self.qdisc == "noqueue":
+            return qdisc(self.queues[0].shaper or self.qdisc, 0x8001, "root refcnt 2", self.queues)
+        return qdisc("mq", self.mq, "root", self.queues) + "".join(
+            qdisc(queue.shaper or self.qdisc, 0x8001 + number if self.mq or queue.shaper else 0,
+                  f"parent {self.mq:x}:{number + 1:x}".replace(" 0:", " :"), [queue])
+            for number, queue in enumerate(self.queues))

@@ -34,15 +34,14 @@ def test_timeout_freezes_our_buffer_and_no_other(build, kernel, top_is_on):
     machine = build(kernel)
     machine.tracefs.top.on = top_is_on
     machine.nics["eth0"].queues[0].load = 1
-    assert "freezes on a transmit timeout\n" in machine.start().stdout
-    assert bool(machine.watcher) == (kernel == "rhel8")
+    assert "freezes on a transmit timeout\n" in machine.start("--no-watch").stdout
     machine.wait(1.5)
     machine.time_out()
     machine.wait(3)
     events = [event for _, event, _ in machine.buffer.records if event != "print"]
     assert "net_dev_queue" in events and events[-1] == "net_dev_xmit_timeout"
     assert (machine.status, machine.buffer.on) == ("transmit timeout", False)
-    machine.run("stop")
+    machine.run("stop", "--discard")
     assert not machine.tracefs.top_was_switched
 
 
@@ -121,7 +120,7 @@ def test_timeout_after_a_freeze_by_hand_does_not_panic(build, kernel):
 def test_killed_watcher_leaves_a_freeze_and_no_panic(build, kernel):
     machine = armed(build, kernel)
     machine.kill_watcher()
-    assert "watcher has ended" in machine.run("status").stderr
+    assert machine.status.startswith("Impaired: the watcher has ended")
     machine.time_out()
     assert machine.status == "transmit timeout"
     machine.run("freeze")
@@ -158,7 +157,7 @@ def test_no_panic_once_kdump_is_unloaded(build):
 def test_no_panic_is_promised_where_nothing_freezes(build):
     machine = build("rhel7")
     machine.load_kdump()
-    text = machine.start("--panic").stdout
+    text = machine.start("--panic", "--no-watch").stdout
     assert "PANICS" not in text and "eth0       will not freeze on a timeout, a silent" in text
 
 

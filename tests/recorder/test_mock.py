@@ -67,6 +67,10 @@ def test_seconds_follow_the_busiest_cpu(machine, time):
     (["start", "--skb-offsets", f"{OFFSETS},arg2=si,arg2=di"], "one register's name for arg2"),
     (["start", "--skb-offsets", f"{OFFSETS},rx_indirect=yes"], "rx_indirect=0 or 1"),
     (["start", "--light", "--skb-offsets", OFFSETS], "--light records no packets"),
+    (["start", "--no-watch", "--stall", "5"], "--no-watch contradicts"),
+    (["start", "--discard"], "only stop takes --discard"),
+    (["stop", "--discard=no"], "'--discard=no' is not understood"),
+    (["start", "--config", "/nowhere/x.conf"], "cannot read the file '/nowhere/x.conf'"),
     (["status", "--light"], "status takes no options")])
 def test_bad_input_is_named(machine, words, cause):
     assert cause in machine.refusal(*words)
@@ -125,7 +129,7 @@ def test_kernel_without_tracefs(machine):
 
 def test_old_kernel_records_what_it_has(build):
     machine = build("rhel7")
-    done = machine.start()
+    done = machine.start("--no-watch")
     assert "lacks these tracepoints: net_dev_start_xmit net_dev_xmit_timeout\n" in done.stderr
     assert "freezes on the freeze command only" in done.stdout
     assert "net/net_dev_queue" in machine.buffer.enabled
@@ -151,13 +155,6 @@ def test_copy_with_crlf_names_the_cure(machine):
     assert done.returncode == 2 and "CRLF line ends" in line
     subprocess.run(line.partition("Mend it: ")[2], shell=True, cwd=machine.root, check=True)
     assert mended.read_bytes() == RECORDER.read_bytes()
-
-
-def test_example_in_the_settings_can_be_uncommented():
-    settings = RECORDER.with_suffix(".conf").read_text()
-    for text, options in ((settings, ""), (re.sub(r"(?m)^# *(?=OPTIONS=)", "", settings),
-                                           "--dev eth0 --size 256M --watch")):
-        assert re.findall(r'(?m)^OPTIONS="(.*)"$', text)[-1] == options
 
 
 def test_light_records_no_packets(machine):

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """A tracefs whose writes act as kernel/trace/ has them act, in three generations of kernels."""
 import re
-import shutil
 from dataclasses import dataclass, field
 
 EVENTS = ["irq/irq_handler_entry", "irq/irq_handler_exit", "irq/softirq_raise", "irq/softirq_entry",
@@ -22,10 +21,12 @@ class Personality:
     shared_settings: bool = False
     modern_probes: bool = True
     pick_tx: str = "netdev_core_pick_tx"
+    # Without the option pause-on-trace, a reader always pauses the buffer.
+    can_read_without_pause: bool = False
 
 
 PERSONALITIES = {
-    "6.1": Personality(),
+    "6.1": Personality(can_read_without_pause=True),
     "rhel8": Personality(local_traceoff=False, modern_probes=False),
     "rhel7": Personality(
         lacks=("net/net_dev_start_xmit", "net/net_dev_xmit_timeout", "qdisc/qdisc_dequeue"),
@@ -34,7 +35,8 @@ PERSONALITIES = {
 
 
 def matches(condition, fields):
-    return not condition or eval(condition.replace("&&", "and").replace("||", "or"), {}, fields)
+    python = (condition or "True").replace("&&", "and").replace("||", "or").replace("!(", "not (")
+    return eval(python, {}, fields)
 
 
 @dataclass
@@ -73,13 +75,20 @@ class Tracefs:
         self.machine, self.kind = machine, personality
         self.folder = machine.root / "sys/kernel/tracing"
         self.events = [event for event in EVENTS if event not in personality.lacks]
-        self.top = Buffer(dict(OPTIONS), {})
+        self.top = Buffer(dict(OPTIONS), {}, size_kb=7)
+        if personality.can_read_without_pause:
+            self.top.options["pause-on-trace"] = False
+        # The top buffer keeps its boot minimum until any instance is used.
+        self.expanded = False
         self.buffers = {self.folder: self.top}
         self.probes, self.refused = {}, set()
         self.discarded_bytes = 0
         self.top_was_switched = False
         (self.folder / "instances").mkdir(parents=True)
         self.show()
+
+    def _wait_for_every_cpu(self):
+        assert not self.machine.is_hogged, "the recorder blocks behind a poller"
 
     def mkdir(self, path):
         if path in self.buffers:
@@ -92,14 +101,16 @@ class Tracefs:
         return True
 
     def rmdir(self, path):
+        self._wait_for_every_cpu()
         del self.buffers[path]
-        self.machine.forget(path)
-        shutil.rmtree(path)
+        self.machine.remove(path)
         return True
 
     def write(self, path, text):
         folder = max((folder for folder in self.buffers if folder in path.parents), key=str)
         buffer, event = self.buffers[folder], "/".join(path.relative_to(folder).parts[1:-1])
+        if path.name not in ("tracing_on", "trace_marker", "enable"):
+            self._wait_for_every_cpu()
         done = path.name not in self.refused and getattr(self, f"_write_{path.name}")(
             buffer, event, text) is not False
         self.show()
@@ -118,17 +129,19 @@ class Tracefs:
         buffer.clock, buffer.records = text, []
 
     def _write_buffer_size_kb(self, buffer, _, text):
-        buffer.size_kb = int(text)
+        buffer.size_kb, self.expanded = int(text), True
 
     def _write_trace_options(self, buffer, _, text):
         name, value = text.removeprefix("no"), not text.startswith("no")
-        if name not in OPTIONS:
+        if name not in buffer.options:
             return False
         if name == "overwrite" and buffer.options[name] != value:
             buffer.overwrites = value
         buffer.options[name] = value
 
     def _write_enable(self, buffer, event, text):
+        if not self.expanded:
+            self.top.size_kb, self.expanded = 1410, True
         events = {event} if event else set(self.events)
         buffer.enabled = buffer.enabled | events if text == "1" else buffer.enabled - events
 
@@ -155,6 +168,8 @@ class Tracefs:
         if kind == "-":
             del self.probes[event]
             self.events.remove(event)
+            for buffer in self.buffers.values():
+                buffer.records.clear()
             return True
         if not self.kind.modern_probes and (kind == "e" or "$arg" in text):
             return False
@@ -203,7 +218,8 @@ class Tracefs:
         for folder, buffer in self.buffers.items():
             files = {
                 "tracing_on": int(buffer.recording), "current_tracer": "nop", "trace": "#",
-                "trace_marker": "", "trace_clock": "", "buffer_size_kb": "", "events/enable": "",
+                "trace_marker": "", "trace_clock": "", "events/enable": "",
+                "buffer_size_kb": f"{buffer.size_kb}" + " (expanded: 1408)" * (not self.expanded),
                 "set_event": "\n".join(sorted(buffer.enabled)),
                 "trace_options": "\n".join("no" * (not on) + name
                                            for name, on in buffer.options.items())}
@@ -215,7 +231,7 @@ class Tracefs:
                         map(str, buffer.triggers.get(event, [])))
             for cpu, rate in enumerate(self.machine.loads):
                 # Three quarters of what the CPU wrote in a second were overwritten.
-                held = rate // 4 // 32
+                held = rate // 4 // 32 if buffer.enabled else 0
                 files[f"per_cpu/cpu{cpu}/stats"] = (
                     f"entries: {held}\noverrun: {held * 3}\ncommit overrun: 0\n"
                     f"bytes: {held * 32 + self.discarded_bytes}\n"

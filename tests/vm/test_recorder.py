@@ -32,6 +32,10 @@ def test_stop_restores_everything(life):
     assert output(life, "stop-again") == (0, "Not started.\n")
 
 
+def test_top_buffer_shrinks_again(life):
+    assert life.facts["top_kb"].startswith("7 (expanded") and life.facts["top_kb_after"] == "7"
+
+
 def test_tracefs_is_mounted_only_for_as_long_as_needed(life):
     assert output(life, "mounting")[0] == 0
     assert "tracefs" not in kept(life, "state.unmounted")
@@ -130,7 +134,13 @@ def test_unit_starts_with_its_settings_and_stops(under_systemd):
             ] == [0, 0, 0, 3]
     text = output(under_systemd, "enabled")[1]
     assert "eth0" in text and "2.0M" in text and "a stall of 3 s" in text
-    assert "watcher has ended" not in text
+    assert output(under_systemd, "mistyped")[0] != 0
+
+
+def test_restart_of_the_unit_keeps_a_frozen_buffer(under_systemd):
+    assert [output(under_systemd, step)[0] for step in ("restart", "restarted")] == [0, 1]
+    assert "frozen: on request" in kept(under_systemd, "kept.trace")
+    assert kept(under_systemd, "kept.trace") == kept(under_systemd, "frozen.trace")
 
 
 def test_documented_output_is_what_it_prints(under_systemd):
@@ -138,9 +148,10 @@ def test_documented_output_is_what_it_prints(under_systemd):
         return re.sub(r"(over )?\d[\d.]*| \(not full yet\)", "", text)
 
     page = re.sub(r"(?m)^ {4}", "", (CHECKOUT / "docs/recording.md").read_text())
-    for command in ("start", "status", "stop"):
-        shown = re.search(rf"(?m)^# netdev-times-record {command}.*\n((?:.+\n)+)", page)[1]
-        assert without_figures(shown) == without_figures(output(under_systemd, command)[1])
+    for step, command in (("start", "start.*"), ("status", "status"), ("stop", "stop"),
+                          ("discard", "stop --discard")):
+        shown = re.search(rf"(?m)^# netdev-times-record {command}\n((?:[^#\n].*\n)+)", page)[1]
+        assert without_figures(shown) == without_figures(output(under_systemd, step)[1])
 
 
 @pytest.mark.matrix

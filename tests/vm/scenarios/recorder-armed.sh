@@ -2,13 +2,11 @@
 # shellcheck shell=sh
 # The script from "netdev_times arm" freezes on a dead transmitter, on every machine.
 #: tracing=0
-#: options=--watch
 # shellcheck disable=SC1091 # it exists only in the guest
 . /rig/recorder.sh
 link_up
 start_sinks
-# shellcheck disable=SC2086 # none, or one
-try start recorder --size 1M $OPTIONS
+try start recorder --size 1M
 udp_in 5 size=300
 udp_out 5 size=300
 expect_fault tx-not-completing eth0 0

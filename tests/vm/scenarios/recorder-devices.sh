@@ -29,7 +29,7 @@ for limit in /sys/class/net/eth0/queues/tx-*/byte_queue_limits/limit_min; do
 	echo 100000 >"$limit"
 done
 # shellcheck disable=SC2086 # a list
-try start recorder start --size 16M --watch $OPTIONS
+try start recorder start --size 16M $OPTIONS
 fact clock "$(sed 's/.*\[\(.*\)\].*/\1/' "$INSTANCE/trace_clock")"
 fact netns "$(readlink /proc/self/ns/net | tr -cd 0-9)"
 fact ifindex "$(cat /sys/class/net/eth0/ifindex)"

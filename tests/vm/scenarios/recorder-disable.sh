@@ -9,7 +9,7 @@
 sed -i 's/^traceoff_is_local() {$/& return 1/' /recorder
 link_up
 start_sinks
-try start recorder start --dev eth0 --size 1M --panic --skb-offsets "$OFFSETS"
+try start recorder start --dev eth0 --size 1M --no-watch --panic --skb-offsets "$OFFSETS"
 read -r watcher _ </run/netdev-times-record/watcher
 kill -STOP "$watcher"
 udp_out 20

@@ -15,8 +15,8 @@ machine_state() (
 	cd "$TRACEFS" || exit
 	ls instances
 	cat dynamic_events set_event tracing_on trace_options instances/other/set_event
-	# An unused top buffer reads "7 (expanded: 1408)". Rounding to pages may add a few.
-	sed 's/.*: //; s/)//; s/..$//' buffer_size_kb
+	# An unused top buffer reads "7 (expanded: 1408)".
+	cut -d' ' -f1 buffer_size_kb
 	# The watcher's last run of tc and ethtool ends by itself.
 	sleep 1
 	grep -la '/recorde[r]' /proc/[0-9]*/cmdline 2>/dev/null || true
@@ -36,6 +36,7 @@ link_up
 start_sinks
 modprobe 8021q
 ip link add link eth0 name vlan7 type vlan id 7
+fact top_kb "$(cat "$TRACEFS/buffer_size_kb")"
 umount "$TRACEFS"
 keep state.unmounted machine_state
 try mounting recorder start --size 1M
@@ -43,6 +44,7 @@ check recorder stop
 keep state.unmounted-again machine_state
 
 mount -t tracefs tracefs "$TRACEFS"
+fact top_kb_after "$(cat "$TRACEFS/buffer_size_kb")"
 mkdir "$TRACEFS/instances/other"
 echo "p:theirs/probe dev_open" >>"$TRACEFS/dynamic_events"
 echo theirs:probe >"$TRACEFS/instances/other/set_event"
@@ -71,7 +73,7 @@ udp_out 3000 gap=1000
 try running recorder status
 try freeze recorder freeze
 keep held cat "$INSTANCE/trace"
-try busy recorder stop 3<"$INSTANCE/trace_pipe"
-try stop recorder stop
+try busy recorder stop --discard 3<"$INSTANCE/trace_pipe"
+try stop recorder stop --discard
 try stop-again recorder stop
 keep state.after machine_state

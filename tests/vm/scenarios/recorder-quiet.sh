@@ -29,7 +29,7 @@ kill "$saturating"
 echo 0 >"$INSTANCE/tracing_on"
 sleep 3
 try by-hand recorder status
-check recorder stop
+check recorder stop --discard
 
 check recorder start --dev lab0 --size 1M --rx-silence 3
 lab_set receive 1

@@ -13,7 +13,7 @@ start_sinks
 echo 100000 >/sys/class/net/eth0/queues/tx-0/byte_queue_limits/limit_min
 udp_out 20
 if [ "$PANIC" = 1 ]; then set -- --panic; else set --; fi
-check recorder start --dev eth0 --size 1M --watch "$@"
+check recorder start --dev eth0 --size 1M "$@"
 mv /recorder /moved-away
 udp_out 20
 sleep 0.2

@@ -8,7 +8,7 @@
 link_up
 start_sinks
 if [ "$PANIC" = 1 ]; then set -- --panic; else set --; fi
-check recorder start --dev eth0 --size 1M "$@"
+check recorder start --dev eth0 --size 1M --no-watch "$@"
 udp_out 20
 save_results
 
@@ -21,4 +21,4 @@ kill $!
 wait_until ping -c 1 -W 1 "$PEER"
 flood
 try status recorder status
-try again recorder start --dev eth0 --size 1M
+try again recorder start --dev eth0 --size 1M --no-watch
