@@ -183,7 +183,8 @@ written 500us, 2ms, 1.5s, 10min, 2h or 3d.
 	The file that *export* writes, or the folder for *case*.
 
 *payload*
-	With *stuck* or a .pcapng file, the customer's data too, and not only headers.
+	With *stuck*, *events*, *case*, or a .pcapng or .dat file, the customer's data
+	too, and not only headers.
 
 *addresses*
 	With *arm*, record IP addresses and ports too.

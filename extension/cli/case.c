@@ -8,6 +8,7 @@
 #include "cli/options.h"
 #include "cli/show.h"
 #include "export/export.h"
+#include "export/modes.h"
 #include "report/diagnosis.h"
 
 static void show_in(struct request *request, struct outfile *file, const char *const *words)
@@ -58,15 +59,19 @@ struct outcome {
 	const char *why_not;
 };
 
+static const char *path_of(const struct request *request, const struct part *part)
+{
+	const char *folder = request->settings.out_path;
+
+	return scope_printf(request->scope, "%s%s%s", folder,
+			    folder[strlen(folder) - 1] == '/' ? "" : "/", part->name);
+}
+
 /* Each file stands alone, with its own warnings. One with nothing to hold is no error. */
 static struct outcome write_part(struct request *request, const struct part *part)
 {
 	const struct request outer = *request;
-	const char *folder = request->settings.out_path;
-	struct outcome outcome = {
-		.path = scope_printf(request->scope, "%s%s%s", folder,
-				     folder[strlen(folder) - 1] == '/' ? "" : "/", part->name)
-	};
+	struct outcome outcome = { .path = path_of(request, part) };
 
 	request->out = out_open_memory(request->scope);
 	request->json = NULL;
@@ -103,10 +108,28 @@ static void print_outcome(struct request *request, const struct outcome *outcome
 	if (outcome->file.error)
 		request_fail(request,
 			     scope_printf(scope, "cannot write %s: %s", path, outcome->file.error));
-	else if (!written &&
-		 access(outfile_real_name(scope, request->folder, outcome->path), F_OK) == 0)
-		warn(request->target->warnings,
-		     "%s is left from before, and may be of another dump", path);
+}
+
+/* All go before any is written, so that neither a failure nor Ctrl-C leaves two dumps mixed. */
+static bool remove_older_parts(struct request *request)
+{
+	struct scope *scope = request->scope;
+	const char *folder = outfile_real_name(scope, request->folder, request->settings.out_path);
+
+	for (const struct part *part = parts; part < parts + COUNT_OF(parts); part++) {
+		if (unlink(scope_printf(scope, "%s/%s", folder, part->name)) == 0 ||
+		    errno == ENOENT || errno == EISDIR)
+			continue;
+
+		const char *cause = strerror(errno);
+
+		request_fail(request,
+			     scope_printf(scope,
+					  "cannot remove the older %s: %s; nothing was written",
+					  text_escape_typed(scope, path_of(request, part)), cause));
+		return false;
+	}
+	return true;
 }
 
 static bool make_folder(struct request *request)
@@ -121,8 +144,16 @@ static bool make_folder(struct request *request)
 	const char *real = outfile_real_name(request->scope, request->folder, path);
 	struct stat status;
 
-	if (mkdir(real, 0777) == 0 ||
-	    (errno == EEXIST && stat(real, &status) == 0 && S_ISDIR(status.st_mode)))
+	if (mkdir(real, S_IRWXU) == 0) {
+		/* It keeps the set-group-ID bit that it may have inherited. */
+		if (stat(real, &status) == 0)
+			(void)chmod(real, (status.st_mode & S_ISGID) |
+						  under_umask(widest_mode(request->scope,
+									  request->dump_path,
+									  status.st_gid)));
+		return true;
+	}
+	if (errno == EEXIST && stat(real, &status) == 0 && S_ISDIR(status.st_mode))
 		return true;
 
 	const char *cause = strerror(errno);
@@ -135,14 +166,13 @@ static bool make_folder(struct request *request)
 void view_case(struct request *request)
 {
 	struct writer writer = request_writer(request);
+	const struct diagnosis *diagnosis =
+		make_folder(request) ? request_diagnosis(request) : NULL;
 
-	if (!make_folder(request)) {
+	if (!diagnosis || target_cancelled(request->target) || !remove_older_parts(request)) {
 		print_string(writer, "case", NULL, NULL);
 		return;
 	}
-
-	const struct diagnosis *diagnosis = request_diagnosis(request);
-
 	open_object(writer, "case");
 	print_string(writer, "verdict", "VERDICT  {}: ", verdict_name(diagnosis->verdict));
 	print_string(writer, "headline", "{}\n", diagnosis_headline(request->scope, diagnosis));

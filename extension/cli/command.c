@@ -31,7 +31,8 @@ static struct request *answer(const struct invocation *invocation, size_t count,
 				     .scope = scope,
 				     .out = out,
 				     .host_version = invocation->host_version,
-				     .folder = invocation->folder };
+				     .folder = invocation->folder,
+				     .dump_path = invocation->dump_path };
 	request->settings.filter.met_unread_header = scope_new(scope, bool);
 	warnings->scope = scope;
 	target_init(request->target, scope, warnings);

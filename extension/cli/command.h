@@ -12,6 +12,8 @@ struct invocation {
 	const char *host_version;
 	/* What the name in out= is relative to; NULL for the working folder. */
 	const char *folder;
+	/* The dump, whose readers alone may read what is written. If NULL, only the user may. */
+	const char *dump_path;
 };
 
 enum status command_run(const struct invocation *invocation, size_t count,

@@ -139,11 +139,13 @@ static const char *parse_word(struct parser *parser)
 /* What export takes depends on the kind of file. */
 static unsigned taken_by(const struct options *options, const struct view *view)
 {
+	export_writer *write = export_writer_for(options->settings.out_path);
+
 	if (view->show != view_export)
 		return view->takes;
-	return export_is_capture(options->settings.out_path)
-		       ? TAKES_OUT | TAKES_WAITING
-		       : view->takes & ~(TAKES_SKB | TAKES_PAYLOAD);
+	if (write == export_pcapng)
+		return TAKES_OUT | TAKES_WAITING;
+	return view->takes & ~TAKES_SKB & ~(write == export_tracedat ? 0 : TAKES_PAYLOAD);
 }
 
 unsigned options_taken(const struct options *options)
@@ -186,10 +188,11 @@ static const char *check_applies(struct parser *parser, const struct option *opt
 	if (options_taken(parser->options) & option->group)
 		return NULL;
 	if (parser->options->views[0]->takes & option->group)
-		return scope_printf(parser->scope, "%s%s %s to a .pcapng file", option->name,
+		return scope_printf(parser->scope, "%s%s %s to a .pcapng%s file", option->name,
 				    option->value ? "=" : "",
 				    option->group & TAKES_WAITING ? "applies only"
-								  : "does not apply");
+								  : "does not apply",
+				    option->group == TAKES_PAYLOAD ? " or .dat" : "");
 	for (const struct view *view = all_views; view->name; view++)
 		if (view->takes & option->group)
 			*vec_push(parser->scope, &views) = view->name;

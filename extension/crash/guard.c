@@ -120,6 +120,8 @@ bool guard_write(void *context, const char *bytes, size_t size)
 	struct stat status;
 
 	(void)context;
+	/* A view may do nothing but write for a long time, and a file never makes it wait. */
+	guard.stopped |= interrupt_is_pending();
 	if (guard.stopped)
 		return false;
 	fflush(guard.output);

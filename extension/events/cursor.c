@@ -85,7 +85,7 @@ static void bind(struct trace *trace, const struct format *format, struct decode
 	if (decoder->binding->blank.kind == EV_KFREE)
 		trace->reasons.kfree = format;
 	if (KIND(decoder->binding->blank.kind) & HEADER_KINDS)
-		decoder->header = header_layout_of(trace->formats, format);
+		decoder->probe = probe_layout_of(trace->formats, format);
 }
 
 static inline uint32_t name_id(struct trace *trace, const unsigned char *bytes, size_t size)
@@ -93,6 +93,16 @@ static inline uint32_t name_id(struct trace *trace, const unsigned char *bytes, 
 	if (!names_fit_words(size))
 		return names_intern(trace->scope, &trace->names, bytes, size);
 	return names_id(trace->scope, &trace->raw_names, &trace->names, names_pack(bytes, size));
+}
+
+static uint32_t flow_id(struct trace *trace, const struct probe_layout *layout,
+			const struct record *record, bool outgoing)
+{
+	struct probed packet;
+	const struct flow *flow = &packet.headers.flow;
+
+	probe_read(layout, record, outgoing, &packet);
+	return flow->version ? intern(trace->scope, &trace->flows, flow, sizeof(*flow)) : 0;
 }
 
 static inline bool decode_next(struct cursor *cursor, uint32_t kinds, struct event *event)
@@ -133,7 +143,6 @@ static inline bool decode_next(struct cursor *cursor, uint32_t kinds, struct eve
 			continue;
 
 		struct span name = schema_decode(decoder->binding, record, event);
-		struct flow flow;
 
 		if (cursor->between_softirqs && kind != KIND(EV_SOFTIRQ_EXIT))
 			event->flags &= ~IN_SOFTIRQ;
@@ -143,9 +152,9 @@ static inline bool decode_next(struct cursor *cursor, uint32_t kinds, struct eve
 		if (decoder->binding->has_name)
 			event->name = name_id(trace, record->data + (name.size ? name.offset : 0),
 					      name.size);
-		if (decoder->header &&
-		    header_parse(decoder->header, record, event->kind == EV_TX_HEADER, &flow))
-			event->flow = intern(trace->scope, &trace->flows, &flow, sizeof(flow));
+		if (decoder->probe)
+			event->flow =
+				flow_id(trace, decoder->probe, record, event->kind == EV_TX_HEADER);
 		return true;
 	}
 }

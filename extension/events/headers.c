@@ -29,11 +29,17 @@ static const unsigned char *peek(const struct parser *parser, size_t size)
 							    : NULL;
 }
 
+static void note_header(struct parser *parser, size_t size)
+{
+	parser->headers->extent = (uint16_t)min_u64(parser->headers->size + size, parser->size);
+}
+
 static const unsigned char *take(struct parser *parser, enum layer_kind kind, size_t size)
 {
 	struct headers *headers = parser->headers;
 	const unsigned char *bytes = peek(parser, size);
 
+	note_header(parser, size);
 	if (!bytes || headers->layer_count == MAX_LAYERS)
 		return NULL;
 	headers->layers[headers->layer_count++] = (struct layer){ kind, headers->size };
@@ -51,9 +57,12 @@ static void parse_transport(struct parser *parser, struct flow *flow)
 		flow->source_port = big_endian_16(bytes);
 		flow->destination_port = big_endian_16(bytes + 2);
 		flow->has_ports = true;
+		note_header(parser, 4);
 	}
-	if (flow->protocol == IPPROTO_TCP && (bytes = peek(parser, TCP_HEADER)))
-		take(parser, LAYER_TCP, max_u64((size_t)(bytes[12] >> 4) * 4, TCP_HEADER));
+	bytes = peek(parser, TCP_HEADER);
+	if (flow->protocol == IPPROTO_TCP)
+		take(parser, LAYER_TCP,
+		     max_u64(bytes ? (size_t)(bytes[12] >> 4) * 4 : 0, TCP_HEADER));
 	else if (flow->protocol == IPPROTO_UDP)
 		take(parser, LAYER_UDP, SHORT_HEADER);
 	else if (flow->protocol == IPPROTO_SCTP)
@@ -105,6 +114,7 @@ static void parse_ipv6(struct parser *parser, struct flow *flow)
 							 : ((size_t)bytes[1] + 1) * SHORT_HEADER;
 
 		at_transport = next != IPPROTO_FRAGMENT || !(big_endian_16(bytes + 2) >> 3);
+		note_header(parser, length);
 		if (peek(parser, length))
 			parser->headers->size += length;
 		else
@@ -162,7 +172,7 @@ static void parse_tunnel(struct parser *parser)
 		parse_frame(parser, big_endian_16(bytes + 2), &headers->inner);
 	if (headers->inner.version || ends_with(headers, LAYER_ARP))
 		return;
-	headers->size = size;
+	headers->size = headers->extent = size;
 	headers->layer_count = layer_count;
 }
 
@@ -172,7 +182,7 @@ void headers_parse(uint16_t ethertype, const unsigned char *bytes, size_t size,
 	struct parser parser = { bytes, min_u64(size, MAX_HEADER_BYTES), headers };
 
 	headers->flow = headers->inner = (struct flow){ 0 };
-	headers->size = headers->layer_count = 0;
+	headers->size = headers->extent = headers->layer_count = 0;
 	headers->ethertype = parse_frame(&parser, ethertype, &headers->flow);
 	if (ends_with(headers, LAYER_UDP))
 		parse_tunnel(&parser);

@@ -50,8 +50,10 @@ struct headers {
 	struct flow flow, inner;
 	/* What follows the outermost Ethernet header and its tags. */
 	uint16_t ethertype;
-	/* Only headers that are there in full. All bytes from `size` on may be payload. */
+	/* Only headers that are there in full. */
 	uint16_t size, layer_count;
+	/* With what there is of one that is cut short. All bytes from here on may be payload. */
+	uint16_t extent;
 	struct layer layers[MAX_LAYERS];
 };
 

@@ -4,6 +4,7 @@
 
 #include "events/flow.h"
 #include "events/names.h"
+#include "events/probe.h"
 #include "events/reasons.h"
 #include "events/schema.h"
 #include "ftrace/tracing.h"
@@ -13,7 +14,7 @@
 
 struct decoder {
 	struct binding *binding;
-	struct header_layout *header;
+	struct probe_layout *probe;
 };
 
 /* What a name id stands for. */

@@ -28,11 +28,11 @@ static const struct file_kind *kind_of(const char *path)
 	return NULL;
 }
 
-bool export_is_capture(const char *path)
+export_writer *export_writer_for(const char *path)
 {
 	const struct file_kind *kind = kind_of(path);
 
-	return kind && kind->write == export_pcapng;
+	return kind ? kind->write : NULL;
 }
 
 static void say_written(struct request *request, const struct file_kind *kind, const char *path,
@@ -54,7 +54,7 @@ static void say_written(struct request *request, const struct file_kind *kind, c
 
 struct exported export_file(struct request *request, const char *path, export_writer *write)
 {
-	struct outfile *file = outfile_open(request->scope, request->folder, path);
+	struct outfile *file = outfile_open(request, path);
 	const char *contents = file->error ? NULL : write(request, file);
 
 	if (contents && !request->target->cancelled)

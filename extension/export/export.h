@@ -7,9 +7,6 @@
 
 void view_export(struct request *request);
 
-/* Whether the file is one of packets, and not of the trace. `path` may be NULL. */
-bool export_is_capture(const char *path);
-
 /* Each returns what the file holds, in a few words; or NULL after request_fail(). */
 typedef const char *export_writer(struct request *request, struct outfile *file);
 
@@ -17,6 +14,9 @@ const char *export_tracedat(struct request *request, struct outfile *file);
 const char *export_perfetto(struct request *request, struct outfile *file);
 const char *export_pcapng(struct request *request, struct outfile *file);
 const char *export_html(struct request *request, struct outfile *file);
+
+/* By the ending of its name; NULL if that is none of ours. `path` may be NULL. */
+export_writer *export_writer_for(const char *path);
 
 struct exported {
 	/* NULL if no file was written. */

@@ -180,10 +180,14 @@ static void put_stuck(const struct report *report)
 {
 	struct request *request = report->request;
 	struct out *text = out_open_memory(request->scope);
+	const bool payload = request->settings.payload;
 
 	if (!request_waiting(request)->packets.count)
 		return;
+	/* A page is for passing on, so it has no payload even where the same command shows some. */
+	request->settings.payload = false;
 	stuck_text(request, text);
+	request->settings.payload = payload;
 	put_part(report->out, "stuck", { "text", out_memory_text(text) });
 }
 

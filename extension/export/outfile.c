@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "export/modes.h"
+
 #define MAX_NAME_TRIES 100
 
 static void fail(struct outfile *file, int error)
@@ -52,7 +54,7 @@ static bool append(void *context, const char *bytes, size_t size)
 
 	write_at(file, file->flushed, bytes, size);
 	file->flushed += size;
-	return !file->error;
+	return !file->error && !target_cancelled(file->target);
 }
 
 /* No shell has seen the name. A link is followed, so that it stays a link. */
@@ -82,7 +84,7 @@ static void create_temporary(struct scope *scope, struct outfile *file)
 		const char *path = scope_printf(scope, "%.*s.netdev_times.%d.%d", folder_length,
 						file->final_path, (int)getpid(), attempt);
 
-		file->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+		file->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 		if (file->fd >= 0) {
 			file->temporary_path = path;
 			return;
@@ -93,15 +95,27 @@ static void create_temporary(struct scope *scope, struct outfile *file)
 	fail(file, errno);
 }
 
-struct outfile *outfile_open(struct scope *scope, const char *folder, const char *path)
+/* Only the file itself tells which group it got. Some file systems have no modes. */
+static void set_mode(const struct request *request, const struct outfile *file, mode_t wanted)
 {
+	struct stat status;
+
+	if (fstat(file->fd, &status) == 0)
+		(void)fchmod(file->fd, wanted & widest_mode(request->scope, request->dump_path,
+							    status.st_gid));
+}
+
+struct outfile *outfile_open(const struct request *request, const char *path)
+{
+	struct scope *scope = request->scope;
 	struct outfile *file = scope_new(scope, struct outfile);
 	struct rlimit limit;
 	struct stat old;
 
 	file->out = out_open(scope, append, file);
 	file->path = path;
-	file->final_path = outfile_real_name(scope, folder, path);
+	file->target = request->target;
+	file->final_path = outfile_real_name(scope, request->folder, path);
 	file->fd = -1;
 	file->size_limit = getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY
 				   ? limit.rlim_cur
@@ -116,9 +130,9 @@ struct outfile *outfile_open(struct scope *scope, const char *folder, const char
 		fail(file, errno);
 	else
 		create_temporary(scope, file);
-	/* A file that was kept private stays so. Some file systems have no modes. */
-	if (exists && !file->error)
-		(void)fchmod(file->fd, old.st_mode & ACCESSPERMS);
+	/* A file that was kept private stays so. */
+	if (!file->error)
+		set_mode(request, file, exists ? old.st_mode : under_umask(DEFFILEMODE));
 	return file;
 }
 

@@ -2,7 +2,7 @@
 /* A file that appears whole or not at all: it is written under another name, then renamed. */
 #pragma once
 
-#include "util/out.h"
+#include "report/request.h"
 
 struct outfile {
 	struct out *out;
@@ -10,6 +10,7 @@ struct outfile {
 	/* Why the file cannot be written; NULL while all is well. */
 	const char *error;
 
+	struct target *target;
 	const char *final_path, *temporary_path;
 	int fd;
 	uint64_t flushed, size_limit;
@@ -19,7 +20,7 @@ struct outfile {
 const char *outfile_real_name(struct scope *scope, const char *folder, const char *path);
 
 /* Unless outfile_commit() succeeds, the end of the scope removes what was written. */
-struct outfile *outfile_open(struct scope *scope, const char *folder, const char *path);
+struct outfile *outfile_open(const struct request *request, const char *path);
 
 static inline uint64_t outfile_size(const struct outfile *file)
 {

@@ -2,6 +2,7 @@
 /* The waiting packets as a capture file, in the host's byte order, which the format allows. */
 #include <stdio.h>
 
+#include "analysis/privacy.h"
 #include "export/export.h"
 #include "report/stuck.h"
 #include "util/text.h"
@@ -142,11 +143,12 @@ static void write_packet(struct capture *capture, const char *place,
 	/* A packet of unknown age gets the time of the dump. */
 	uint64_t time =
 		elapsed(packet->age == NO_TIME ? 0 : packet->age, waiting->snapshot->wall.value);
-	uint32_t wanted = capture->request->settings.payload ? frame.length : frame.headers.size;
+	bool payload = capture->request->settings.payload;
+	size_t wanted = privacy_limit(&frame.headers, frame.length, payload);
 	uint32_t head[] = { interface, (uint32_t)(time >> 32), (uint32_t)time, 0, frame.length };
 
-	head[3] = (uint32_t)skb_copy(capture->request->target, &frame.skb, frame.start,
-				     capture->body + sizeof(head), min_u64(wanted, MOST_CAPTURED));
+	head[3] = (uint32_t)privacy_copy_frame(capture->request->target, &frame, payload,
+					       capture->body + sizeof(head), MOST_CAPTURED);
 	add(capture, head, sizeof(head));
 	capture->size += head[3];
 	pad(capture);

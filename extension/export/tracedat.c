@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* trace-cmd's file format, version 6: see trace-cmd.dat.v6(5). */
+#include "analysis/privacy.h"
 #include "events/cursor.h"
 #include "export/dat_pages.h"
 #include "export/dat_tables.h"
@@ -15,6 +16,7 @@ struct dat {
 	const struct filter *filter;
 	struct outfile *file;
 	struct dat_tables *tables;
+	struct privacy *privacy;
 	struct dat_pages pages;
 	uint64_t events;
 };
@@ -126,7 +128,7 @@ static void put_cpu(struct dat *dat, struct cpu_ring *ring)
 			dat_pages_gap(&dat->pages);
 		} else if (dat->tables->by_id[record.format->id]) {
 			/* Only a live kernel can have a kind of record that it had not before. */
-			dat_pages_add(&dat->pages, &record);
+			dat_pages_add(&dat->pages, privacy_record(dat->privacy, &record));
 			dat->events++;
 		}
 	}
@@ -184,6 +186,7 @@ const char *export_tracedat(struct request *request, struct outfile *file)
 	dat.pages.shape = dat.trace->buffer->cpus.items[0].shape;
 	dat.pages.page = scope_alloc(request->scope, dat.pages.shape.size, 1);
 	dat.tables = dat_tables_open(dat.trace);
+	dat.privacy = privacy_open(dat.trace, request->settings.payload);
 	trace_plan_passes(dat.trace, 2);
 	collect_tables(&dat);
 	put_file(&dat);
@@ -191,6 +194,9 @@ const char *export_tracedat(struct request *request, struct outfile *file)
 		request_fail(request, "no event matches these filters, so nothing was written");
 		return NULL;
 	}
-	return scope_printf(request->scope, "%" PRIu64 " event%s of %s", dat.events,
-			    plural(dat.events), buffer_title(request->scope, dat.trace->buffer));
+	return scope_printf(request->scope, "%" PRIu64 " event%s of %s%s", dat.events,
+			    plural(dat.events), buffer_title(request->scope, dat.trace->buffer),
+			    request->settings.payload && (dat.trace->recorded & HEADER_KINDS)
+				    ? ", with payload"
+				    : "");
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/privacy.h"
 #include "analysis/tx.h"
 #include "events/cursor.h"
 #include "events/fields.h"
@@ -173,6 +174,7 @@ static bool is_wanted_mark(struct filter *filter, struct trace *trace, const str
 static void list_events(struct request *request, struct trace *trace)
 {
 	struct stream *stream = stream_open(trace, ALL_KINDS & ~GAP_KINDS);
+	struct privacy *privacy = privacy_open(trace, request->settings.payload);
 	struct map notations = { 0 };
 	bool any = false;
 
@@ -184,11 +186,14 @@ static void list_events(struct request *request, struct trace *trace)
 		    !(event->kind == EV_OTHER && is_wanted_mark(&request->settings.filter, trace,
 								event, stream_record(stream))))
 			continue;
+
+		const struct record *record = privacy_record(privacy, stream_record(stream));
+
 		any = true;
 		if (request->json)
-			json_event(request->json, trace, event, stream_record(stream));
+			json_event(request->json, trace, event, record);
 		else
-			put_event(request->out, trace, &notations, event, stream_record(stream));
+			put_event(request->out, trace, &notations, event, record);
 	}
 	stream_close(stream);
 	if (!any)

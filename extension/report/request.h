@@ -32,7 +32,7 @@ struct request {
 	struct out *out;
 	/* NULL for text. Views add their keys to a document that is already open. */
 	struct json *json;
-	const char *host_version, *folder;
+	const char *host_version, *folder, *dump_path;
 	enum status status;
 
 	/* Made on first use, by the functions below. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report/rings.h"
 
+#include "analysis/privacy.h"
 #include "drivers/drivers.h"
 #include "evidence/words.h"
 #include "report/views.h"
@@ -137,6 +138,17 @@ static void print_slots(struct writer writer, const char *key, const struct ring
 	close_array(writer);
 }
 
+static void withhold_packets(struct scope *scope, const struct ring *ring, struct ring_slots *slots)
+{
+	vec_each(slot, slots) {
+		size_t size = slot->bytes ? strlen(slot->bytes) / 2 : 0;
+		size_t shown = privacy_descriptor_limit(ring, size, slot->is_consumer);
+
+		if (shown < size)
+			slot->bytes = scope_printf(scope, "%.*s", (int)(2 * shown), slot->bytes);
+	}
+}
+
 static void print_ring(struct request *request, const struct net_device *device,
 		       const struct ring *ring, bool with_slots)
 {
@@ -152,6 +164,7 @@ static void print_ring(struct request *request, const struct net_device *device,
 		struct ring_slots descriptors = ring_descriptors(ring, before, after);
 		struct ring_slots completions = ring_completions(ring, before, after);
 
+		withhold_packets(request->scope, ring, &descriptors);
 		print_string(writer, "before_check",
 			     only_if(ring->before_check, "    in crash: {}\n"), ring->before_check);
 		print_string(writer, "check", "    in crash: {}\n", ring->check);

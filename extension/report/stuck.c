@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "analysis/privacy.h"
 #include "analysis/tx.h"
 #include "events/header_text.h"
 #include "report/diagnosis.h"
@@ -173,8 +174,8 @@ static void print_offloads(struct writer writer, struct target *target, const st
 static void print_payload(struct writer writer, struct target *target, const struct frame *frame)
 {
 	unsigned char bytes[MAX_HEADER_BYTES + PAYLOAD_SHOWN];
-	size_t size = skb_copy(target, &frame->skb, frame->start, bytes,
-			       frame->headers.size + PAYLOAD_SHOWN);
+	size_t size =
+		privacy_copy_frame(target, frame, true, bytes, frame->headers.size + PAYLOAD_SHOWN);
 	char hex[2 * PAYLOAD_SHOWN + 1] = "";
 
 	for (size_t at = frame->headers.size; at < size; at++)

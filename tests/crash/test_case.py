@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The folder that `case` writes, against the views and exports that it is made of."""
+import dataclasses
 import json
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -21,7 +23,7 @@ def session(tmp_path_factory):
     (folder / "file").write_text("mine")
     commands = {
         "case": f"case {folder}/new/", "blocked": f"case out={folder}/blocked json",
-        "file": f"case out={folder}/file", "nameless": "case", "payload": "case out=x payload",
+        "file": f"case out={folder}/file", "nameless": "case",
         **VIEWS, **{name: f"export out={folder}/{name}" for name in EXPORTS}}
     outputs = crash.run(crash.sample("tx-hang"),
                         [f"netdev_times {command}" for command in commands.values()])
@@ -56,19 +58,33 @@ def test_mistakes(session):
     folder, printed = session
     assert "cannot make the folder" in printed["file"] and (folder / "file").read_text() == "mine"
     assert "needs out=FOLDER" in printed["nameless"]
-    assert "payload does not apply to case" in printed["payload"]
 
 
-def test_wrapper_exits_with_the_verdict_and_names_a_stale_trace(tmp_path):
+def test_wrapper_exits_with_the_verdict_and_removes_another_dumps_trace(tmp_path):
     sample = crash.sample("tx-hang")
     (tmp_path / "a case").mkdir()
     (tmp_path / "a case/trace.dat").write_text("of another dump")
+    (tmp_path / "a case/notes.txt").write_text("mine")
     done = subprocess.run([CHECKOUT / "packaging/netdev-times", sample.vmlinux,
                            without_trace(sample, tmp_path), "case", "out=a case"],
                           cwd=tmp_path, capture_output=True, text=True, timeout=300)
     assert (done.returncode, done.stderr) == (1, "")
-    assert "no a case/trace.dat: " in done.stdout and "trace.dat is left from before" in done.stdout
+    assert "no a case/trace.dat: " in done.stdout
+    assert not (tmp_path / "a case/trace.dat").exists()
+    assert (tmp_path / "a case/notes.txt").read_text() == "mine"
     assert (tmp_path / "a case/diagnosis.txt").read_text().startswith("VERDICT  fault")
+
+
+def test_a_private_dump_gives_a_private_ticket(tmp_path):
+    sample = crash.sample("tx-hang")
+    shutil.copy(sample.vmcore, tmp_path / "vmcore")
+    (tmp_path / "vmcore").chmod(0o400)
+    (tmp_path / "older.html").touch(0o644)
+    crash.run(dataclasses.replace(sample, vmcore=tmp_path / "vmcore"),
+              [f"netdev_times case {tmp_path}/ticket", f"netdev_times export {tmp_path}/older.html"])
+    assert (tmp_path / "ticket").stat().st_mode & 0o777 == 0o700
+    assert {path.stat().st_mode & 0o777
+            for path in [tmp_path / "older.html", *(tmp_path / "ticket").iterdir()]} == {0o600}
 
 
 def without_trace(sample, folder):

@@ -67,7 +67,7 @@ def test_filters(sent, shown):
     assert crash.parse(shown["other port"])["stuck"] == []
     assert shown["one"].startswith("1 packet ") and f"skb {sent[10][1]}" in shown["one"]
     assert shown["window"] == "netdev_times: last= does not apply to a .pcapng file\n"
-    assert shown["html"] == "netdev_times: payload applies only to a .pcapng file\n"
+    assert shown["html"] == "netdev_times: payload applies only to a .pcapng or .dat file\n"
 
 
 def test_tx_names_the_first_packet(sent, shown):

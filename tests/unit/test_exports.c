@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analysis/privacy.h"
 #include "check.h"
 #include "util/histogram.h"
 
@@ -61,6 +62,87 @@ TEST(exports_leave_the_old_file_alone_whenever_they_are_cancelled)
 		}
 		assert_int_equal(unlink(path) | rmdir(folder), 0);
 	}
+}
+
+static bool discard(void *context, const char *bytes, size_t size)
+{
+	(void)context, (void)bytes, (void)size;
+	return true;
+}
+
+static mode_t mode_of_export(const char *dump, const char *path)
+{
+	struct scope scope = { 0 };
+	struct target target = fake_target(kernel);
+	struct invocation invocation = { &scope, &target, out_open(&scope, discard, NULL), "fake",
+					 .dump_path = dump };
+	struct stat status = { 0 };
+
+	command_run(&invocation, 2, (const char *[]){ "export", path });
+	scope_release(&scope);
+	assert_int_equal(stat(path, &status) | unlink(path), 0);
+	return status.st_mode & ACCESSPERMS;
+}
+
+TEST(exports_are_as_readable_as_the_dump_and_its_folder)
+{
+	static const struct {
+		mode_t folder, dump, export;
+	} cases[] = { { 0755, 0644, 0644 }, { 0755, 0640, 0640 }, { 0755, 0400, 0600 },
+		      { 0700, 0644, 0600 }, { 0750, 0644, 0640 }, { 0755, 0604, 0600 } };
+
+	BOOT();
+
+	const char *folder = new_folder(), *dump = text_of("%s/vmcore", folder);
+	mode_t mask = umask(022);
+
+	assert_int_equal(mknod(dump, S_IFREG, 0), 0);
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		assert_int_equal(chmod(folder, cases[i].folder) | chmod(dump, cases[i].dump), 0);
+		assert_int_equal(mode_of_export(dump, text_of("%s/x.html", folder)),
+				 cases[i].export);
+	}
+	assert_int_equal(mode_of_export(NULL, text_of("%s/x.html", folder)), 0600);
+	umask(mask);
+	assert_int_equal(unlink(dump) | rmdir(folder), 0);
+}
+
+TEST(exports_leave_out_what_an_earlier_lap_left_in_a_records_padding)
+{
+	struct fake_record record;
+	static char file[1 << 16];
+
+	BOOT();
+	fake_event(kernel, "test", "holes", "u8 small:1, u64 large:8, u8 last:1", "");
+	fake_enable(kernel, "holes", true);
+	fake_record_begin(kernel, &record, "holes");
+	memset(fake_record_field(&record, "small"), 0xee, 24);
+	fake_record_set(&record, "small", 'S');
+	fake_record_set(&record, "large", 0);
+	fake_record_set(&record, "last", 'L');
+	fake_record_write(&record, 0, 100);
+
+	const char *folder = new_folder(), *path = text_of("%s/x.dat", folder);
+
+	assert_has(run(text_of("export %s", path)), "1 event ");
+
+	FILE *stream = fopen(path, "re");
+	size_t size = fread(file, 1, sizeof(file), stream);
+
+	assert_int_equal(fclose(stream) | unlink(path) | rmdir(folder), 0);
+	assert_non_null(memchr(file + size - 4096, 'L', 4096));
+	assert_null(memchr(file + size - 4096, 0xee, 4096));
+}
+
+TEST(rings_show_no_packet_that_a_driver_copied_into_a_descriptor)
+{
+	const struct ring busy = { .tx = true, .outstanding = known(3) }, idle = { .tx = true };
+
+	assert_int_equal(privacy_descriptor_limit(&busy, 16, false), 16);
+	assert_int_equal(privacy_descriptor_limit(&busy, 64, true), 16);
+	assert_int_equal(privacy_descriptor_limit(&busy, 64, false), 0);
+	assert_int_equal(privacy_descriptor_limit(&idle, 64, true), 0);
+	assert_int_equal(privacy_descriptor_limit(&(struct ring){ 0 }, 32, false), 32);
 }
 
 TEST(exports_keep_the_report_small_for_many_devices_and_long_runs)

@@ -114,6 +114,70 @@ TEST(flow_of_a_sent_packet)
 	check_samples(true, samples, COUNT_OF(samples));
 }
 
+/* The words of the only probe's record, as hex in the packet's order, less the zeros at the end. */
+static const char *bytes_shown(const char *options)
+{
+	const char *text = run(text_of("events %s", options)), *hex = "";
+	size_t length = 0;
+
+	for (size_t word = 0; word < 11; word++) {
+		const char *field = text_of(" w%zu=", word);
+		unsigned char bytes[8];
+
+		fake_store(kernel, bytes, 8,
+			   strtoull(strstr(text, field) + strlen(field), NULL, 10));
+		for (size_t i = 0; i < 8; i++) {
+			hex = text_of("%s%02x", hex, bytes[i]);
+			length = bytes[i] ? strlen(hex) : length;
+		}
+	}
+	return text_of("%.*s", (int)length, hex);
+}
+
+TEST(flow_records_show_headers_and_nothing_past_the_packet)
+{
+	/* Each has so many bytes of headers. Every byte behind those in `hex` is 0xee. */
+	static const struct {
+		struct sample sample;
+		size_t headers;
+	} cases[] = {
+		{ { 0x0800, 14, 0, MACS "0800" IPV4("45", "4000", "11"), NULL }, 42 },
+		{ { 0x0800, 14, 43, MACS "0800" IPV4("45", "4000", "11"), NULL }, 42 },
+		{ { 0x0800, 14, 38, MACS "0800" IPV4("45", "4000", "11"), NULL }, 38 },
+		{ { 0x0800, 14, 0, MACS "0800" IPV4("45", "00b9", "11"), NULL }, 34 },
+		{ { 0x0800, 14, 0, MACS "0800" IPV4("45", "4000", "32"), NULL }, 34 },
+		{ { 0x0800, 14, 0, MACS "0800" IPV4("45", "4000", "11") "1388 12b5", NULL }, 42 },
+		{ { 0x0800, 14, 0, MACS "0800" IPV4("45", "4000", "06") PORTS "00000000 50", NULL },
+		  54 },
+		{ { 0x86dd, 14, 0, MACS "86dd" IPV6("06") PORTS "00000000 a0", NULL }, 88 },
+		{ { 0x88cc, 14, 0, MACS "88cc", NULL }, 14 },
+		{ { 0x0800, 4, 0, "08000000" IPV4("45", "4000", "11"), NULL }, 32 },
+		{ { 0x0800, 40, 0, "", NULL }, 0 },
+		{ { 0x0800, 65000, 0, "", NULL }, 0 },
+	};
+
+	for (size_t i = 0; i < 2 * COUNT_OF(cases); i++) {
+		struct sample sample = cases[i / 2].sample;
+		char hex[2 * 88 + 1] = "";
+		size_t length = 0;
+
+		for (const char *digit = sample.hex; *digit; digit++)
+			if (*digit != ' ')
+				hex[length++] = *digit;
+		memset(hex + length, 'e', sizeof(hex) - 1 - length);
+		sample.hex = hex;
+		BOOT(.big_endian = i % 2);
+		fake_address_probes(kernel);
+		emit("100 0 net_dev_queue 1 eth0 %d", LENGTH);
+		emit_header("tx_header", 110, 1, sample);
+		assert_string_equal(bytes_shown(""),
+				    text_of("%.*s", 2 * (int)cases[i / 2].headers, hex));
+		assert_string_equal(
+			bytes_shown("payload"),
+			text_of("%.*s", 2 * (int)(sample.linear ? sample.linear : 88), hex));
+	}
+}
+
 static const struct sample v4 = { 0x0800, 0, 0, UDP4, NULL };
 static const struct sample v6 = { 0x86dd, 0, 0, IPV6("11") PORTS, NULL };
 

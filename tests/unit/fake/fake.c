@@ -167,7 +167,7 @@ enum status fake_run_to(struct fake *kernel, const char *command, out_sink *sink
 	struct scope scope = { 0 };
 	struct target target = fake_target(kernel);
 	struct invocation invocation = { &scope, &target, out_open(&scope, sink, context), "fake",
-					 NULL };
+					 .folder = NULL };
 	char *rest = scope_printf(&scope, "%s", command);
 	const char *words[MAX_WORDS];
 	size_t count = 0;
