@@ -80,8 +80,9 @@ without them.
 
 *case*
 	Writes all that a ticket needs into the folder *out*=: the summary, the
-	diagnosis, JSON, the HTML report, a capture of the waiting packets' headers,
-	and the trace if there is one.
+	diagnosis, JSON, the HTML report, captures of the headers of the hang's own
+	packets and of all that wait, and the trace if there is one. Older files of
+	those names are removed. No file is more readable than the dump.
 
 *info*
 	Every trace buffer: clock, events, filters, coverage and damage.
@@ -98,11 +99,13 @@ without them.
 # OPTIONS
 
 Filters select what is shown, never how events are paired. A duration _D_ is
-written 500us, 2ms, 1.5s, 10min, 2h or 3d.
+written 500us, 2ms, 1.5s, 5m or 5min, 2h or 3d. It is an error if *dev*, *netns*,
+*queue*, *cpu* or *instance* selects nothing that the dump has.
 
 *dev*=_NAME_[,_NAME_]
-	A device name or a glob; if no device has that name, a part of one. It covers
-	the devices below, such as the ports of a bond.
+	A device name, also as *ip*(8) prints it, or a glob. It covers the devices
+	below, such as the ports of a bond. In views that give no verdict, a word that
+	names no device and does not end in a digit may be a part of a name.
 
 *netns*=_INODE_|host
 	The devices of one network namespace, and those below them.
@@ -117,7 +120,7 @@ written 500us, 2ms, 1.5s, 10min, 2h or 3d.
 	Only the packets that had this sk_buff address.
 
 *queue*=_N_
-	The transmit queue.
+	The transmit queue, also as tx-0.
 
 *since*=_T_
 	From this time of the trace, in seconds.
@@ -131,11 +134,11 @@ written 500us, 2ms, 1.5s, 10min, 2h or 3d.
 *slower*=_D_
 	Only runs or packets with a stage longer than _D_.
 
-*src*=_ADDR_[/_LEN_]
+*src*=_ADDR_[/_LEN_][:_PORT_]
 	The IPv4 or IPv6 source, or a socket's own address. In a trace, this needs
-	the recorder's address probes.
+	the recorder's address probes. An IPv6 address with a port goes in brackets.
 
-*dst*=_ADDR_[/_LEN_]
+*dst*=_ADDR_[/_LEN_][:_PORT_]
 	The same, for the destination or a socket's peer.
 
 *port*=_N_

@@ -3,6 +3,8 @@
 
 #include "events/cursor.h"
 
+#define MOST_KINDS_NAMED 3
+
 struct drops *drops_open(struct trace *trace, struct filter *filter, struct tx_tracker *tx)
 {
 	struct drops *drops = scope_new(trace->scope, struct drops);
@@ -39,9 +41,18 @@ static const struct drop_key *count_drop(struct drops *drops, const struct event
 	if (key.reached_driver)
 		map_mark(trace->scope, &drops->completion_places, key.location);
 	if (!filter_time(filter, event->time) || !filter_cpu(filter, event->cpu) ||
-	    !filter_number(filter->pid, event->pid) || !filter_number(filter->queue, queue) ||
-	    !filter_device(filter, trace, key.dev) || !filter_flow(filter, trace_flow(trace, flow)))
+	    !filter_number(filter->pid, event->pid))
 		return NULL;
+
+	bool open_device = !key.dev && filter_has_devices(filter);
+	bool open_queue = filter->queue.known && queue < 0 && key.direction != DIRECTION_RX;
+	bool open_flow = filter_cannot_try(filter, trace_flow(trace, flow));
+
+	if (!(open_device || filter_device(filter, trace, key.dev)) ||
+	    !(open_queue || filter_number(filter->queue, queue)) ||
+	    !(open_flow || filter_flow(filter, trace_flow(trace, flow))))
+		return NULL;
+	key.unmatched = open_device || open_queue || open_flow;
 
 	uint32_t id = intern(trace->scope, &drops->keys, &key, sizeof(key));
 
@@ -53,7 +64,7 @@ static const struct drop_key *count_drop(struct drops *drops, const struct event
 
 	group->count++;
 	group->last = event->time;
-	return key.reached_driver ? NULL : intern_bytes(&drops->keys, id);
+	return key.reached_driver || key.unmatched ? NULL : intern_bytes(&drops->keys, id);
 }
 
 const struct drop_key *drops_feed(struct drops *drops, const struct event *event)
@@ -98,7 +109,12 @@ void drops_finish(struct drops *drops)
 	rx_ends_forget_open(drops->rx);
 	tx_finish(drops->tx);
 	vec_each(group, &drops->groups) {
-		if (drops_is_real(drops, &group->key)) {
+		if (group->key.unmatched) {
+			if (!drops_is_real(drops, &group->key))
+				continue;
+			drops->unmatched += group->count;
+			*vec_push(drops->trace->scope, &drops->unmatched_groups) = *group;
+		} else if (drops_is_real(drops, &group->key)) {
 			drops->total += group->count;
 			drops->groups.items[kept++] = *group;
 		} else if (is_part_of_another(drops, &group->key)) {
@@ -111,6 +127,31 @@ void drops_finish(struct drops *drops)
 	}
 	drops->groups.count = kept;
 	vec_sort(&drops->groups, largest_first);
+	vec_sort(&drops->unmatched_groups, largest_first);
+}
+
+void drops_warn_of_unmatched(const struct drops *drops)
+{
+	struct trace *trace = drops->trace;
+	const struct filter *filter = drops->filter;
+	struct lines kinds = { 0 };
+
+	vec_each(group, &drops->unmatched_groups) {
+		const char *reason = reason_name(&trace->reasons, group->key.reason);
+
+		lines_add(trace->scope, &kinds, "%" PRIu64 " %s%sat %s", group->count,
+			  reason ? reason : "", reason ? " " : "",
+			  target_symbolize(trace->target, group->key.location)->text);
+	}
+	if (drops->unmatched)
+		warn(trace->target->warnings,
+		     "%" PRIu64
+		     " drop%s could not be matched to a %s, and may be what you look for: %s",
+		     drops->unmatched, plural(drops->unmatched),
+		     filter_has_addresses(filter) ? "flow"
+		     : filter->queue.known	  ? "queue"
+						  : "device",
+		     lines_join(trace->scope, &kinds, MOST_KINDS_NAMED));
 }
 
 static void ignore_packet(void *context, const struct tx_packet *packet)

@@ -17,7 +17,9 @@ struct drop_group {
 		uint64_t location;
 		int32_t reason;
 		uint32_t dev; /* 0 if the packet was not seen on any */
-		uint32_t direction, reached_driver;
+		uint32_t direction;
+		/* `unmatched` if the trace does not tell whether the filter wants it. */
+		uint16_t reached_driver, unmatched;
 	} key;
 	uint64_t count, first, last;
 };
@@ -30,16 +32,19 @@ struct drops {
 	struct rx_ends *rx;
 
 	struct intern_table keys;
-	VEC(struct drop_group) groups;
+	VEC(struct drop_group) groups, unmatched_groups;
 	struct map completion_places;
 	/* Set by drops_finish(), which also sorts the groups, largest first. */
-	uint64_t total, completions, likely_completions, parts;
+	uint64_t total, unmatched, completions, likely_completions, parts;
 };
 
 struct drops *drops_open(struct trace *trace, struct filter *filter, struct tx_tracker *tx);
 /* Returns what kind of drop the event is, if it is one that the filter wants. */
 const struct drop_key *drops_feed(struct drops *drops, const struct event *event);
 void drops_finish(struct drops *drops);
+
+/* After drops_finish(). A firewall drops a packet before any probe or device has seen it. */
+void drops_warn_of_unmatched(const struct drops *drops);
 
 /* One whole pass over the trace. */
 struct drops *drops_collect(struct trace *trace, const struct devices *devices,

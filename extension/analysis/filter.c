@@ -5,11 +5,42 @@
 #include <netinet/in.h>
 #include <stdio.h>
 
+#include "util/paste.h"
+
 bool pattern_matches(struct device_pattern pattern, const char *name)
 {
-	if (pattern.as_substring)
+	if (pattern.match == BY_PART)
 		return strstr(name, pattern.text) != NULL;
-	return same_text(pattern.text, name) || fnmatch(pattern.text, name, FNM_NOESCAPE) == 0;
+	return same_text(pattern.text, name) ||
+	       (pattern.match == BY_GLOB && fnmatch(pattern.text, name, FNM_NOESCAPE) == 0);
+}
+
+static bool is_link(const char *link, const struct net_device *other)
+{
+	return same_text(link, other->name) ||
+	       (starts_with(link, "if") && same_text(link + 2, say_number(other->ifindex).text));
+}
+
+bool pattern_fits(struct device_pattern pattern, const struct net_device *device)
+{
+	if (!pattern_matches(pattern, device->name))
+		return false;
+	if (!pattern.link || (device->peer && is_link(pattern.link, device->peer)))
+		return true;
+	vec_each(lower, &device->lowers)
+		if (is_link(pattern.link, *lower))
+			return true;
+	/* A tunnel has a link too, which is on no list. */
+	return !device->peer && !device->lowers.count && !device->bus_address &&
+	       (!device->name_is_shared || same_text(pattern.link, "NONE"));
+}
+
+static bool fits_any(const struct filter *filter, const struct net_device *device)
+{
+	vec_each(pattern, &filter->devices)
+		if (pattern_fits(*pattern, device))
+			return true;
+	return !filter->devices.count;
 }
 
 bool filter_device_name(const struct filter *filter, const char *name)
@@ -26,7 +57,7 @@ void filter_select_devices(struct scope *scope, struct filter *filter,
 	VEC(const struct net_device *) to_do = { 0 };
 
 	vec_each(device, &devices->all)
-		if (filter_device_name(filter, device->name) &&
+		if (fits_any(filter, device) &&
 		    (!filter->netns.known || device->namespace.value == filter->netns.value))
 			*vec_push(scope, &to_do) = device;
 	while (to_do.count) {
@@ -44,7 +75,7 @@ void filter_narrow_to(struct scope *scope, struct filter *filter, const struct n
 	memset(&filter->devices, 0, sizeof(filter->devices));
 	memset(&filter->device_answers, 0, sizeof(filter->device_answers));
 	filter->selected = (struct map){ 0 };
-	*vec_push(scope, &filter->devices) = (struct device_pattern){ device->name, false };
+	*vec_push(scope, &filter->devices) = (struct device_pattern){ .text = device->name };
 	map_mark(scope, &filter->selected, device->address);
 }
 
@@ -70,9 +101,8 @@ static bool wants_name(const struct filter *filter, const struct trace *trace, u
 	if (some && !all)
 		warn(trace->target->warnings,
 		     "events of %s whose namespace cannot be told were left out; dev=%s alone "
-		     "shows "
-		     "them",
-		     name, name);
+		     "shows them",
+		     name, paste_device(trace->scope, name));
 	return all;
 }
 
@@ -129,21 +159,36 @@ static bool prefix_holds(const struct prefix *prefix, const struct flow *flow,
 	       (!rest || (prefix->bytes[whole] ^ address[whole]) >> (8 - rest) == 0);
 }
 
+static bool has_wanted_addresses(const struct filter *filter, const struct flow *flow)
+{
+	return prefix_holds(&filter->source, flow, flow->source) &&
+	       prefix_holds(&filter->destination, flow, flow->destination);
+}
+
+static bool has_wanted_ports(const struct filter *filter, const struct flow *flow)
+{
+	return flow->has_ports && filter_number(filter->source.port, flow->source_port) &&
+	       filter_number(filter->destination.port, flow->destination_port) &&
+	       (filter_number(filter->port, flow->source_port) ||
+		filter_number(filter->port, flow->destination_port));
+}
+
+bool filter_cannot_try(const struct filter *filter, const struct flow *flow)
+{
+	if (!flow)
+		return filter_has_addresses(filter);
+	return filter_has_ports(filter) && !flow->has_ports && has_wanted_addresses(filter, flow) &&
+	       (!flow->has_protocol || flow->protocol == IPPROTO_TCP ||
+		flow->protocol == IPPROTO_UDP);
+}
+
 bool filter_flow(const struct filter *filter, const struct flow *flow)
 {
 	if (!filter_has_addresses(filter))
 		return true;
-	if (!flow)
-		*filter->met_unread_header = true;
-	if (!flow || !prefix_holds(&filter->source, flow, flow->source) ||
-	    !prefix_holds(&filter->destination, flow, flow->destination))
-		return false;
-	if (filter->port.known && !flow->has_ports &&
-	    (!flow->has_protocol || flow->protocol == IPPROTO_TCP || flow->protocol == IPPROTO_UDP))
-		*filter->met_unread_header = true;
-	return !filter->port.known ||
-	       (flow->has_ports && (flow->source_port == filter->port.value ||
-				    flow->destination_port == filter->port.value));
+	*filter->met_unread_header |= filter_cannot_try(filter, flow);
+	return flow && has_wanted_addresses(filter, flow) &&
+	       (!filter_has_ports(filter) || has_wanted_ports(filter, flow));
 }
 
 bool filter_is_set(const struct filter *filter)

@@ -6,7 +6,14 @@
 
 struct device_pattern {
 	const char *text;
-	bool as_substring;
+	enum {
+		BY_NAME,
+		BY_GLOB,
+		BY_PART
+	} match;
+	/* What followed the @ of `ip link`: a lower device or a peer, by name or as if5. Or NULL.
+	 */
+	const char *link;
 };
 
 struct cpu_range {
@@ -17,6 +24,7 @@ struct prefix {
 	uint8_t bytes[16];
 	uint8_t version; /* 0 if none was given */
 	uint8_t bits;
+	struct maybe port; /* of that same end */
 };
 
 /* How `stats` splits a device's packets. */
@@ -42,6 +50,7 @@ struct filter {
 };
 
 bool pattern_matches(struct device_pattern pattern, const char *name);
+bool pattern_fits(struct device_pattern pattern, const struct net_device *device);
 /* By dev= alone, and without the devices below. */
 bool filter_device_name(const struct filter *filter, const char *name);
 void filter_select_devices(struct scope *scope, struct filter *filter,
@@ -55,6 +64,8 @@ bool filter_device(struct filter *filter, const struct trace *trace, uint32_t na
 /* An interrupt named NAME or NAME-something belongs to device NAME. */
 bool filter_irq_name(const struct filter *filter, const struct trace *trace, const char *name);
 bool filter_cpu(const struct filter *filter, uint32_t cpu);
+/* Whether too little is known of a flow, which may be NULL, to try the addresses and ports. */
+bool filter_cannot_try(const struct filter *filter, const struct flow *flow);
 /* A packet whose flow is not known matches no address or port. */
 bool filter_flow(const struct filter *filter, const struct flow *flow);
 
@@ -68,9 +79,14 @@ static inline bool filter_skb(const struct filter *filter, uint64_t address)
 	return !filter->skb.known || filter->skb.value == address;
 }
 
+static inline bool filter_has_ports(const struct filter *filter)
+{
+	return filter->port.known || filter->source.port.known || filter->destination.port.known;
+}
+
 static inline bool filter_has_addresses(const struct filter *filter)
 {
-	return filter->source.version || filter->destination.version || filter->port.known;
+	return filter->source.version || filter->destination.version || filter_has_ports(filter);
 }
 
 static inline bool filter_time(const struct filter *filter, uint64_t time)

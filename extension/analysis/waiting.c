@@ -3,6 +3,9 @@
 
 #include <netinet/in.h>
 
+#include "analysis/log_clock.h"
+
+#define STAMP_SLACK (100 * NS_PER_MS)
 #define MOST_TRACED 65536
 #define SHORTEST_FRAME 60
 #define PACKETS_BETWEEN_CANCEL_CHECKS 1024
@@ -22,6 +25,8 @@ void traced_skbs_add(void *traced_skbs, const struct tx_packet *packet)
 		return;
 	*vec_push(traced->trace->scope, &traced->all) = (struct traced_skb){
 		.skb = packet->address,
+		.queued = packet->queued,
+		.handed = tx_handed_at(packet),
 		.device = trace_device(traced->trace, packet->dev),
 		.len = packet->len,
 		.uncounted = tx_most_uncounted(packet),
@@ -245,6 +250,42 @@ const struct waiting_packet *waiting_find_traced(const struct waiting *waiting, 
 			if (packet->skb == skb)
 				return packet;
 	return NULL;
+}
+
+uint64_t waiting_queued_at(const struct waiting *waiting, const struct waiting_packet *packet)
+{
+	const struct traced_skb *traced = map_get(&waiting->traced_by_skb, packet->skb);
+
+	if (!traced)
+		return NO_TIME;
+
+	uint64_t last_seen =
+		to_log_clock(waiting->trace_clock, known_max(traced->queued, traced->handed));
+	uint64_t traced_age = elapsed(last_seen, dump_moment(waiting->snapshot));
+
+	/* A much later stamp of its own shows that it is another packet at the same address. */
+	if (at_least(elapsed(packet->age, traced_age), STAMP_SLACK))
+		return NO_TIME;
+	return to_log_clock(waiting->trace_clock, traced->queued);
+}
+
+void waiting_date_by_trace(struct waiting *waiting)
+{
+	if (!waiting->traced_by_skb.count)
+		return;
+	waiting->trace_clock = clock_of_trace(waiting->snapshot, waiting->traced.trace);
+	vec_each(packet, &waiting->packets) {
+		const struct traced_skb *traced = map_get(&waiting->traced_by_skb, packet->skb);
+
+		if (!traced || packet->age != NO_TIME)
+			continue;
+
+		bool in_ring = stream_of(waiting, packet)->place->where == IN_RING;
+
+		packet->age = elapsed(to_log_clock(waiting->trace_clock,
+						   in_ring ? traced->handed : traced->queued),
+				      dump_moment(waiting->snapshot));
+	}
 }
 
 struct waiting *waiting_on_device(struct snapshot *snapshot, const struct net_device *device,

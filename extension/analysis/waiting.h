@@ -47,7 +47,7 @@ struct waiting_packet {
 
 /* A packet that the trace left unfinished. */
 struct traced_skb {
-	uint64_t skb;
+	uint64_t skb, queued, handed;
 	const struct net_device *device;
 	uint32_t len, uncounted; /* see tx_most_uncounted() */
 	int32_t sender, queue;
@@ -78,6 +78,7 @@ struct waiting {
 	struct intern_table streams, inner_flows;
 	struct owners owners;
 	struct map traced_by_skb;
+	const struct clock_offset *trace_clock; /* set by waiting_date_by_trace() */
 	/* What could not be read, in words. */
 	struct lines gaps;
 };
@@ -106,5 +107,10 @@ bool waiting_frame(const struct waiting *waiting, const struct waiting_packet *p
 
 /* The packet that the trace left unfinished at this address, if the dump has it waiting still. */
 const struct waiting_packet *waiting_find_traced(const struct waiting *waiting, uint64_t skb);
+
+/* When the trace saw the packet queued, on the log's clock; NO_TIME if it did not. */
+uint64_t waiting_queued_at(const struct waiting *waiting, const struct waiting_packet *packet);
+/* Gives those packets an age by the trace that the dump itself does not date. */
+void waiting_date_by_trace(struct waiting *waiting);
 
 const char *where_name(enum where where);

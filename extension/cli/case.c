@@ -48,9 +48,10 @@ static const struct part {
 	const char *name;
 	export_writer *write;
 } parts[] = {
-	{ "summary.txt", write_summary },  { "diagnosis.txt", write_diagnosis },
-	{ "case.json", write_json },	   { "report.html", export_html },
-	{ "stuck.pcapng", export_pcapng }, { "trace.dat", export_tracedat },
+	{ "summary.txt", write_summary }, { "diagnosis.txt", write_diagnosis },
+	{ "case.json", write_json },	  { "report.html", export_html },
+	{ "hang.pcapng", export_hang },	  { "stuck.pcapng", export_pcapng },
+	{ "trace.dat", export_tracedat },
 };
 
 struct outcome {

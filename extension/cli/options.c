@@ -96,8 +96,9 @@ static const char *parse_option(struct parser *parser, const struct option *opti
 
 	const char *expected = option->parse(parser->scope, parser->options, value);
 
-	/* The views write "2.5 ms" and "33.7 s", and those get pasted back. */
-	if (text_in_list(option->value, "D T") && parser->next < parser->end) {
+	/* The views write "2.5 ms", "33.7 s" and "txq 0", and those get pasted back. */
+	if ((text_in_list(option->value, "D T") || same_text(option->name, "queue")) &&
+	    parser->next < parser->end) {
 		if (!option->parse(parser->scope, parser->options,
 				   scope_printf(parser->scope, "%s %s", value, take_word(parser))))
 			return NULL;
@@ -155,6 +156,19 @@ unsigned options_taken(const struct options *options)
 	for (size_t i = 0; i < options->view_count; i++)
 		taken |= taken_by(options, options->views[i]);
 	return taken;
+}
+
+bool options_give_verdict(const struct options *options)
+{
+	for (size_t i = 0; i < options->view_count; i++) {
+		const struct view *view = options->views[i];
+
+		if (view->show == view_export
+			    ? export_writer_for(options->settings.out_path) == export_html
+			    : (view->takes & TAKES_THRESHOLDS) != 0)
+			return true;
+	}
+	return false;
 }
 
 /* `export x.html` and `case x` name the output. Other bare words may be devices, which only the

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <strings.h>
 
+#define MAX_ENDPOINT 64
+
 /* Advances `text`. False with no digit, or on overflow. */
 static bool take_digits(const char **text, uint64_t *number)
 {
@@ -75,7 +77,7 @@ const char *parse_duration(const char *text, struct maybe *ns)
 		{ "us usec \xc2\xb5s \xce\xbcs", 1000 },
 		{ "ms msec", NS_PER_MS },
 		{ "s sec secs second seconds", NS_PER_SEC },
-		{ "min mins minute minutes", 60 * NS_PER_SEC },
+		{ "m min mins minute minutes", 60 * NS_PER_SEC },
 		{ "h hr hour hours", 3600 * NS_PER_SEC },
 		{ "d day days", 86400 * NS_PER_SEC },
 	};
@@ -108,40 +110,81 @@ const char *parse_point(const char *text, bool in_ns, uint64_t *time)
 	return in_ns ? "seconds" : "a count of ticks, which is what this trace's clock gives";
 }
 
-const char *parse_prefix(const char *text, struct prefix *prefix)
+static bool parse_prefix(const char *text, struct prefix *prefix)
 {
-	static const char expected[] = "an IPv4 or IPv6 address, such as 10.0.0.0/24 or fd00::1";
 	const char *slash = strchr(text, '/');
 	size_t length = slash ? (size_t)(slash - text) : strlen(text);
 	bool bracketed = length > 2 && text[0] == '[' && text[length - 1] == ']';
-	char address[INET6_ADDRSTRLEN];
+	char address[MAX_ENDPOINT];
 	struct maybe bits;
 
-	if (length >= sizeof(address))
-		return expected;
 	snprintf(address, sizeof(address), "%.*s", (int)length - 2 * bracketed, text + bracketed);
 	prefix->version = strchr(address, ':') ? 6 : 4;
 	bits = known(prefix->version == 4 ? 32 : 128);
 	if (inet_pton(prefix->version == 4 ? AF_INET : AF_INET6, address, prefix->bytes) != 1 ||
 	    (slash && parse_number(slash + 1, bits.value, &bits)))
-		return expected;
+		return false;
 	prefix->bits = (uint8_t)bits.value;
-	return NULL;
+	return true;
 }
 
-const char *parse_devices(struct scope *scope, const char *text, struct filter *filter)
+const char *parse_endpoint(const char *text, struct prefix *prefix)
 {
-	size_t before = filter->devices.count;
+	static const char expected[] =
+		"an IPv4 or IPv6 address, such as 10.0.0.0/24, 10.0.0.1:53 or [fd00::1]:53";
+	char host[MAX_ENDPOINT];
 
-	/* No device has a space in its name. */
-	while (*(text += strspn(text, ", "))) {
-		size_t length = strcspn(text, ", ");
+	*prefix = (struct prefix){ 0 };
+	if (strlen(text) >= sizeof(host))
+		return expected;
+	snprintf(host, sizeof(host), "%s", text);
 
-		*vec_push(scope, &filter->devices) =
-			(struct device_pattern){ text_escape(scope, text, length), false };
-		text += length;
+	/* Without brackets, every colon of an IPv6 address is its own. */
+	char *colon = strchr(host + (*host == '[' ? strcspn(host, "]") : 0), ':');
+
+	if (colon && !strchr(colon + 1, ':')) {
+		*colon = '\0';
+		if (!same_text(colon + 1, "*") &&
+		    parse_number(colon + 1, UINT16_MAX, &prefix->port))
+			return expected;
 	}
-	return filter->devices.count > before ? NULL : "a device name, such as eth0 or eth0,eth1";
+	return (prefix->port.known && same_text(host, "*")) || parse_prefix(host, prefix)
+		       ? NULL
+		       : expected;
+}
+
+const char *parse_queue(const char *text, struct maybe *queue)
+{
+	/* As sysfs, the findings and the rings name one. */
+	static const char *const prefixes[] = { "tx-", "txq", "tx", "output." };
+	size_t skipped = 0;
+
+	for (size_t i = 0; i < COUNT_OF(prefixes) && !skipped; i++)
+		if (strncasecmp(text, prefixes[i], strlen(prefixes[i])) == 0)
+			skipped = strlen(prefixes[i]);
+	return parse_number(text + skipped + strspn(text + skipped, " "), UINT16_MAX, queue)
+		       ? "a transmit queue, such as 0 or tx-0"
+		       : NULL;
+}
+
+/* The views write a task as 91:name. */
+const char *parse_pid(const char *text, struct maybe *pid)
+{
+	pid->known = take_digits(&text, &pid->value) && pid->value <= INT32_MAX &&
+		     (!*text || *text == ':');
+	return pid->known ? NULL : "a whole number";
+}
+
+/* No device has a space in its name. Only the dump can tell whether a comma is part of one. */
+const char *parse_devices(struct scope *scope, const char *text, struct lines *lists)
+{
+	if (!text[strspn(text, ", ")])
+		return "a device name, such as eth0 or eth0,eth1";
+	for (size_t length; *(text += strspn(text, " ")); text += length) {
+		length = strcspn(text, " ");
+		*vec_push(scope, lists) = text_escape(scope, text, length);
+	}
+	return NULL;
 }
 
 const char *parse_cpus(struct scope *scope, const char *text, struct filter *filter)

@@ -109,18 +109,18 @@ static const char *set_threshold(uint64_t *threshold, const char *value, uint64_
 	return expected ? expected : number.value ? NULL : "more than 0";
 }
 
-PARSER(set_dev, parse_devices(scope, value, &settings->filter))
+PARSER(set_dev, parse_devices(scope, value, &options->device_lists))
 PARSER(set_netns, parse_netns(value, &settings->filter.netns, &options->wants_host))
 PARSER(set_skb, parse_address(value, &settings->filter.skb))
 PARSER(set_cpu, parse_cpus(scope, value, &settings->filter))
-PARSER(set_pid, parse_number(value, INT32_MAX, &settings->filter.pid))
-PARSER(set_queue, parse_number(value, UINT16_MAX, &settings->filter.queue))
+PARSER(set_pid, parse_pid(value, &settings->filter.pid))
+PARSER(set_queue, parse_queue(value, &settings->filter.queue))
 PARSER(set_since, set_time(&options->since, value))
 PARSER(set_until, set_time(&options->until, value))
 PARSER(set_last, parse_duration(value, &options->last))
 PARSER(set_slower, parse_duration(value, &settings->filter.slower))
-PARSER(set_source, parse_prefix(value, &settings->filter.source))
-PARSER(set_destination, parse_prefix(value, &settings->filter.destination))
+PARSER(set_source, parse_endpoint(value, &settings->filter.source))
+PARSER(set_destination, parse_endpoint(value, &settings->filter.destination))
 PARSER(set_port, parse_number(value, UINT16_MAX, &settings->filter.port))
 PARSER(set_instance, set_text(&settings->instance, text_escape(scope, value, strlen(value))))
 PARSER(set_snapshot, set_flag(&settings->snapshot))
@@ -142,7 +142,7 @@ PARSER(set_json, set_flag(&settings->json))
 // clang-format off
 const struct option all_options[] = {
 	{ "dev", "NAME[,NAME]", TAKES_DEV, set_dev,
-	  "a name, a glob or else a part of a name; the devices below it count too" },
+	  "a name or a glob; the devices below it count too" },
 	{ "netns", "INODE|host", TAKES_DEV, set_netns,
 	  "the devices of one network namespace, and those below them" },
 	{ "cpu", "LIST", TAKES_CPU, set_cpu, "such as 0,2-5" },
@@ -154,9 +154,9 @@ const struct option all_options[] = {
 	{ "last", "D", TAKES_WINDOW, set_last,
 	  "the last D before the final event; durations are 500us, 2ms, 1.5s" },
 	{ "slower", "D", TAKES_SLOWER, set_slower, "only runs or packets with a stage longer than D" },
-	{ "src", "ADDR[/LEN]", TAKES_FLOW, set_source,
-	  "a socket's own address, or a packet's source (a trace needs the recorder's address probes)" },
-	{ "dst", "ADDR[/LEN]", TAKES_FLOW, set_destination, "the same, for the peer or the destination" },
+	{ "src", "ADDR[:PORT]", TAKES_FLOW, set_source,
+	  "a socket's own address, or a packet's source; ADDR may be a prefix (a trace needs the recorder's address probes)" },
+	{ "dst", "ADDR[:PORT]", TAKES_FLOW, set_destination, "the same, for the peer or the destination" },
 	{ "port", "N", TAKES_FLOW, set_port, "the same, for the source or destination port" },
 	{ "instance", "NAME", TAKES_BUFFER, set_instance,
 	  "the trace instance to read (the top one is \"global\"); by default, the one that holds "

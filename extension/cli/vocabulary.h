@@ -46,6 +46,8 @@ struct options {
 	/* As typed, in nanoseconds; they become the filter's once the trace's clock is known. */
 	struct maybe last;
 	const char *since, *until;
+	/* The values of dev=, escaped. */
+	struct lines device_lists;
 	/* Neither views nor options, so mistakes unless they name devices. */
 	struct lines bare_words;
 	bool wants_help, wants_host;

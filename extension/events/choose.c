@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "events/choose.h"
 
+#include <fnmatch.h>
+
 #include "events/freeze.h"
 #include "ftrace/switches.h"
+#include "util/paste.h"
 #include "util/text.h"
 
 static bool ever_had_network_events(const struct buffer *buffer)
@@ -68,7 +71,7 @@ static bool is_better(const struct buffer *buffer, const struct buffer *best)
 
 static const char *words_for(struct scope *scope, const struct buffer *buffer)
 {
-	return scope_printf(scope, "instance=%s%s", buffer->name,
+	return scope_printf(scope, "instance=%s%s", paste_device(scope, buffer->name),
 			    buffer->is_snapshot ? " snapshot" : "");
 }
 
@@ -100,6 +103,16 @@ static void name_the_others(struct trace *taken, const struct buffer *const *oth
 		     lines_join(taken->scope, &words, 10));
 }
 
+/* A name that cannot be quoted is printed as a glob, as a device's is. */
+static bool is_meant(const struct tracing *tracing, const struct buffer *buffer,
+		     const char *instance)
+{
+	vec_each(other, &tracing->buffers)
+		if (same_text(other->name, instance))
+			return same_text(buffer->name, instance);
+	return fnmatch(instance, buffer->name, FNM_NOESCAPE) == 0;
+}
+
 static struct choice choose(struct tracing *tracing, const char *instance, bool snapshot)
 {
 	struct target *target = tracing->target;
@@ -110,7 +123,7 @@ static struct choice choose(struct tracing *tracing, const char *instance, bool 
 	if (tracing->absence)
 		return (struct choice){ .problem = tracing->absence };
 	vec_each(buffer, &tracing->buffers) {
-		if (instance && !same_text(buffer->name, instance))
+		if (instance && !is_meant(tracing, buffer, instance))
 			continue;
 		if ((instance || snapshot) && buffer->is_snapshot != snapshot)
 			continue;
@@ -209,6 +222,26 @@ void warn_about_coverage(struct trace *trace)
 		     say_point(trace, trace->covered_from).text, outside);
 }
 
+/* The recorder writes only this form, to pick the devices and their interrupts. */
+static bool has_recorders_filter(const struct trace *trace, enum event_kind kind)
+{
+	const struct event_switch *event = trace->switches[kind];
+
+	return same_text(trace->buffer->name, RECORDER_INSTANCE) && event && event->filtered &&
+	       (KIND(kind) & (DEVICE_KINDS | IRQ_KINDS)) &&
+	       filter_text_is_choice(event->filter, schema_key_field(kind));
+}
+
+bool recorder_left_out(const struct trace *trace, const char *device)
+{
+	for (enum event_kind kind = EV_OTHER; kind < EV_KIND_COUNT; kind++)
+		if ((KIND(kind) & DEVICE_KINDS) && has_recorders_filter(trace, kind) &&
+		    !filter_text_admits(trace->switches[kind]->filter, schema_key_field(kind),
+					device))
+			return true;
+	return false;
+}
+
 void warn_about_events(struct trace *trace, uint32_t kinds)
 {
 	struct warnings *warnings = trace->target->warnings;
@@ -224,8 +257,9 @@ void warn_about_events(struct trace *trace, uint32_t kinds)
 			*vec_push(trace->scope, &off) = name;
 		else if (!event)
 			*vec_push(trace->scope, &stopped) = name;
-		else if (event->filtered && !((KIND(kind) & SOFTIRQ_KINDS) &&
-					      filter_text_admits(event->filter, "vec", "3")))
+		else if (event->filtered && !has_recorders_filter(trace, kind) &&
+			 !((KIND(kind) & SOFTIRQ_KINDS) &&
+			   filter_text_admits(event->filter, "vec", "3")))
 			*vec_push(trace->scope, &filtered) = name;
 	}
 	if (off.count)

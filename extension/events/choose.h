@@ -25,3 +25,6 @@ void warn_about_coverage(struct trace *trace);
 
 /* Warns of those of `kinds` that were off or filtered. */
 void warn_about_events(struct trace *trace, uint32_t kinds);
+
+/* Whether the trace is the recorder's, and its --dev did not take in the device of this name. */
+bool recorder_left_out(const struct trace *trace, const char *device);

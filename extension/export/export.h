@@ -13,6 +13,8 @@ typedef const char *export_writer(struct request *request, struct outfile *file)
 const char *export_tracedat(struct request *request, struct outfile *file);
 const char *export_perfetto(struct request *request, struct outfile *file);
 const char *export_pcapng(struct request *request, struct outfile *file);
+/* The first finding's own packets, for `case`. */
+const char *export_hang(struct request *request, struct outfile *file);
 const char *export_html(struct request *request, struct outfile *file);
 
 /* By the ending of its name; NULL if that is none of ours. `path` may be NULL. */

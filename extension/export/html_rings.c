@@ -3,6 +3,7 @@
 
 #include "drivers/drivers.h"
 #include "export/template.h"
+#include "report/hang.h"
 #include "report/rings.h"
 
 #define MOST_RINGS_DRAWN 16
@@ -58,6 +59,9 @@ static void draw_device(struct drawing *drawing, const struct net_device *device
 	if (!device || !device->hardware.rings.count ||
 	    !map_mark(drawing->out->scope, &drawing->devices, device->address))
 		return;
+
+	const char *after_hang = say_after_hang(drawing->request, device, "its rings");
+
 	vec_each(ring, &device->hardware.rings) {
 		if (!ring_is_troubled(device, ring) || !ring_is_wanted(drawing->request, ring))
 			continue;
@@ -67,6 +71,9 @@ static void draw_device(struct drawing *drawing, const struct net_device *device
 			drawing->left_out++;
 			continue;
 		}
+		if (after_hang)
+			put_part(drawing->out, "note", { "text", after_hang });
+		after_hang = NULL;
 		drawing->drawn++;
 		put_ring(drawing->out, device, ring);
 	}

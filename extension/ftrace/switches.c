@@ -176,3 +176,15 @@ bool filter_text_admits(const char *filter, const char *field, const char *value
 	}
 	return false;
 }
+
+bool filter_text_is_choice(const char *filter, const char *field)
+{
+	if (!filter || !field || strpbrk(filter, "&!"))
+		return false;
+	for (const char *term = filter; term; term = strstr(term, "||")) {
+		term += strspn(term, " |");
+		if (!starts_with(term, field) || !starts_with(term + strlen(field), " == "))
+			return false;
+	}
+	return true;
+}

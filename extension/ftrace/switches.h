@@ -11,3 +11,6 @@ void switches_read(struct formats *formats, struct buffer *buffer);
  * such as `name == "eth0" || name ~ "ens*"` is understood; any other filter may hide anything.
  */
 bool filter_text_admits(const char *filter, const char *field, const char *value);
+
+/* Whether the filter is just `field == a || field == b`, with any number of values. */
+bool filter_text_is_choice(const char *filter, const char *field);

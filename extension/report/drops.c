@@ -72,6 +72,7 @@ void view_drops(struct request *request)
 	} else if (trace) {
 		trace_plan_passes(trace, 1);
 		drops = drops_collect(trace, request_devices(request), &request->settings.filter);
+		drops_warn_of_unmatched(drops);
 	}
 
 	bool counted = drops != &none;
@@ -83,10 +84,13 @@ void view_drops(struct request *request)
 		print_number(writer, NULL,
 			     normal ? ", {} of a kind that healthy machines have too\n" : "\n",
 			     known(normal));
+	} else if (drops->unmatched) {
+		print_text(writer, "no drop is known to match these filters\n");
 	} else if (counted && !writer.json) {
 		request_explain_empty(request, "drop");
 	}
 	print_number(writer, "total", NULL, (struct maybe){ drops->total, counted });
+	print_number(writer, "unmatched", NULL, (struct maybe){ drops->unmatched, counted });
 	print_number(writer, "merged_parts", NULL, (struct maybe){ drops->parts, counted });
 	print_number(writer, "completions", NULL,
 		     (struct maybe){ drops->completions + drops->likely_completions, counted });

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report/request.h"
 
+#include "analysis/drops.h"
 #include "drivers/drivers.h"
 #include "report/units.h"
+
+#define MOST_DEVICES_NAMED 10
 
 struct tracing *request_tracing(struct request *request)
 {
@@ -44,6 +47,34 @@ struct snapshot *request_snapshot(struct request *request)
 	return request->snapshot;
 }
 
+/* Without this, a flow that a firewall drops would look like one that was never sent. */
+static void warn_of_unmatched_drops(struct request *request, struct trace *trace)
+{
+	struct filter *filter = &request->settings.filter;
+
+	if (!filter_has_addresses(filter) || !trace_records(trace, EV_KFREE))
+		return;
+	trace_plan_passes(trace, 1);
+	drops_warn_of_unmatched(drops_collect(trace, request_devices(request), filter));
+}
+
+/* The recorder's choice of devices is no news, until the user asks about another. */
+static void warn_of_unrecorded_devices(struct request *request, const struct trace *trace)
+{
+	const struct filter *filter = &request->settings.filter;
+	struct lines names = { 0 };
+
+	if (!filter_has_devices(filter))
+		return;
+	vec_each(device, &request_devices(request)->all)
+		if (filter_wants(filter, device) && recorder_left_out(trace, device->name) &&
+		    !lines_contain(&names, device->name))
+			*vec_push(request->scope, &names) = device->name;
+	if (names.count)
+		warn(request->target->warnings, "the recorder's --dev left out the packets of: %s",
+		     lines_join(request->scope, &names, MOST_DEVICES_NAMED));
+}
+
 struct trace *request_trace(struct request *request, uint32_t kinds)
 {
 	const struct choice *choice = request_choice(request);
@@ -57,6 +88,8 @@ struct trace *request_trace(struct request *request, uint32_t kinds)
 	}
 	warn_about_coverage(choice->trace);
 	warn_about_events(choice->trace, kinds);
+	warn_of_unrecorded_devices(request, choice->trace);
+	warn_of_unmatched_drops(request, choice->trace);
 	request_print_warnings(request);
 	return choice->trace;
 }

@@ -4,6 +4,7 @@
 #include "analysis/privacy.h"
 #include "drivers/drivers.h"
 #include "evidence/words.h"
+#include "report/hang.h"
 #include "report/views.h"
 
 #define SLOTS_BEFORE 2
@@ -150,13 +151,14 @@ static void withhold_packets(struct scope *scope, const struct ring *ring, struc
 }
 
 static void print_ring(struct request *request, const struct net_device *device,
-		       const struct ring *ring, bool with_slots)
+		       const struct ring *ring, bool with_slots, const char *after_hang)
 {
 	struct writer writer = request_writer(request);
 
 	open_object(writer, NULL);
 	print_string(writer, "dev", NULL, device->name);
 	print_number(writer, "netns", NULL, device->namespace);
+	print_string(writer, "after_hang", NULL, after_hang);
 	ring_describe(writer, ring);
 	if (with_slots) {
 		uint32_t before = request->settings.all ? 0 : SLOTS_BEFORE;
@@ -239,19 +241,25 @@ void view_rings(struct request *request)
 			"rings at rest are shown without descriptors; dev= and queue= pick one\n");
 	open_array(writer, "rings");
 	vec_each(device, &snapshot->devices->all) {
-		bool is_named = request->json;
+		const char *after_hang = NULL;
+		bool is_named = false;
 
 		vec_each(ring, &device->hardware.rings) {
 			if (!filter_wants(&request->settings.filter, device) ||
 			    !ring_is_wanted(request, ring) || target_cancelled(request->target))
 				continue;
-			if (!is_named) {
+			if (!is_named)
+				after_hang = say_after_hang(request, device, "its rings");
+			if (!is_named && !request->json) {
 				print_text(writer, "\n%s  net_device 0x%" PRIx64 "  driver %s\n",
 					   device->name, device->address, device->driver);
+				print_string(writer, NULL, only_if(after_hang, "  {}\n"),
+					     after_hang);
 				hardware_describe(writer, device);
 			}
 			is_named = true;
-			print_ring(request, device, ring, !folds || ring_is_troubled(device, ring));
+			print_ring(request, device, ring, !folds || ring_is_troubled(device, ring),
+				   after_hang);
 		}
 	}
 	close_array(writer);

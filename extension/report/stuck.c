@@ -7,6 +7,7 @@
 #include "analysis/tx.h"
 #include "events/header_text.h"
 #include "report/diagnosis.h"
+#include "report/hang.h"
 #include "report/rings.h"
 #include "report/units.h"
 #include "report/views.h"
@@ -55,10 +56,28 @@ const struct waiting *request_waiting(struct request *request)
 		tx_each(choice->trace, request_devices(request), traced_skbs_add, &waiting->traced);
 	}
 	waiting_collect(waiting);
+	waiting_date_by_trace(waiting);
 	vec_each(gap, &waiting->gaps)
 		warn(request->target->warnings, "%s", *gap);
 	request->waiting = waiting;
 	return waiting;
+}
+
+struct lines stuck_after_hang(struct request *request)
+{
+	struct lines notes = { 0 };
+	struct map seen = { 0 };
+
+	vec_each(place, &request_waiting(request)->places) {
+		const struct net_device *device = (*place)->device;
+		const char *note = device && map_mark(request->scope, &seen, device->address)
+					   ? say_after_hang(request, device, "its waiting packets")
+					   : NULL;
+
+		if (note)
+			*vec_push(request->scope, &notes) = note;
+	}
+	return notes;
 }
 
 const char *say_place(struct scope *scope, const struct place *place)
@@ -263,10 +282,13 @@ void stuck_text(struct request *request, struct out *out)
 	size_t count = waiting->packets.count, rest = 0;
 	bool all = request->settings.all;
 	VEC(struct place *) places = { 0 };
+	struct lines notes = stuck_after_hang(request);
 
 	out_printf(out, "%s%zu packet%s%s waiting at the dump\n",
 		   waiting->gaps.count ? "at least " : "", count, plural(count),
 		   filter_is_set(waiting->filter) ? " under these filters" : "");
+	vec_each(note, &notes)
+		out_printf(out, "%s\n", *note);
 	vec_each(place, &waiting->places)
 		*vec_push(out->scope, &places) = *place;
 	vec_sort(&places, fullest_first);
@@ -308,6 +330,7 @@ static void json_packet(struct json *json, const struct waiting *waiting,
 void view_stuck(struct request *request)
 {
 	const struct waiting *waiting = request_waiting(request);
+	struct lines notes = stuck_after_hang(request);
 	struct json *json = request->json;
 
 	if (request->target->cancelled)
@@ -323,5 +346,6 @@ void view_stuck(struct request *request)
 			json_packet(json, waiting, packet);
 	json_end_array(json);
 	json_bool(json, "stuck_is_complete", !waiting->gaps.count);
+	json_strings(json, "stuck_after_hang", notes.items, notes.count);
 	print_first_packets(request_writer(request), request);
 }

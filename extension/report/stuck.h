@@ -8,6 +8,9 @@
 /* Made on first use, under the request's filter. */
 const struct waiting *request_waiting(struct request *request);
 
+/* A sentence for each device whose packets came only after its hang. */
+struct lines stuck_after_hang(struct request *request);
+
 /* As `stuck` prints it, without the warnings. */
 void stuck_text(struct request *request, struct out *out);
 

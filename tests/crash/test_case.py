@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from rig.cache import CHECKOUT
-from support import crash, patch
+from support import crash, patch, tshark
 
 EXPORTS = ("report.html", "stuck.pcapng", "trace.dat")
 VIEWS = {"summary.txt": "summary", "diagnosis.txt": "diagnose",
@@ -32,11 +32,24 @@ def session(tmp_path_factory):
 
 def test_each_file_is_what_its_own_command_gives(session):
     folder, printed = session
-    assert {path.name for path in (folder / "new").iterdir()} == {*VIEWS, *EXPORTS}
+    assert {path.name for path in (folder / "new").iterdir()} == {*VIEWS, *EXPORTS, "hang.pcapng"}
     for name in VIEWS:
         assert (folder / "new" / name).read_text() == printed[name]
     for name in EXPORTS:
         assert (folder / "new" / name).read_bytes() == (folder / name).read_bytes()
+
+
+def test_while_the_hang_lasts_its_packets_are_those_that_wait(session):
+    folder, _ = session
+    packets = tshark.read(folder / "new/hang.pcapng")
+    assert len(packets) == int(crash.sample("tx-hang").facts["stuck"])
+    assert packets == tshark.read(folder / "new/stuck.pcapng")
+
+
+def test_a_healthy_dump_leaves_no_capture_of_an_earlier_dumps_hang(tmp_path):
+    (tmp_path / "hang.pcapng").write_text("of another dump")
+    said, = crash.run(crash.sample("healthy"), [f"netdev_times case {tmp_path}"])
+    assert "hang.pcapng: there is no finding" in said and not (tmp_path / "hang.pcapng").exists()
 
 
 def test_it_prints_the_verdict_and_each_file(session):
@@ -79,12 +92,12 @@ def test_a_private_dump_gives_a_private_ticket(tmp_path):
     sample = crash.sample("tx-hang")
     shutil.copy(sample.vmcore, tmp_path / "vmcore")
     (tmp_path / "vmcore").chmod(0o400)
-    (tmp_path / "older.html").touch(0o644)
+    (tmp_path / "old.html").touch(0o644)
     crash.run(dataclasses.replace(sample, vmcore=tmp_path / "vmcore"),
-              [f"netdev_times case {tmp_path}/ticket", f"netdev_times export {tmp_path}/older.html"])
+              [f"netdev_times case {tmp_path}/ticket", f"netdev_times export {tmp_path}/old.html"])
     assert (tmp_path / "ticket").stat().st_mode & 0o777 == 0o700
     assert {path.stat().st_mode & 0o777
-            for path in [tmp_path / "older.html", *(tmp_path / "ticket").iterdir()]} == {0o600}
+            for path in [tmp_path / "old.html", *(tmp_path / "ticket").iterdir()]} == {0o600}
 
 
 def without_trace(sample, folder):

@@ -84,6 +84,18 @@ def test_tshark_reads_the_capture(shown, folder, name, captured):
     assert {int(packet["frame.cap_len"][0]) for packet in packets} == {captured}
 
 
+def test_each_packet_has_the_time_at_which_the_kernel_queued_it(hang, sent, shown, folder):
+    queued = re.findall(r"sender-.* ([\d.]+): net_dev_queue:", hang.trace.read_text())[-len(sent):]
+    times = [float(packet["frame.time_epoch"][0])
+             for packet in tshark.read(folder / "headers.pcapng")]
+    assert [time - times[0] for time in times] == pytest.approx(
+        [float(time) - float(queued[0]) for time in queued], abs=1e-5)
+    # The first is as old as the driver's own stamp says, so the others' ages follow from it.
+    ages = [item["age_ns"] / 1e9 for item in crash.parse(shown["json"])["stuck"]]
+    assert [ages[0] - age for age in ages] == pytest.approx(
+        [time - times[0] for time in times], abs=0.05)
+
+
 def test_a_capture_of_nothing_is_still_one(shown, folder):
     assert "0 waiting packets" in shown["nothing"]
     assert tshark.read(folder / "nothing.pcapng") == []

@@ -43,6 +43,13 @@ TEST(options_mean_the_same_however_typed)
 		{ "tx dev=eth[1-9]*", "6162" },
 		{ "tx dev=eth", "606162" },
 		{ "tx dev=gone0", "63" },
+		{ "tx dev=eth1:", "61" },
+		{ "tx eth1:0", "61" },
+		{ "tx queue=tx-0", "60616263" },
+		{ "queue=txq 0 tx", "60616263" },
+		{ "queue=output.0 tx", "60616263" },
+		{ "tx pid=0:swapper/0", "60616263" },
+		{ "tx last=1m", "60616263" },
 		{ "tx cpu=0,2-3", "606263" },
 		{ "tx cpu=0, 2", "6062" },
 		{ "tx cpu=001", "61" },
@@ -112,7 +119,6 @@ TEST(options_that_are_wrong_get_one_line)
 		{ "slower=5", "a duration with its unit" },
 		{ "slower=5 tx", "a duration with its unit" },
 		{ "slower=1,5ms", "a duration with its unit" },
-		{ "slower=1m", "a duration with its unit" },
 		{ "slower=1e3us", "a duration with its unit" },
 		{ "last=99999999999999s", "a duration with its unit" },
 		{ "since=1,234.5", "in seconds" },
@@ -121,7 +127,11 @@ TEST(options_that_are_wrong_get_one_line)
 		{ "since=1 last=1s", "give one of them" },
 		{ "src=10.0.0", "expected an IPv4 or IPv6 address" },
 		{ "src=10.0.0.1/33", "expected an IPv4 or IPv6 address" },
-		{ "src=10.0.0.1:53", "expected an IPv4 or IPv6 address" },
+		{ "src=10.0.0.1:65536", "expected an IPv4 or IPv6 address" },
+		{ "src=fd00::1:53:", "expected an IPv4 or IPv6 address" },
+		{ "queue=rx-0", "expected a transmit queue" },
+		{ "diagnose dev=gone0", "dev=gone0 matches no device at the dump" },
+		{ "diagnose dev=th", "dev=th matches no device" },
 		{ "skb=xyz", "an address in hex" },
 		{ "netns=pod", "expected host, or" },
 		{ "arm netns=host", "netns= does not apply to arm" },
@@ -140,6 +150,83 @@ TEST(options_that_are_wrong_get_one_line)
 		assert_string_equal(strchr(text, '\n'), "\n");
 		assert_int_equal(kernel->status, STATUS_ERROR);
 	}
+}
+
+TEST(options_that_select_nothing_are_an_error_in_every_view)
+{
+	static const struct {
+		unsigned group;
+		const char *words;
+	} cases[] = {
+		{ TAKES_DEV, "dev=eth1" },
+		{ TAKES_DEV, "dev=eth0,eth1" },
+		{ TAKES_DEV, "dev=th0" },
+		{ TAKES_DEV, "dev=vlan7@eth10" },
+		{ TAKES_DEV, "netns=host dev=eth0,pod0" },
+		{ TAKES_QUEUE, "queue=4" },
+		{ TAKES_QUEUE, "dev=eth0 queue=1" },
+	};
+
+	BOOT(0);
+	fake_device(kernel, "eth10", 4);
+	fake_stack(kernel, fake_virtual_device(kernel, 0, "vlan7", "vlan"),
+		   fake_device(kernel, "eth2", 1));
+	fake_device_in(kernel, fake_namespace(kernel, 4026532200), "pod0", 1);
+	emit_send(100, 0, 1, "eth10", 60);
+	for (const struct view *view = all_views; view->name; view++) {
+		for (size_t i = 0; i < COUNT_OF(cases); i++) {
+			if (!(view->takes & cases[i].group))
+				continue;
+			assert_has(run(text_of("%s %s", view->name, cases[i].words)),
+				   " matches no ");
+			assert_int_equal(kernel->status, STATUS_ERROR);
+		}
+	}
+	assert_has(run("diagnose queue=3"), "VERDICT");
+}
+
+TEST(options_do_not_count_a_virtual_devices_queues_for_a_verdict)
+{
+	BOOT(0);
+	fake_set(kernel, fake_virtual_device(kernel, 0, "bond0", "bond"),
+		 "net_device.real_num_tx_queues", 16);
+	assert_string_equal(run("diagnose queue=1"),
+			    "netdev_times: queue=1 matches no transmit queue; the highest is 0\n");
+}
+
+TEST(options_name_a_device_as_it_is_called_or_as_ip_prints_it)
+{
+	static const char *const cases[][2] = {
+		{ "dev=a,b", "a,b\n" },
+		{ "dev=b,a", "a\nb\n" },
+		{ "dev=b,a,b", "b\na,b\n" },
+		{ "dev=a dev=b", "a\nb\n" },
+		{ "dev=a*", "a*\n" },
+		{ "dev=a@b", "a@b\n" },
+		{ "dev=bond0.7@bond0", "bond0\nbond0.7\n" },
+		{ "bond0.7@bond0:", "bond0\nbond0.7\n" },
+	};
+	static const char *const names[] = { "a", "b", "a,b", "a*", "a@b" };
+
+	BOOT(0);
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		fake_device(kernel, names[i], 1);
+
+	uint64_t bond = fake_virtual_device(kernel, 0, "bond0", "bond");
+
+	fake_stack(kernel, fake_virtual_device(kernel, 0, "bond0.7", "vlan"), bond);
+	for (size_t i = 0; i < COUNT_OF(cases); i++)
+		assert_string_equal(
+			table(run_json(text_of("state %s", cases[i][0])), "devices", "name"),
+			cases[i][1]);
+
+	fake_veth(kernel, fake_namespace(kernel, 4026532200), "eth0", "veth1");
+
+	const char *index = row(run_json("state dev=veth1"), "devices.0", "ifindex");
+
+	assert_string_equal(
+		table(run_json(text_of("state dev=eth0@if%s", index)), "devices", "netns"),
+		"4026532200\n");
 }
 
 TEST(options_that_leave_nothing_say_so)

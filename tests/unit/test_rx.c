@@ -256,7 +256,7 @@ TEST(rx_filters)
 		{ "dev=eth1", "1\n" },
 		{ "dev=eth10", "2\n" },
 		{ "dev=eth1*", "1\n2\n" },
-		{ "dev=th1", "1\n2\n" },
+		{ "dev=*th1*", "1\n2\n" },
 		{ "dev=eth0,eth10", "0\n2\n" },
 		{ "cpu=0,2", "0\n2\n" },
 		{ "pid=7", "0\n" },

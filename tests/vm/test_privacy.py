@@ -13,7 +13,7 @@ from support import crash, trace_cmd, tshark
 
 SENT, RECEIVED, QUEUED = b"SentPassword_", b"GotPassphrase", b"QueuedPrivate"
 # It crossed only loopback, and lies behind the end of eth0's one-byte datagrams.
-STALE = b"LoopbackToken"
+STALE = b"WombatKey4711"
 SECRETS = {SENT, RECEIVED, QUEUED, STALE}
 FILES = ("x.html", "x.json", "x.dat", "x.pcapng")
 VARIANTS = ("stuck all", "rings all", "state all", "stats all", "timeline all", "diagnose explain",
@@ -56,7 +56,7 @@ def test_no_view_or_export_shows_a_secret(made, tmp_path):
     found = outputs(made, tmp_path, [
         *commands, *(f"{command} json" for command in commands if "perf" not in command),
         f"case {tmp_path}/ticket", *(f"export out={tmp_path}/{name}" for name in FILES)])
-    assert {*FILES, "ticket/trace.dat", "ticket/stuck.pcapng"} < set(found)
+    assert {*FILES, "ticket/trace.dat", "ticket/stuck.pcapng", "ticket/hang.pcapng"} < set(found)
     assert {name: secrets for name, data in found.items() if (secrets := secrets_in(data))} == {}
 
 
@@ -65,13 +65,20 @@ def test_payload_shows_the_packets_own_bytes_and_no_others(made, tmp_path):
     expected = {"events payload": traced, "events payload json": traced, "x.dat": traced,
                 "ticket/trace.dat": traced, "stuck payload": {QUEUED}, page: {QUEUED},
                 "stuck payload json": {QUEUED}, "x.pcapng": {QUEUED},
-                "ticket/stuck.pcapng": {QUEUED}}
+                "ticket/stuck.pcapng": {QUEUED}, "ticket/hang.pcapng": {QUEUED}}
     found = outputs(made, tmp_path, [
         *(name for name in expected if " " in name), f"case {tmp_path}/ticket payload",
         *(f"export out={tmp_path}/{name} payload" for name in ("x.dat", "x.pcapng"))])
     assert {name: secrets for name, data in found.items()
             if (secrets := secrets_in(data))} == expected
     assert len(tshark.read(tmp_path / "x.pcapng")) == int(made.facts["stuck"])
+
+
+def test_a_capture_from_the_trace_has_a_secret_only_with_payload(tmp_path):
+    found = outputs(record("after-hang", offsets=skb_offsets("bookworm")), tmp_path,
+                    [f"case {tmp_path}/plain", f"case {tmp_path}/full payload"])
+    assert {name for name, data in found.items() if secrets_in(data)} == {
+        "full/hang.pcapng", "full/trace.dat"}
 
 
 def saved_bytes(fields):

@@ -20,7 +20,6 @@ fact stuck 60
 wait_until logged "NETDEV WATCHDOG"
 wait_until ping -c 1 -W 1 "$PEER"
 fact recovered_time "$(now)"
-stop_tracing
 save_traces
 
 tc qdisc replace dev eth0 root tbf rate 2mbit burst 20000 limit 200000

@@ -16,14 +16,17 @@ echo 1400 >/sys/class/net/eth0/queues/tx-0/byte_queue_limits/limit_max
 echo 1400 >/sys/class/net/eth0/queues/tx-0/byte_queue_limits/limit_min
 pings 2 "$PEER"
 # Enough for `sockets json` to write for a while.
-service udp-ports port=10000 count=20000 >/dev/null
+for port in 10000 14000 18000; do
+	service udp-ports port="$port" count=3900 >/dev/null
+done
 check recorder start --dev eth0 --size 1M --skb-offsets "$OFFSETS"
 
 # These wrap the buffer, so that later records are written over saved secrets.
 on_cpu 0 traffic udp-send to="$PEER" port=9 count=2500 gap=2000 burst=5 mark=SentPassword_
 udp_in 20 mark=GotPassphrase
 
-on_cpu 0 traffic udp-send to=127.0.0.1 port=9 count=0 gap=2000 mark=LoopbackToken &
+# Both kinds are short enough to take their buffers from the same slab.
+taskset 1 traffic udp-send to=127.0.0.1 port=9 count=0 gap=2000 size=80 mark=WombatKey4711 &
 on_cpu 0 traffic udp-send to="$PEER" port=9 count=100 gap=5000 size=1
 kill $!
 
@@ -39,3 +42,4 @@ fact stuck 40
 hold
 queue_facts eth0
 check [ "$(backlog eth0)" -gt 0 ]
+try freeze recorder freeze

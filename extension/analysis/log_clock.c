@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/log_clock.h"
+
+const struct clock_offset *clock_of_trace(const struct snapshot *snapshot,
+					  const struct trace *trace)
+{
+	vec_each(clock, &snapshot->clocks) {
+		uint64_t past_dump = elapsed(snapshot->now, to_log_clock(clock, trace->last_time));
+
+		/* Other CPUs trace on for a moment after the panic, and no longer. */
+		if (same_text(clock->name, trace->buffer->clock) &&
+		    !at_least(past_dump, NS_PER_SEC + clock->slack))
+			return clock;
+	}
+	return NULL;
+}
