@@ -29,8 +29,9 @@ EXTRAS = {
                  "-device nvme,drive=dead,serial=dead,addr=2",
 }
 
-# What the console shows of each "#: ending=". Some scenarios make their own kind of panic.
-PANICS = {"sysrq": "", "none": "", "nmi": "not syncing: NMI", "hung-task": "not syncing: hung_task",
+# What the console shows of each "#: ending=". Some scenarios make their own kind of panic,
+# and an NMI's lines reach only the log, as kdump starts before the console is flushed.
+PANICS = {"sysrq": "", "none": "", "nmi": "", "hung-task": "not syncing: hung_task",
           "watchdog": "not syncing: softlockup"}
 
 
@@ -210,7 +211,7 @@ def _wait_for_end(guest, monitor, settings, results):
 def _check_console(settings, console):
     if "rig: scenario failed" in console:
         raise RuntimeError("the scenario failed")
-    panicked = "Kernel panic" in console or "Oops" in console
+    panicked = any(line in console for line in ("Kernel panic", "Oops", "rig: dump saved"))
     if panicked != (settings["ending"] != "none"):
         raise RuntimeError(f"the guest ended {'with' if panicked else 'without'} a panic")
     if PANICS[settings["ending"]] not in console:
