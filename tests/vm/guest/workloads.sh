@@ -193,7 +193,7 @@ forget_far_host() {
 
 # The host's own account of itself.
 keep_state() {
-	keep ss ss -tuanpiome
+	keep ss ss -tuanpiom
 	keep nstat nstat -as
 	keep ip ip -s -d -batch - <<-END
 		address show

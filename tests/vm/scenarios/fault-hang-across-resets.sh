@@ -9,7 +9,8 @@
 routed_up
 start_client
 before_fault client
-e1000_write 03 interrupt-mask 0xffffffff count=0 gap=5000 &
+# The gap lets through the interrupt with which a reset starts the search for a link.
+e1000_write 03 interrupt-mask 0xffffffff count=0 gap=150000 &
 after_fault client
 timed_out() {
 	[ "$(txq eth0 tx_timeout)" -ge "$1" ]
