@@ -128,11 +128,13 @@ static const char *resolve_pattern(struct selecting *selecting, struct device_pa
 /* The length of a list's first item, which takes in commas if that makes it a device's name. */
 static size_t first_item_length(const struct devices *devices, const char *list)
 {
-	for (size_t length = strnlen(list, LONGEST_NAME); length; length--)
-		if ((!list[length] || list[length] == ',') &&
-		    intern_find(&devices->names, list, length))
-			return length;
-	return strcspn(list, ",");
+	size_t length = strnlen(list, LONGEST_NAME);
+
+	/* strchr() finds the end of the text too. */
+	while (length &&
+	       !(strchr(",:@", list[length]) && intern_find(&devices->names, list, length)))
+		length--;
+	return length + strcspn(list + length, ",");
 }
 
 static void add_list(struct request *request, const char *list)

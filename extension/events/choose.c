@@ -103,9 +103,8 @@ static void name_the_others(struct trace *taken, const struct buffer *const *oth
 		     lines_join(taken->scope, &words, 10));
 }
 
-/* A name that cannot be quoted is printed as a glob, as a device's is. */
-static bool is_meant(const struct tracing *tracing, const struct buffer *buffer,
-		     const char *instance)
+bool instance_means(const struct tracing *tracing, const struct buffer *buffer,
+		    const char *instance)
 {
 	vec_each(other, &tracing->buffers)
 		if (same_text(other->name, instance))
@@ -123,7 +122,7 @@ static struct choice choose(struct tracing *tracing, const char *instance, bool 
 	if (tracing->absence)
 		return (struct choice){ .problem = tracing->absence };
 	vec_each(buffer, &tracing->buffers) {
-		if (instance && !is_meant(tracing, buffer, instance))
+		if (instance && !instance_means(tracing, buffer, instance))
 			continue;
 		if ((instance || snapshot) && buffer->is_snapshot != snapshot)
 			continue;

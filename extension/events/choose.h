@@ -17,6 +17,10 @@ struct choice {
 	bool damaged;
 };
 
+/* instance= is a name, or else a glob, as which a name is printed that cannot be quoted. */
+bool instance_means(const struct tracing *tracing, const struct buffer *buffer,
+		    const char *instance);
+
 /* With no `instance`, takes the buffer that holds network events. */
 struct choice choose_trace(struct tracing *tracing, const char *instance, bool snapshot);
 

@@ -198,7 +198,8 @@ void view_info(struct request *request)
 			   request->target->cpu_count, plural(request->target->cpu_count));
 	}
 	vec_each(buffer, &request->tracing->buffers)
-		if ((!settings->instance || same_text(settings->instance, buffer->name)) &&
+		if ((!settings->instance ||
+		     instance_means(request->tracing, buffer, settings->instance)) &&
 		    (!settings->snapshot || buffer->is_snapshot) && !request->target->cancelled)
 			show_buffer(request, choice, buffer);
 	if (request->json)

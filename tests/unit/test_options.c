@@ -198,6 +198,7 @@ TEST(options_name_a_device_as_it_is_called_or_as_ip_prints_it)
 {
 	static const char *const cases[][2] = {
 		{ "dev=a,b", "a,b\n" },
+		{ "dev=a,b:", "a,b\n" },
 		{ "dev=b,a", "a\nb\n" },
 		{ "dev=b,a,b", "b\na,b\n" },
 		{ "dev=a dev=b", "a\nb\n" },
