@@ -28,9 +28,13 @@ def skb_offsets(suite):
     return ",".join(map("=".join, zip(SKB_MEMBERS, offsets, strict=True)))
 
 
+def kept(made, name):
+    return (made.results / name).read_text()
+
+
 def output(made, name):
     """The exit status and the text that the guest's `try NAME` kept."""
-    return int(made.facts[name]), (made.results / name).read_text()
+    return int(made.facts[name]), kept(made, name)
 
 
 def trace_of(made):

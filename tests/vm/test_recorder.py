@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from recorder.guests import output, record, skb_offsets, trace_of, views
+from recorder.guests import kept, output, record, skb_offsets, trace_of, views
 from rig.cache import CHECKOUT, call
 
 TRACEPOINTS = {
@@ -19,10 +19,6 @@ TRACEPOINTS = {
 @pytest.fixture(scope="module", params=["dash", "sh"], ids=["dash", "busybox"])
 def life(request):
     return record("lifecycle", interpreter=request.param, offsets=skb_offsets("bookworm"))
-
-
-def kept(made, name):
-    return (made.results / name).read_text()
 
 
 def test_stop_restores_everything(life):

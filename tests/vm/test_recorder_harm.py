@@ -4,14 +4,10 @@ import re
 
 import pytest
 
-from recorder.guests import output, record, skb_offsets, views
+from recorder.guests import kept, output, record, skb_offsets, views
 
 with_and_without_rt = pytest.mark.parametrize("kernel", ["bookworm", "bookworm-rt"])
 POLLER = r"the real-time task poller \(pid \d+\) never leaves CPU 1"
-
-
-def kept(made, name):
-    return (made.results / name).read_text()
 
 
 @with_and_without_rt
@@ -89,6 +85,13 @@ def test_recording_goes_on(changes, change):
     assert output(changes, change)[0] == 0
     assert changes.facts[f"{change}.sent"] == changes.facts[f"{change}.headers"] == "5"
     assert kept(changes, f"{change}.irqs") == f"irq == {changes.facts['irqs']}\n"
+
+
+def test_buffer_grows_with_the_load(changes):
+    before, after = (int(changes.facts[f"{when}_kb"]) for when in ("idle", "loaded"))
+    assert after > 1.25 * before
+    printed = re.search(r"\((\d+)M on each", output(changes, "grown")[1])
+    assert int(printed[1]) == pytest.approx(after / 1024, abs=1)
 
 
 def test_new_port_of_a_bond_is_recorded(changes):

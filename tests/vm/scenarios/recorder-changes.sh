@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
-# What happens to a running recorder: its watcher is killed, its user logs out, and its
-# devices are renamed, given a port and reloaded. Then the transmitter dies, and the frozen buffer
-# must outlive stop and start.
+# What happens to a running recorder: the load rises, its user logs out, its watcher is killed,
+# and its devices are renamed, given a port and reloaded. Then the transmitter dies, and the frozen
+# buffer must outlive stop and start.
 #: tracing=0
 #: peer_nic=virtio
 #: format=elf
@@ -34,6 +34,17 @@ link_up
 start_sinks
 modprobe bonding
 ip link add port0 type dummy
+
+check recorder start --seconds 2min
+idle_kb=$(cat "$INSTANCE/buffer_size_kb")
+fact idle_kb "$idle_kb"
+traffic udp-send to="$PEER" port=9 count=0 gap=0 &
+wait_until grep -vqx "$idle_kb" "$INSTANCE/buffer_size_kb"
+kill $!
+sleep 2
+fact loaded_kb "$(cat "$INSTANCE/buffer_size_kb")"
+try grown recorder status
+check recorder stop
 
 mount -t cgroup2 cgroup2 /sys/fs/cgroup
 session=/sys/fs/cgroup/user.slice/user-0.slice/session-1.scope
