@@ -94,6 +94,19 @@ add_pod() {
 	END
 }
 
+# make_cgroup LIMIT: a cgroup with so much memory.
+make_cgroup() {
+	CGROUP=/sys/fs/cgroup/resolver.service
+	mount -t cgroup2 cgroup2 /sys/fs/cgroup
+	echo +memory >/sys/fs/cgroup/cgroup.subtree_control
+	mkdir "$CGROUP"
+	echo "$1" >"$CGROUP/memory.max"
+}
+
+in_cgroup() {
+	sh -c "echo \$\$ >$CGROUP/cgroup.procs && exec $*"
+}
+
 # start_client [OPTION]...: four connections to the far host, and a new one each second.
 start_client() {
 	in_far requests serve port=80 name=far-server >/dev/null

@@ -116,6 +116,7 @@ FIELD_TWINS = (
     "twin-serving",
     "twin-serving ending=none",
     "twin-serving pause=15",
+    "twin-near-limits",
     "twin-rebooting",
     "twin-suspended",
     "twin-busy-poll",
@@ -131,11 +132,6 @@ FIELD_TWINS = (
     "twin-slow-reset",
     "twin-slow-reset form=under-way",
     "fault-ovs-uplink fault=0",
-    "fault-inspector-stopped fault=0",
-    "fault-time-wait-ports fault=0",
-    "fault-cleanup-spinning fault=0",
-    "fault-fq-claimed fault=0",
-    "partial-cgroup-out-of-memory fault=0",
 )
 
 NICS = ("nic=e1000", "nic=e1000e", "nic=igb", "nic=vmxnet3", "nic=virtio",

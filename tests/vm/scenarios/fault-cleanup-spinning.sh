@@ -1,14 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
 # A pod's conntrack entries have leaked references, so cleanup_net() spins when the pod is deleted.
-# No later namespace can go. The host's own client still works. With fault=0 nothing leaks.
-#: fault=1
+# No later namespace can go. The host's own client still works.
 #: tracing=0
 #: fault_module=1
 #: programs=nft
 #: modules=crc32c_generic nft_ct
-#? fault=0: verdict=clear
-#? fault=1: verdict=fault|partial|unknown
+#? verdict=fault|partial|unknown
 #? class=unregister-stuck
 #? dev=None
 #? ongoing=1
@@ -20,17 +18,12 @@ add_pod 2
 start_client
 in_namespace pod1 nft "add table ip lab; add chain ip lab out { type filter hook output priority 0; };
 	add rule ip lab out ct state new accept"
-[ "$FAULT" = 0 ] ||
-	in_namespace pod1 sh -c 'echo leak conntrack >/sys/module/netdev_faults/parameters/inject'
+in_namespace pod1 sh -c 'echo leak conntrack >/sys/module/netdev_faults/parameters/inject'
 wait_until in_namespace pod1 ping -c 1 -W 1 "$FAR"
 before_fault client
 ip netns del pod1
 sleep 3
 ip netns del pod2
-if [ "$FAULT" = 1 ]; then
-	sleep 30
-	check [ -e /sys/class/net/veth2 ]
-else
-	wait_until [ ! -e /sys/class/net/veth2 ]
-fi
+sleep 30
+check [ -e /sys/class/net/veth2 ]
 conclude answers_come client

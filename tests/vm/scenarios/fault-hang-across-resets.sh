@@ -8,6 +8,8 @@
 #? ongoing=1
 routed_up
 start_client
+# A feed that needs no ARP fills the queue again after each reset, or no watchdog would fire.
+stream_out to=239.1.1.1 size=1400
 before_fault client
 # The gap lets through the interrupt with which a reset starts the search for a link.
 e1000_write 03 interrupt-mask 0xffffffff count=0 gap=150000 &

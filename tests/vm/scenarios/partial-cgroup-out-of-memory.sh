@@ -1,27 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
 # One program's unread sockets use up a cgroup's memory, so the UDP server beside it gets no request.
-# A client outside the cgroup still works. With fault=0 they take about half.
-#: fault=1
+# A client outside the cgroup still works.
 #: tracing=0
-#? fault=0: verdict=clear
-#? fault=1: verdict=partial|fault
+#? verdict=partial|fault
 #? class=limit-reached
 #? dev=None|eth0
 #? reach=program|service|netns
 #? ongoing=1
 #? may_follow=app-not-reading
 routed_up
-group=/sys/fs/cgroup/resolver.service
-mount -t cgroup2 cgroup2 /sys/fs/cgroup
-echo +memory >/sys/fs/cgroup/cgroup.subtree_control
-mkdir "$group"
-echo 4M >"$group/memory.max"
-in_group() {
-	sh -c "echo \$\$ >$group/cgroup.procs && exec $*"
-}
-server=$(in_group requests serve-udp port=53 name=resolver)
-in_group service udp-ports port=6100 count=100 name=hoarder >/dev/null
+make_cgroup 4M
+server=$(in_cgroup requests serve-udp port=53 name=resolver)
+in_cgroup service udp-ports port=6100 count=100 name=hoarder >/dev/null
 start_client
 # A socket keeps up to a page in hand, which would do for smaller requests.
 in_far requests ask-udp to="$HERE" port=53 size=6000 name=far-resolver >/dev/null
@@ -29,17 +20,12 @@ before_fault client far-resolver
 flood() {
 	in_far traffic udp-send to="$HERE" port=6100 ports=100 size=1400 "$@"
 }
-if [ "$FAULT" = 0 ]; then
-	flood count=700 gap=1000
-	sleep 3
-	conclude answers_come client far-resolver
-fi
 flood count=2500 gap=1000
 flood count=0 gap=10000 &
 sleep 2
 after_fault far-resolver
 sleep 8
-keep memory.stat cat "$group/memory.stat" "$group/memory.events"
+keep memory.stat cat "$CGROUP/memory.stat" "$CGROUP/memory.events"
 check [ "$(snmp UdpMemErrors)" -gt 0 ]
 check kill -0 "$server"
 conclude only_victim_waits client
