@@ -8,8 +8,8 @@ from pathlib import Path
 from . import initramfs, kernels, machine
 from .cache import VM, cached, digest
 
-# Raise this when a change to the rig or the guest library makes cached dumps wrong.
-GENERATION = 1
+# Whatever decides what a guest does. A change to any of it makes every dump again.
+MAKERS = (VM / "guest", *(VM / f"rig/{name}.py" for name in ("initramfs", "machine", "qemu")))
 
 DEFAULTS = {
     "nic": "e1000", "peer_nic": "", "nic_options": "", "format": "kdump",
@@ -96,7 +96,8 @@ def dump(scenario, kernel="bookworm", files=None, **params):
 
     changed = sorted(item for item in settings.items() if item not in DEFAULTS.items())
     code = re.sub(r"(?m)^\s*#.*\n", "", script)
-    key = digest(GENERATION, kernel.image, code, changed, *_contents(files))
+    makers = {source.name: source for source in MAKERS}
+    key = digest(kernel.image, code, changed, *_contents(makers), *_contents(files))
     folder = cached(f"dumps/{path.stem}-{kernel.name}-{key}", fill)
     return Dump(kernel.system, kernel.vmlinux, folder / "vmcore", folder / "results",
                 stated_facts(path, **params))
