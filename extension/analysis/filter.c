@@ -122,7 +122,7 @@ static bool wants_irq_of(const struct filter *filter, const struct trace *trace,
 {
 	for (const struct net_device *device = devices_named(trace->devices, name); device;
 	     device = device->namesake)
-		if (!device->passes_through && filter_wants(filter, device))
+		if (!device->is_noqueue && filter_wants(filter, device))
 			return true;
 	return !filter->netns.known && filter_device_name(filter, name);
 }

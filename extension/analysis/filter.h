@@ -43,6 +43,8 @@ struct filter {
 	VEC(struct cpu_range) cpus;
 	struct maybe skb, pid, queue, port, since, until, slower;
 	struct prefix source, destination;
+	/* The process, addresses and ports stand for sockets that the diagnosis is asked about. */
+	bool picks_sockets;
 	/* Set when an address or port could not be tried on some packet. */
 	bool *met_unread_header;
 	/* By name id: 0 not asked yet, then 1 + whether it matches. */

@@ -192,7 +192,7 @@ void waiting_walk(struct waiting *waiting)
 		    target_cancelled(waiting->snapshot->target))
 			continue;
 		walk_rings(waiting, device);
-		if (!device->passes_through)
+		if (!device->is_noqueue)
 			walk_qdiscs(waiting, device);
 	}
 	if (waiting->only_transmit_queues)

@@ -174,9 +174,13 @@ void view_case(struct request *request)
 		print_string(writer, "case", NULL, NULL);
 		return;
 	}
+
+	const char *sentence = diagnosis_sentence(request->scope, diagnosis);
+
 	open_object(writer, "case");
 	print_string(writer, "verdict", "VERDICT  {}: ", verdict_name(diagnosis->verdict));
 	print_string(writer, "headline", "{}\n", diagnosis_headline(request->scope, diagnosis));
+	print_string(writer, "sentence", only_if(sentence, "         {}\n"), sentence);
 	open_array(writer, "files");
 	for (size_t i = 0; i < COUNT_OF(parts); i++) {
 		struct outcome outcome = write_part(request, &parts[i]);

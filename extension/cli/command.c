@@ -12,7 +12,9 @@
 
 const char *status_name(enum status status)
 {
-	static const char *const names[] = { "ok", "clear", "unknown", "fault", "error" };
+	static const char *const names[] = {
+		"ok", "clear", "partial", "unknown", "fault", "error"
+	};
 
 	return names[status];
 }

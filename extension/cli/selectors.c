@@ -3,10 +3,11 @@
 
 #include <ctype.h>
 
+#include "analysis/log.h"
 #include "cli/options.h"
 #include "events/cursor.h"
 #include "events/marks.h"
-#include "evidence/log.h"
+#include "report/socket_row.h"
 
 #define MOST_DEVICES_NAMED 20
 /* IFNAMSIZ bytes, all escaped. */
@@ -70,18 +71,18 @@ static void add_traced_names(struct selecting *selecting)
 }
 
 /* One that cannot be unregistered is on no list, and is just what the user may ask about. */
-static void add_leaving_names(struct request *request, struct device_pattern wanted,
+static void add_unregistering_names(struct request *request, struct device_pattern wanted,
 			      struct lines *names)
 {
 	struct snapshot *snapshot = request_snapshot(request);
 
-	leaving_read(snapshot);
-	vec_each(leaving, &snapshot->leaving.devices)
-		if (!lines_contain(names, leaving->device.name))
-			*vec_push(request->scope, names) = leaving->device.name;
+	unregistering_read(snapshot);
+	vec_each(entry, &snapshot->unregistering.devices)
+		if (!lines_contain(names, entry->device.name))
+			*vec_push(request->scope, names) = entry->device.name;
 	/* Only the log has it if the wait is over, or the task that waits was on a CPU. */
 	vec_each(line, &snapshot->log) {
-		const char *name = log_departing_name(request->scope, line->text);
+		const char *name = log_unregistering_name(request->scope, line->text);
 
 		if (name && pattern_matches(wanted, name)) {
 			*vec_push(request->scope, names) = name;
@@ -112,7 +113,7 @@ static const char *resolve_pattern(struct selecting *selecting, struct device_pa
 		add_traced_names(selecting);
 	if (read_as_known(selecting, pattern))
 		return NULL;
-	add_leaving_names(selecting->request, (struct device_pattern){ text, BY_GLOB, NULL },
+	add_unregistering_names(selecting->request, (struct device_pattern){ text, BY_GLOB, NULL },
 			  &selecting->names);
 	if (read_as_known(selecting, pattern))
 		return NULL;
@@ -228,7 +229,7 @@ static uint64_t most_queues(struct request *request, bool only_in_use)
 
 	vec_each(device, &request_devices(request)->all)
 		if (filter_wants(&request->settings.filter, device) &&
-		    !(only_in_use && (device->passes_through || known_zero(device->up))))
+		    !(only_in_use && (device->is_noqueue || known_zero(device->up))))
 			most = max_u64(most, device->queue_count.known ? device->queue_count.value
 								       : UINT64_MAX);
 	return most;
@@ -289,6 +290,31 @@ static const char *check_queue(struct request *request, const struct options *op
 		count ? scope_printf(request->scope, "; the highest is %" PRIu64, count - 1) : "");
 }
 
+static bool has_such_task(struct snapshot *snapshot, uint64_t pid)
+{
+	vec_each(task, &tasks_list(snapshot)->all)
+		if ((uint64_t)task->pid == pid)
+			return true;
+	return false;
+}
+
+/* A verdict about nothing would be clear. A task may hold a tap or an NFQUEUE, and no socket. */
+static const char *check_sockets(struct request *request)
+{
+	const struct filter *filter = &request->settings.filter;
+	struct snapshot *snapshot = request_snapshot(request);
+
+	sockets_read(snapshot);
+	vec_each(socket, &snapshot->inet.all)
+		if (filter_socket(filter, socket))
+			return NULL;
+	if (filter_has_addresses(filter))
+		return "no socket matches these selectors, so there is no verdict; `sockets all` lists them";
+	return has_such_task(snapshot, filter->pid.value)
+		       ? NULL
+		       : scope_printf(request->scope, "pid=%" PRIu64 " matches no task", filter->pid.value);
+}
+
 const char *select_devices(struct request *request, const struct options *options,
 			   struct trace *trace)
 {
@@ -299,6 +325,13 @@ const char *select_devices(struct request *request, const struct options *option
 		mistake = resolve_namespace(request, options);
 	for (size_t i = 0; i < filter->devices.count && !mistake; i++)
 		mistake = check_fit(request, filter->devices.items[i]);
+	if (!mistake && options_give_verdict(options) && (filter->pid.known || filter_has_addresses(filter))) {
+		mistake = check_sockets(request);
+		filter->picks_sockets = !mistake;
+		/* Beside charts, they may mean a flow that has ended. The verdict is then the host's. */
+		if (options_taken(options) & TAKES_LOOSE)
+			mistake = NULL;
+	}
 	if (mistake)
 		return mistake;
 	if (filter_has_devices(filter))

@@ -21,7 +21,8 @@ const struct view all_views[] = {
 	{ "summary", view_summary, TAKES_DEV | TAKES_BUFFER | TAKES_THRESHOLDS,
 	  "the first look: host, verdict, devices, routes, limits and the log" },
 	{ "diagnose", view_diagnose,
-	  TAKES_DEV | TAKES_QUEUE | TAKES_BUFFER | TAKES_THRESHOLDS | TAKES_EXPLAIN,
+	  TAKES_DEV | TAKES_QUEUE | TAKES_PID | TAKES_FLOW | TAKES_BUFFER | TAKES_THRESHOLDS |
+		  TAKES_EXPLAIN,
 	  "the verdict on where progress stopped, then its evidence" },
 	{ "timeline", view_timeline, TAKES_DEV | TAKES_BUFFER | TAKES_THRESHOLDS | TAKES_ALL,
 	  "stalls, link changes, resets and the network's log lines in one order" },

@@ -1,135 +1,135 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "diagnose/diagnose.h"
 
-#include "diagnose/complaints.h"
-#include "diagnose/fold.h"
-#include "diagnose/rules.h"
+#include "diagnose/stall_cause.h"
+#include "diagnose/verdict.h"
 
-static void add_unchecked(struct context *context, const char *id, const char *why)
+struct checks {
+	const struct check **items;
+	size_t count, capacity;
+};
+
+/* Asks each check that has this function, and counts the object if the user asked about it. */
+#define ASK(context, checks, object, counter, function, ...)                                       \
+	do {                                                                                       \
+		struct location where = (object);                                                  \
+                                                                                                   \
+		(context)->diagnosis->examined.counter +=                                          \
+			is_selected(&(context)->selection, &where);                                \
+		vec_each(each, checks)                                                             \
+			if (((context)->check = *each)->function)                                  \
+				JUDGE(context, where, (*each)->function(context, __VA_ARGS__));    \
+	} while (0)
+
+static int by_layer(const void *a, const void *b)
 {
-	const struct device_evidence *device = context->subject->device;
-	struct unchecked *entry = NULL;
+	const struct check *first = *(const struct check *const *)a;
+	const struct check *second = *(const struct check *const *)b;
+	int order = compare_u64(first->layer, second->layer);
 
-	vec_each(each, &context->diagnosis->unchecked)
-		if (each->id == id && same_text(each->why, why))
-			entry = each;
-	if (!entry) {
-		entry = vec_push(context->scope, &context->diagnosis->unchecked);
-		*entry = (struct unchecked){ .id = id, .why = why };
-	}
-
-	const char *name = device ? say_device(context->scope, device->state) : NULL;
-
-	if (name && !(entry->devices.count && same_text(*vec_last(&entry->devices), name)))
-		*vec_push(context->scope, &entry->devices) = name;
+	return order ? order : strcmp(first->id, second->id);
 }
 
-static void add_doubt(struct context *context, const char *why)
+static struct location at_rx_ring(const struct host_device *device, const struct ring *ring)
 {
-	struct lines *doubts = &context->diagnosis->doubts;
-	const char *text = about_subject(context, why);
+	struct location at = at_device(device->state);
 
-	/* The queues of one device follow each other, and may have the same to say. */
-	if (!doubts->count || !same_text(*vec_last(doubts), text))
-		*vec_push(context->scope, doubts) = text;
+	vec_each(irq, &device->irqs)
+		if (irq->state->number == ring->irq || device->irqs.count == 1)
+			at = at_irq(device, irq);
+	vec_each(napi, &device->napis)
+		if (napi->state->address == ring->napi || device->napis.count == 1)
+			at.napi = napi;
+	if (at.napi && !at.irq)
+		at.irq = at.napi->irq;
+	if (at.napi && at.napi->queue != NO_INDEX)
+		at.queue = at.napi->queue;
+	at.ring = ring;
+	return at;
 }
 
-/* Every rule that is asked about a stall offers a cause for it, so the others qualify the first. */
-static void add_other_causes(struct context *context, struct finding *finding,
-			     const struct answer *answers)
+static void ask_about_stall(struct context *context, const struct checks *checks,
+			    const struct stall *stall)
 {
-	for (enum hang_class class = 0; class < finding->class; class ++) {
-		const struct rule *rule = all_rules[class];
+	struct location at = at_channel(stall->device, stall->channel);
 
-		if (rule->on[ON_STALL] && answers[class].kind == NOT_FOUND)
-			rule_out(context, finding, rule->id);
-		else if (rule->on[ON_STALL] && answers[class].why)
-			leave_open(context, finding, rule->id,
-				   scope_printf(context->scope, "%s: %s", rule->id,
-						answers[class].why));
-	}
-}
+	at.name = compose(context, "stall from %s", say_time(stall->episode.began).text);
+	for (enum stall_cause cause = 0; cause <= stall->cause; cause++) {
+		struct truth holds = stall->causes[cause];
 
-static void ask_about(struct context *context, const struct subject *subject,
-		      struct findings *findings, bool explain)
-{
-	struct diagnosis *diagnosis = context->diagnosis;
-	bool selected =
-		is_selected(&context->selection, subject->device ? subject->device->state : NULL,
-			    subject->channel ? subject->channel->queue->index : NO_INDEX);
-	struct answer answers[CLASS_COUNT] = { 0 };
-	struct finding *first = NULL;
-
-	context->subject = subject;
-	diagnosis->examined[subject->kind] += selected;
-	for (enum hang_class class = 0; class < CLASS_COUNT; class ++) {
-		const struct rule *rule = all_rules[class];
-
-		if (!rule->on[subject->kind])
-			continue;
-
-		struct answer answer = answers[class] = rule->on[subject->kind](context, subject);
-
-		if (explain && selected)
-			*vec_push(context->scope, &diagnosis->answers) =
-				(struct explained_answer){ subject, rule->id, answer };
-		if (answer.kind == FOUND && !(first && subject->stall)) {
-			first = *vec_push(context->scope, findings) = answer.finding;
-			first->serial = findings->count;
-			first->class = class;
-			first->id = rule->id;
+		vec_each(check, checks) {
+			context->check = *check;
+			if (!same_text((*check)->id, stall_class(cause)))
+				continue;
+			if (cause == stall->cause)
+				JUDGE(context, at, (*check)->on_stall(context, stall));
+			else if (context->explain && is_selected(&context->selection, &at))
+				*vec_push(context->scope, &context->diagnosis->answers) =
+					(struct explained_answer){ at, (*check)->id,
+								   ok_if_not(holds, holds.why) };
 		}
-		if (answer.kind != CANNOT_TELL || !selected || subject->stall)
-			continue;
-		if (answer.suspicious)
-			add_doubt(context, answer.why);
-		else
-			add_unchecked(context, rule->id, answer.why);
 	}
-	if (first && subject->stall && first->class == CLASS_TX_NOT_COMPLETING)
-		add_other_causes(context, first, answers);
 }
 
-/* Damage hides from every rule alike. */
-static void doubt_the_damaged(struct context *context)
+static void ask_about_device(struct context *context, const struct checks *checks,
+			     const struct host_device *device)
 {
-	const struct evidence *evidence = context->evidence;
-	struct diagnosis *diagnosis = context->diagnosis;
+	const struct device_stalls *stalls = stalls_of(context, device);
 
-	vec_each(gap, &evidence->gaps)
-		*vec_push(context->scope, &diagnosis->doubts) = *gap;
-	vec_each(device, &evidence->snapshot->devices->all) {
-		bool is_nameless = same_text(device->name, "?");
-
-		if ((device->damaged || device->hardware.rings_damaged) &&
-		    (is_nameless || is_selected(&context->selection, device, NO_INDEX)))
-			lines_add(context->scope, &diagnosis->doubts,
-				  "%s: %snet_device %" PRIx64 " is damaged or not all in the dump",
-				  say_device(context->scope, device),
-				  device->damaged ? "" : "a ring of ", device->address);
-	}
-	if (evidence->left_episodes_out)
-		*vec_push(context->scope, &diagnosis->notes) =
-			"there were more episodes than are kept; the oldest are left out";
+	ASK(context, checks, at_device(device->state), devices, on_device, device);
+	vec_each(napi, &device->napis)
+		ASK(context, checks, at_napi(device, napi), napis, on_napi, device, napi);
+	vec_each(irq, &device->irqs)
+		ASK(context, checks, at_irq(device, irq), irqs, on_irq, device, irq);
+	vec_each(ring, &device->state->hardware.rings)
+		if (is_rx_ring(device->state, ring))
+			ASK(context, checks, at_rx_ring(device, ring), rx_rings, on_rx_ring, device,
+			    ring);
+	vec_each(txq, &stalls->queues)
+		ASK(context, checks, at_channel(device, txq->channel), queues, on_queue, device,
+		    txq);
+	vec_each(stall, &stalls->all)
+		ask_about_stall(context, checks, *stall);
 }
 
-struct diagnosis *diagnose(const struct evidence *evidence, struct selection selection,
-			   bool explain)
+struct diagnosis *diagnose(const struct host *host, struct selection selection, bool explain)
 {
-	struct diagnosis *diagnosis = scope_new(evidence->scope, struct diagnosis);
-	struct context context = {
-		evidence->scope, evidence, evidence->snapshot, selection, diagnosis, NULL, { 0 }
-	};
-	struct findings findings = { 0 };
+	struct diagnosis *diagnosis = scope_new(host->scope, struct diagnosis);
+	struct context context = { host->scope,		  host,
+				   host->state,		  softirqs_find(host),
+				   topology_find(host),	  .selection = selection,
+				   .explain = explain,	  .at = AT_MACHINE,
+				   .diagnosis = diagnosis };
+	struct checks checks = { 0 };
+	bool left_out = host->left_episodes_out;
 
-	diagnosis->evidence = evidence;
-	doubt_the_damaged(&context);
-	vec_each(subject, &evidence->subjects)
-		ask_about(&context, subject, &findings, explain);
-	doubt_the_unexplained(&context, &findings);
-	fold_findings(&context, &findings);
-	diagnosis->verdict = diagnosis->findings.count ? VERDICT_FAULT
-			     : diagnosis->doubts.count ? VERDICT_UNKNOWN
-						       : VERDICT_CLEAR;
+	diagnosis->host = host;
+	diagnosis->examined.limits = host->state->limits.all.count;
+	context.connections = connections_find(context.topology);
+	context.stalls = txq_run(host, context.softirqs, &left_out);
+	if (left_out)
+		note(&context, "there were more episodes than are kept; the oldest are left out");
+	if (surely(host->state->dump.shutting_down))
+		note(&context, "%s", host->state->dump.shutting_down.why);
+	if (surely(host->state->dump.was_paused))
+		note(&context, "%s", host->state->dump.was_paused.why);
+	for (const struct check *const *check = __start_check_table; check < __stop_check_table;
+	     check++)
+		*vec_push(host->scope, &checks) = *check;
+	vec_sort(&checks, by_layer);
+	vec_each(cpu, &context.softirqs->cpus) {
+		struct location at = AT_MACHINE;
+
+		at.cpu = (int32_t)cpu->state->cpu;
+		ASK(&context, &checks, at, cpus, on_cpu, cpu);
+	}
+	vec_each(device, &host->devices)
+		ask_about_device(&context, &checks, device);
+	vec_each(check, &checks) {
+		context.check = *check;
+		if (context.check->run)
+			context.check->run(&context);
+	}
+	verdict_find(&context);
 	return diagnosis;
 }

@@ -3,31 +3,32 @@
 
 const char *confidence_name(enum confidence confidence)
 {
-	static const char *const names[] = { "low", "medium", "high" };
+	return confidence == CONFIDENCE_HIGH ? "high" : "medium";
+}
 
-	return names[confidence];
+const char *reach_name(enum reach reach)
+{
+	static const char *const names[] = { "nobody", "unknown", "peer",   "program", "guest", "netns",  "service", "device", "host" };
+
+	return names[reach];
 }
 
 const char *verdict_name(enum verdict verdict)
 {
-	static const char *const names[] = { "clear", "unknown", "fault" };
+	static const char *const names[] = { "clear", "partial", "unknown", "fault" };
 
 	return names[verdict];
 }
 
-const char *say_device(struct scope *scope, const struct net_device *device)
-{
-	if (!device->name_is_shared || !device->namespace.known)
-		return device->name;
-	return scope_printf(scope, "%s (netns %" PRIu64 ")", device->name, device->namespace.value);
-}
-
 const char *finding_subject(struct scope *scope, const struct finding *finding)
 {
-	const struct net_device *device = finding->device;
+	const struct net_device *device = finding->at.device;
 
-	if (!device && finding->cpu != NO_INDEX)
-		return scope_printf(scope, "CPU %d", finding->cpu);
+	/* The NIC delivered its packets, and has no part in it. */
+	if (finding->stops == STOPS_PROGRAM)
+		return "one program";
+	if (!device && finding->at.cpu != NO_INDEX)
+		return scope_printf(scope, "CPU %d", finding->at.cpu);
 	if (!device)
 		return "the machine";
 
@@ -39,7 +40,45 @@ const char *finding_subject(struct scope *scope, const struct finding *finding)
 				       device->namespace.value);
 	else if (device->driver)
 		subject = scope_printf(scope, "%s (%s)", subject, device->driver);
-	if (finding->queue != NO_INDEX)
-		subject = scope_printf(scope, "%s txq %d", subject, finding->queue);
+	if (finding->at.queue != NO_INDEX)
+		subject = scope_printf(scope, "%s txq %d", subject, finding->at.queue);
 	return subject;
+}
+
+const char *finding_headline(struct scope *scope, const struct finding *finding)
+{
+	static const char *const endings[] = { [ONGOING] = "",
+					       [END_UNKNOWN] = " (end not seen)",
+					       [OVER] = " (over before the dump)" };
+	const struct episode *episode = &finding->episode;
+	uint64_t duration = episode_duration(episode);
+	const char *lasting =
+		duration == NO_TIME ? ""
+				    : scope_printf(scope, " for %s%s", say_duration(duration).text,
+						   episode->maybe_earlier ? " or more" : "");
+
+	return scope_printf(scope, "%s: %s%s%s", finding_subject(scope, finding), finding->summary,
+			    lasting, endings[episode->ending]);
+}
+
+const char *finding_sentence(struct scope *scope, const struct finding *finding)
+{
+	const struct impact *impact = &finding->impact;
+	uint64_t waiting = impact->waiting.value, answered = impact->answered.value;
+	const char *counts = "";
+
+	if (impact->reach <= REACH_UNKNOWN)
+		return scope_printf(scope, "%s: %s.",
+				    impact->reach == REACH_NOBODY
+					    ? "Nobody is hurt"
+					    : "It is not known whether anyone is hurt",
+				    impact->who);
+	if (waiting)
+		counts = scope_printf(scope, ": %" PRIu64 " connection%s waiting, and %s through",
+				      waiting, waiting == 1 ? " is" : "s are",
+				      answered ? scope_printf(scope, "%" PRIu64 " still get%s",
+							      answered, answered == 1 ? "s" : "")
+					       : "none is seen to get");
+	return scope_printf(scope, "This affect%s %s%s.",
+			    finding->episode.ending == ONGOING ? "s" : "ed", impact->who, counts);
 }

@@ -1,36 +1,68 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What a diagnosis says: a verdict, each cause with its evidence, and every rule's answer. */
+/* What a diagnosis says: a verdict, and each cause with its evidence and whom it hurts. */
 #pragma once
 
-#include "evidence/evidence.h"
+#include "diagnose/connections.h"
+#include "diagnose/episode.h"
 
-/* In the order of cause and effect: a class can only explain those below it. */
-enum hang_class {
-	CLASS_SOFTIRQ_STARVED,
-	CLASS_DEVICE_LOST,
-	CLASS_RESET_STUCK,
-	CLASS_RTNL_STUCK,
-	CLASS_UNREGISTER_STUCK,
-	CLASS_NAPI_STUCK,
-	CLASS_IRQ_STORM,
-	CLASS_IRQ_LOST,
-	CLASS_BQL_LEAK,
-	CLASS_QUEUE_NOT_WOKEN,
-	CLASS_TX_NOT_COMPLETING,
-	CLASS_QDISC_NOT_RUN,
-	CLASS_LINK_FLAPPING,
-	CLASS_LINK_DOWN,
-	CLASS_RX_STALLED,
-	CLASS_LIMIT_REACHED,
-	CLASS_APP_NOT_READING,
-	CLASS_NEIGHBOUR_FAILED,
-	CLASS_PEER_SILENT,
-	CLASS_DROPS,
-	CLASS_COUNT
+/* Causes come first: a finding can only explain those of a later layer. */
+enum check_layer {
+	LAYER_CPU,
+	LAYER_BUS,
+	LAYER_RESET,
+	LAYER_RTNL,
+	LAYER_NAPI,
+	LAYER_IRQ_STORM,
+	LAYER_IRQ,
+	LAYER_TX_RING,
+	LAYER_QDISC,
+	LAYER_LINK_FLAPPING,
+	LAYER_LINK,
+	LAYER_RX_RING,
+	LAYER_LIMIT,
+	LAYER_SOCKET,
+	LAYER_NEIGHBOUR,
+	LAYER_IP,
+	LAYER_PEER,
+	LAYER_DROPS,
+	LAYER_NONE
+};
+
+/* What an answer is about. The members that do not apply are NULL, 0 or NO_INDEX. */
+struct location {
+	const struct net_device *device;
+	const struct channel *channel;
+	const struct host_napi *napi;
+	const struct host_irq *irq;
+	const struct ring *ring;
+	int32_t queue, cpu;
+	uint64_t net;
+	/* Of anything else: "NFQUEUE 3". */
+	const char *name;
+};
+
+/* From the narrowest to the widest. */
+enum reach {
+	REACH_NOBODY,
+	REACH_UNKNOWN,
+	REACH_PEER,
+	REACH_PROGRAM,
+	REACH_GUEST,
+	REACH_NETNS,
+	REACH_SERVICE,
+	REACH_DEVICE,
+	REACH_HOST
+};
+
+struct impact {
+	enum reach reach;
+	/* "only one program, 168:wget"; for the first two reaches, why. */
+	const char *who;
+	/* TCP connections that wait, and those that were answered while it lasted. */
+	struct maybe waiting, answered;
 };
 
 enum confidence {
-	CONFIDENCE_LOW,
 	CONFIDENCE_MEDIUM,
 	CONFIDENCE_HIGH
 };
@@ -42,28 +74,40 @@ struct alternative {
 
 struct finding {
 	size_t serial;
-	enum hang_class class;
 	const char *id, *summary;
-	/* NULL or NO_INDEX where that is not known or does not apply. */
-	const struct net_device *device;
-	const struct napi_evidence *napi;
-	const struct irq_evidence *irq;
-	int32_t queue, cpu;
+	enum check_layer layer;
+	struct location at;
 	const struct task *task;
-	/* Of a finding with no device, if it has a namespace. */
-	struct maybe netns;
 	/* Devices that it stops as well; and the one of this machine from which it lacks answers.
 	 */
 	VEC(const struct net_device *) also_on;
 	const struct net_device *far_end;
-	/* Tells the findings of a class that stands alone apart. */
+	/* Findings of one class with the same key are one; those with different keys never are. */
 	const char *key;
-	/* Classes that it explains beyond those of its rule, and anywhere if it has no device. */
-	unsigned also_explains;
+	/* The first layer in which it can have effects. */
+	enum check_layer explains_from;
 
-	uint64_t socket; /* the struct sock whose queue it is about, or 0 */
+	/* What it would stop. Whether that hurts anyone is for impact.c to say. */
+	enum {
+		STOPS_DEVICE,  /* which has work, so it is in use */
+		STOPS_LINK,    /* which may be a spare */
+		STOPS_NETNS,   /* `at.net`, or all of them */
+		STOPS_SERVICE, /* `service` */
+		STOPS_PROGRAM,
+		STOPS_PEERS
+	} stops;
+	const char *service;
+	/* The connections that share its way, if it is not that of the whole device. */
+	const struct connection_group *way;
+	VEC(const struct connection *) waiting;
+	/* Those whose queues it is about. */
+	VEC(const struct inet_socket *) sockets;
+	struct impact impact;
+	/* A selector names whom it hurts; and it is a suspicion, which `summary` words. */
+	bool is_picked, is_doubt;
 
 	struct episode episode;
+	struct facts facts;
 	enum confidence confidence;
 	const char *confidence_reason;
 	struct lines ruled_out, checks;
@@ -78,52 +122,62 @@ struct findings {
 };
 
 struct answer {
-	enum answer_kind {
-		NOT_FOUND,
-		CANNOT_TELL,
-		FOUND
-	} kind;
-	/* It cannot tell, and what it sees is not what a healthy machine shows. */
-	bool suspicious;
+	enum answer_state {
+		ANSWER_NOT_CHECKED,
+		ANSWER_OK,
+		ANSWER_SUSPECT,
+		ANSWER_FAULT
+	} state;
 	const char *why;
 	struct finding *finding;
 };
 
-/* The subjects about which one rule could not tell, for one reason. */
+/* The devices about which one check could not tell, for one reason. */
 struct unchecked {
 	const char *id, *why;
+	/* What the headline calls it, if the class would not do. */
+	const char *topic;
 	struct lines devices;
 };
 
 struct explained_answer {
-	const struct subject *subject;
+	struct location at;
 	const char *id;
 	struct answer answer;
 };
 
+/* Ordered by what a script must hear of first. */
 enum verdict {
 	VERDICT_CLEAR,
+	VERDICT_PARTIAL,
 	VERDICT_UNKNOWN,
 	VERDICT_FAULT
 };
 
+struct examined {
+	size_t devices, queues, rx_rings, napis, irqs, cpus, limits;
+};
+
 struct diagnosis {
-	const struct evidence *evidence;
+	const struct host *host;
 	enum verdict verdict;
-	/* The causes, ongoing ones first; and those that ended long ago, newest first. */
+	/* The causes, the widest reach first; and those that ended long ago, newest first. */
 	struct findings findings, history;
-	/* What stands in the way of `clear`, and what was seen and is no fault. */
+	/* What stands in the way of `clear`, and what was seen and hurts nobody. */
 	struct lines doubts, notes;
 	VEC(struct unchecked) unchecked;
-	size_t examined[SUBJECT_KIND_COUNT];
+	struct examined examined;
 	/* Only if they were asked for. */
 	VEC(struct explained_answer) answers;
 };
 
 const char *confidence_name(enum confidence confidence);
+const char *reach_name(enum reach reach);
 const char *verdict_name(enum verdict verdict);
 
-/* "eth0", or "eth0 (netns 4026532200)" if another device has the name too. */
-const char *say_device(struct scope *scope, const struct net_device *device);
 /* "eth0 (e1000) txq 0", "CPU 3" or "the machine". */
 const char *finding_subject(struct scope *scope, const struct finding *finding);
+/* "eth0 (e1000) txq 0: transmit not completing for 7.2 s" */
+const char *finding_headline(struct scope *scope, const struct finding *finding);
+/* "This affects only one program, 168:wget." */
+const char *finding_sentence(struct scope *scope, const struct finding *finding);

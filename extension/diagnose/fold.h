@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Lists effects under their causes, and parts the causes of late from those of long ago. */
+/* Lists effects under their causes, and ranks the causes. */
 #pragma once
 
-#include "diagnose/rule.h"
+#include "diagnose/check.h"
 
-/* Sets the diagnosis's findings and history. */
-void fold_findings(struct context *context, struct findings *all);
+/*
+ * Returns those of `found` that no other explains, worst first. A doubt, or what hurts nobody,
+ * explains nothing, and is dropped if it is explained.
+ */
+struct findings fold_findings(const struct context *context, struct findings found);

@@ -151,8 +151,7 @@ static const struct driver bnxt = {
 		    { "Detected firmware fatal condition", LOG_DEVICE_ERROR },
 		    { "Firmware not responding", LOG_DEVICE_ERROR },
 		    { "Firmware reset aborted", LOG_RESET_FAILED },
-		    { "irmware reset event", LOG_RESET },
-		    { "Invalid Tx completion", LOG_COMPLAINT }),
+		    { "irmware reset event", LOG_RESET }, { "Invalid Tx completion", LOG_ERROR }),
 	.reset_functions = "bnxt_reset_task bnxt_reset bnxt_fw_reset_task bnxt_fw_reset_close "
 			   "bnxt_rx_ring_reset bnxt_close_nic __bnxt_close_nic bnxt_close",
 	.module = "bnxt_en",

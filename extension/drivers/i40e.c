@@ -67,7 +67,7 @@ static const struct driver i40e = {
 	.log = LIST(log_row, { "tx_timeout: VSI_seid: *, Q #,", LOG_HANG },
 		    { "tx_timeout recovery level*queue #", LOG_RESET },
 		    { "tx_timeout recovery unsuccessful", LOG_RESET_FAILED },
-		    { "Malicious Driver Detection event", LOG_COMPLAINT },
+		    { "Malicious Driver Detection event", LOG_ERROR },
 		    { "TX driver issue detected, PF reset issued", LOG_RESET },
 		    { "PF reset failed", LOG_RESET_FAILED },
 		    { "Firmware recovery mode detected", LOG_DEVICE_ERROR }),

@@ -87,13 +87,13 @@ static const struct driver ixgbe = {
 	.log = LIST(log_row, { "Detected Tx Unit Hang (XDP)", LOG_HANG },
 		    { "Detected Tx Unit Hang*Tx Queue*<#>", LOG_HANG },
 		    { "tx hang * detected on queue #, resetting", LOG_HANG },
-		    { "Fake Tx hang detected", LOG_COMPLAINT },
+		    { "Fake Tx hang detected", LOG_ERROR },
 		    /* "Reset adapter" follows these two when the reset begins. */
 		    { "initiating reset due to tx timeout", LOG_HANG },
-		    { "Received ECC Err", LOG_COMPLAINT }, { "Reset adapter", LOG_RESET },
+		    { "Received ECC Err", LOG_ERROR }, { "Reset adapter", LOG_RESET },
 		    { "Adapter removed", LOG_DEVICE_ERROR },
 		    { "Firmware recovery mode detected", LOG_DEVICE_ERROR },
-		    { "firmware error detected", LOG_COMPLAINT }),
+		    { "firmware error detected", LOG_ERROR }),
 	.reset_functions = "ixgbe_reinit_locked ixgbe_reset_subtask ixgbe_do_reset ixgbe_reset "
 			   "ixgbe_down ixgbe_close",
 	.module = "ixgbe",

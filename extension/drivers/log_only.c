@@ -6,7 +6,7 @@ static const struct driver bnx2x = {
 	.names = "bnx2x",
 	.log = LIST(log_row, { "Indicating link is down due to Tx-timeout", LOG_HANG_AND_RESET },
 		    { "timeout waiting for queue[#]: txdata", LOG_HANG },
-		    { "begin crash dump", LOG_COMPLAINT }, { "MC assert!", LOG_DEVICE_ERROR },
+		    { "begin crash dump", LOG_ERROR }, { "MC assert!", LOG_DEVICE_ERROR },
 		    { "Recovery has failed", LOG_RESET_FAILED }),
 	.reset_functions = "bnx2x_sp_rtnl_task bnx2x_nic_unload bnx2x_parity_recover bnx2x_close",
 };

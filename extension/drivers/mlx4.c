@@ -107,8 +107,7 @@ static const struct driver mlx4 = {
 		    { "device was reset successfully", LOG_RESET_DONE },
 		    { "Fail to reset HCA", LOG_RESET_FAILED },
 		    { "Failed restarting port", LOG_RESET_FAILED },
-		    { "Internal error detected", LOG_DEVICE_ERROR },
-		    { "CQE error", LOG_COMPLAINT }),
+		    { "Internal error detected", LOG_DEVICE_ERROR }, { "CQE error", LOG_ERROR }),
 	.reset_functions = "mlx4_en_restart mlx4_en_stop_port mlx4_en_reset_config mlx4_en_close "
 			   "mlx4_restart_one",
 	.module = "mlx4_en",

@@ -47,8 +47,7 @@ static const struct ring_layout rx = {
 
 static const struct driver r8169 = {
 	.names = "r8169",
-	.log = LIST(log_row, { "PCI error (cmd =", LOG_COMPLAINT },
-		    { "_cond == * (loop:", LOG_COMPLAINT }),
+	.log = LIST(log_row, { "PCI error (cmd =", LOG_ERROR }, { "_cond == * (loop:", LOG_ERROR }),
 	.reset_functions = "rtl_reset_work rtl8169_cleanup rtl8169_down rtl8169_close",
 	.module = "r8169",
 	.type = "rtl8169_private",

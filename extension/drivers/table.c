@@ -27,13 +27,13 @@ static const struct log_row core_log[] = {
 	{ "the new active one", LOG_FAILOVER },
 	{ "without any active interface", LOG_FAILOVER },
 	{ "No 802.3ad response", LOG_REMARK },
-	{ "with own address as source address", LOG_COMPLAINT },
+	{ "with own address as source address", LOG_ERROR },
 	/* From the stack. */
-	{ "hw csum failure", LOG_COMPLAINT },
-	{ "Dead loop on", LOG_COMPLAINT },
-	{ "asks to queue packet", LOG_COMPLAINT },
-	{ "duplicate address", LOG_COMPLAINT },
-	{ "caps=(", LOG_COMPLAINT },
+	{ "hw csum failure", LOG_ERROR },
+	{ "Dead loop on", LOG_ERROR },
+	{ "asks to queue packet", LOG_ERROR },
+	{ "duplicate address", LOG_ERROR },
+	{ "caps=(", LOG_ERROR },
 	{ 0 },
 };
 

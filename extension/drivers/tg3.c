@@ -66,7 +66,7 @@ static const struct driver tg3 = {
 	.log = LIST(log_row, { "transmit timed out, resetting", LOG_HANG_AND_RESET },
 		    { "Resetting chip", LOG_RESET },
 		    { "Failed to re-initialize device", LOG_RESET_FAILED },
-		    { "tg3_stop_block timed out", LOG_COMPLAINT }),
+		    { "tg3_stop_block timed out", LOG_ERROR }),
 	.reset_functions =
 		"tg3_reset_task tg3_restart_hw tg3_chip_reset tg3_halt tg3_stop tg3_close",
 	.module = "tg3",

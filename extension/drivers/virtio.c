@@ -312,7 +312,7 @@ static const struct driver virtio_net = {
 	.log = LIST(log_row, { "TX timeout on queue: #,", LOG_HANG },
 		    { "is not a head!", LOG_DEVICE_ERROR },
 		    { ":id * out of range", LOG_DEVICE_ERROR },
-		    { "Unexpected TXQ (#) queue failure", LOG_COMPLAINT }),
+		    { "Unexpected TXQ (#) queue failure", LOG_ERROR }),
 	.reset_functions = "virtnet_close virtnet_freeze_down virtnet_tx_resize virtnet_rx_resize "
 			   "virtnet_disable_queue_pair virtqueue_resize virtio_reset_device",
 	.traits = CLEANS_ON_SEND | HAS_BACKEND | RESET_COMPLETES,

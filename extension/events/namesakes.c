@@ -52,9 +52,9 @@ static bool fits(struct trace *trace, const struct net_device *device, enum clue
 	case KEPT_THE_SKB:
 		return !always_shows_passing_on(trace, device);
 	case HAS_QDISC:
-		return !device->passes_through;
+		return !device->is_noqueue;
 	default:
-		return !device->passes_through && !device->peer && !device->lowers.count;
+		return !device->is_noqueue && !device->peer && !device->lowers.count;
 	}
 }
 

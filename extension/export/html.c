@@ -38,7 +38,10 @@ static void put_note(const struct report *report, const char *text)
 static void put_head(const struct report *report)
 {
 	const struct diagnosis *diagnosis = report->diagnosis;
-	const char *headline = diagnosis_headline(report->out->scope, diagnosis);
+	const char *sentence = diagnosis_sentence(report->out->scope, diagnosis);
+	const char *headline = scope_printf(report->out->scope, "%s%s%s",
+					    diagnosis_headline(report->out->scope, diagnosis),
+					    sentence ? ". " : "", sentence ? sentence : "");
 	const char *host = host_name(report->request->target),
 		   *date = summary_date(report->request);
 
@@ -64,8 +67,8 @@ static void choose_devices(struct report *report)
 					  &request->settings.filter, (struct stats_plan){ 0 });
 
 	vec_each(finding, &report->diagnosis->findings)
-		if ((*finding)->device && report->drawn.count < MOST_DEVICES_DRAWN)
-			draw_device(report, trace_device_id(report->trace, (*finding)->device));
+		if ((*finding)->at.device && report->drawn.count < MOST_DEVICES_DRAWN)
+			draw_device(report, trace_device_id(report->trace, (*finding)->at.device));
 
 	struct stats_group **ranked = stats_ranked(all);
 
@@ -150,10 +153,10 @@ static void put_charts(const struct report *report)
 		diagnosis->findings.count ? diagnosis->findings.items[0] : NULL;
 	const uint64_t moment =
 		first && html_can_place(diagnosis, first)
-			? on_trace_clock(&diagnosis->evidence->coverage, first->episode.began.time)
+			? on_trace_clock(&diagnosis->host->coverage, first->episode.began)
 			: NO_TIME;
 	struct filter filter = report->request->settings.filter;
-	const struct net_device *only = first ? first->device : NULL;
+	const struct net_device *only = first ? first->at.device : NULL;
 	struct scope *scope = report->out->scope;
 
 	if (only)

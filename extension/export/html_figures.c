@@ -82,10 +82,10 @@ static void put_stall(const struct device_picture *picture, const struct finding
 	const struct episode *episode = &stall->episode;
 	struct scope *scope = picture->out->scope;
 	double start =
-		timeline_position(timeline, on_trace_clock(picture->coverage, episode->began.time));
+		timeline_position(timeline, on_trace_clock(picture->coverage, episode->began));
 	/* One with no known end is shown only for as long as it is known to last. */
-	uint64_t until = episode->ending == ONGOING ? NO_TIME
-						    : known_max(episode->last, episode->began.time);
+	uint64_t until =
+		episode->ending == ONGOING ? NO_TIME : known_max(episode->last, episode->began);
 	double width =
 		timeline_position(timeline, on_trace_clock(picture->coverage, until)) - start;
 
@@ -98,7 +98,7 @@ static bool is_in_view(const struct device_picture *picture, const struct findin
 {
 	const struct timeline *timeline = &picture->stats->timeline;
 
-	return on_trace_clock(picture->coverage, stall->episode.began.time) <= timeline->until &&
+	return on_trace_clock(picture->coverage, stall->episode.began) <= timeline->until &&
 	       on_trace_clock(picture->coverage, stall->episode.until) >= timeline->from;
 }
 
@@ -120,10 +120,10 @@ static void put_lane(const struct device_picture *picture, const struct lane *la
 
 bool html_can_place(const struct diagnosis *diagnosis, const struct finding *finding)
 {
-	const struct coverage *coverage = &diagnosis->evidence->coverage;
+	const struct coverage *coverage = &diagnosis->host->coverage;
 
-	return finding->episode.began.time != NO_TIME &&
-	       (coverage->anchored || (finding->episode.sources & SOURCE(FROM_TRACE)));
+	return finding->episode.began != NO_TIME &&
+	       (coverage->offset_known || (finding->episode.sources & SOURCE(FROM_TRACE)));
 }
 
 static void put_key(const struct device_picture *picture, const struct finding *stall)
@@ -133,7 +133,7 @@ static void put_key(const struct device_picture *picture, const struct finding *
 	put_part(picture->out, "stall-key",
 		 { "text", scope_printf(scope, "%s, from %s: %s",
 					is_in_view(picture, stall) ? "Shaded" : "Outside this time",
-					say_time(stall->episode.began.time).text,
+					say_time(stall->episode.began).text,
 					finding_headline(scope, stall)) });
 }
 
@@ -160,12 +160,13 @@ void html_timeline(struct out *out, const struct stats *stats, const struct stat
 	};
 	struct device_picture picture = { .out = out,
 					  .stats = stats,
-					  .coverage = &diagnosis->evidence->coverage };
+					  .coverage = &diagnosis->host->coverage };
 
 	vec_each(finding, &diagnosis->findings)
 		if (picture.stall_count < MOST_STALLS_MARKED &&
 		    html_can_place(diagnosis, *finding) &&
-		    (!(*finding)->device || (*finding)->device == trace_device(trace, group->dev)))
+		    (!(*finding)->at.device ||
+		     (*finding)->at.device == trace_device(trace, group->dev)))
 			picture.stalls[picture.stall_count++] = *finding;
 	put_part(out, "timeline", { "dev", name });
 	for (size_t i = 0; i < COUNT_OF(lanes); i++)

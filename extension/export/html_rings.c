@@ -87,11 +87,11 @@ void html_rings(struct out *out, struct request *request, const struct diagnosis
 	if (diagnosis->verdict == VERDICT_CLEAR)
 		return;
 	vec_each(finding, &diagnosis->findings)
-		draw_device(&drawing, (*finding)->device);
+		draw_device(&drawing, (*finding)->at.device);
 	vec_each(device, &snapshot->devices->all)
 		if (filter_wants(&request->settings.filter, device))
 			draw_device(&drawing, device);
-	if (drawing.drawn && snapshot->saved_by_kdump)
+	if (drawing.drawn && snapshot->dump.kind == DUMP_KDUMP)
 		put_part(out, "note",
 			 { "text",
 			   "Devices ran on after the panic, so a healthy ring can show slots "

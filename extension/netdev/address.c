@@ -26,6 +26,13 @@ struct ip_address address_unmapped(struct ip_address address)
 	return plain;
 }
 
+struct ip_address address_masked(struct ip_address address, uint8_t prefix)
+{
+	for (size_t i = prefix / 8; i < sizeof(address.bytes); i++)
+		address.bytes[i] &= i == prefix / 8U ? (uint8_t)(0xff00 >> prefix % 8) : 0;
+	return address;
+}
+
 bool address_is_any(const struct ip_address *address)
 {
 	return same_address(address, &(struct ip_address){ .version = address->version });

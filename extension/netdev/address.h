@@ -22,6 +22,8 @@ static inline bool same_address(const struct ip_address *a, const struct ip_addr
 struct ip_address address_read(struct target *target, uint64_t at, uint8_t version);
 /* ::ffff:192.0.2.1 as 192.0.2.1, and any other as it is. */
 struct ip_address address_unmapped(struct ip_address address);
+/* Its first `prefix` bits, with zeros behind them. */
+struct ip_address address_masked(struct ip_address address, uint8_t prefix);
 /* 0.0.0.0, :: or none. */
 bool address_is_any(const struct ip_address *address);
 

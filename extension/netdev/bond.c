@@ -2,6 +2,7 @@
 #include "netdev/bond.h"
 
 #include "netdev/tables.h"
+#include "util/text.h"
 
 #define MAC_LENGTH 6
 #define NO_PARTNER "00:00:00:00:00:00"
@@ -83,7 +84,10 @@ static uint64_t active_port_of(const struct bond *bond, struct object master)
 		return same_text(bond->mode, "activebackup")
 			       ? object_read(master, "mode_priv[0]").value
 			       : 0;
-	return bond->is_lacp ? 0 : object_read(master, "curr_active_slave").value;
+	/* The other modes set it too, and send by any port that has carrier. */
+	return text_in_list(bond->mode, "active-backup balance-tlb balance-alb")
+		       ? object_read(master, "curr_active_slave").value
+		       : 0;
 }
 
 static bool read_ports(struct bond *bond, struct object master, struct object state)

@@ -43,6 +43,7 @@ void clock_read(struct snapshot *snapshot)
 		if (clock && clock < LONGEST_UPTIME)
 			snapshot->now = known_max(snapshot->now, clock);
 	}
+	snapshot->last_tick = snapshot->now;
 }
 
 static void add_clock(struct snapshot *snapshot, const char *name, uint64_t to_log, uint64_t slack)
@@ -98,7 +99,7 @@ static void read_timekeeper(struct snapshot *snapshot)
 {
 	struct target *target = snapshot->target;
 	uint64_t keeper = find_timekeeper(target);
-	uint64_t end = min_u64(snapshot->now, snapshot->panic_began);
+	uint64_t end = snapshot->dump.stopped_at;
 	uint64_t seconds = field_read(target, keeper, TK_SECONDS).value;
 	uint64_t fraction = field_read(target, keeper, TK_FRACTION).value >>
 			    (field_read(target, keeper, TK_SHIFT).value & 63);

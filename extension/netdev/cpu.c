@@ -6,6 +6,8 @@
 #define PENDING_TIMER (1 << 1)
 #define PENDING_SCHED (1 << 7)
 #define SOFTIRQ_COUNT 10
+/* The lockup detector wakes a CPU every 4 s. A later event leaves too long a span unseen. */
+#define LONGEST_SLEEP (5 * NS_PER_SEC)
 #define MOST_IN_BACKLOG (UINT64_C(1) << 30)
 /* More than one poll takes, so they have not all come just now. */
 #define FEWEST_LEFT_WAITING 65
@@ -110,6 +112,25 @@ static uint64_t softirqs_overdue(const struct snapshot *snapshot, const struct c
 				  : overdue;
 }
 
+/* A CPU that has stopped its tick still takes the interrupt that its clock event is set for. */
+static uint64_t clock_event_overdue(const struct snapshot *snapshot, uint32_t cpu)
+{
+	struct target *target = snapshot->target;
+	struct maybe device = field_read(target, percpu_symbol(target, "tick_cpu_device", cpu),
+					 TICK_DEVICE_EVTDEV);
+	uint64_t next = field_read(target, device.value, CLOCKEVENT_NEXT).value;
+
+	/* It is offline. */
+	if (known_zero(device))
+		return 0;
+	if (!next || !snapshot->monotonic.known ||
+	    next > snapshot->monotonic.value + LONGEST_SLEEP ||
+	    field_pointer(target, device.value, CLOCKEVENT_HANDLER) !=
+		    target_symbol(target, "hrtimer_interrupt").value)
+		return NO_TIME;
+	return elapsed(next, snapshot->monotonic.value);
+}
+
 static void read_cpu(struct snapshot *snapshot, struct cpu_state *state)
 {
 	struct target *target = snapshot->target;
@@ -146,7 +167,8 @@ static void read_cpu(struct snapshot *snapshot, struct cpu_state *state)
 	bool ticks =
 		state->current.pid && !target_variable(target, "tick_nohz_full_running", 1).value;
 
-	state->tick_overdue = clock && ticks ? elapsed(clock, snapshot->now) : NO_TIME;
+	state->tick_overdue = clock && ticks ? elapsed(clock, snapshot->now)
+					     : clock_event_overdue(snapshot, state->cpu);
 	state->softirqs_overdue = state->current.pid || state->in_softirq.value
 					  ? softirqs_overdue(snapshot, state)
 					  : NO_TIME;

@@ -1,13 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <net/if.h>
+
 #include "netdev/parts.h"
+#include "netdev/tables.h"
 
 #define LINK_STARTED 0
 #define LINK_PRESENT 1
 #define LINK_NO_CARRIER 2
 #define LINK_STATE_BITS 16
-#define IFF_UP 1
 #define PCI_CHANNEL_IO_FROZEN 2
 #define PCI_CHANNEL_IO_PERM_FAILURE 3
+/* QEMU and VMware put these on the NICs that they emulate. */
+#define PCI_SUBVENDOR_ID_REDHAT_QUMRANET 0x1af4
+#define PCI_VENDOR_ID_VMWARE 0x15ad
 #define MAX_XDP_STATE 128
 /* Generic, in the driver and offloaded; each has a program and a link. */
 #define XDP_MODES ((size_t)3)
@@ -54,10 +59,16 @@ static void read_parent(struct target *target, struct net_device *device)
 	    target_symbol(target, "pci_bus_type").value)
 		return;
 
-	uint64_t error =
-		field_read(target, field_container(target, parent, PCI_AS_DEVICE), PCI_ERROR_STATE)
-			.value;
+	uint64_t function = field_container(target, parent, PCI_AS_DEVICE);
+	uint64_t error = field_read(target, function, PCI_ERROR_STATE).value;
+	uint64_t vendor = field_read(target, function, PCI_SUBSYSTEM_VENDOR).value;
+	struct object pci = object_at(target, NULL, "pci_dev", function);
 
+	device->has_virtual_vendor =
+		vendor == PCI_SUBVENDOR_ID_REDHAT_QUMRANET || vendor == PCI_VENDOR_ID_VMWARE;
+	/* A virtual function keeps its parent where a physical one has `sriov`. */
+	device->has_vfs =
+		object_read(pci, "is_physfn").value && object_read(pci, "sriov.num_VFs").value;
 	device->bus_error = error == PCI_CHANNEL_IO_FROZEN	   ? "frozen"
 			    : error == PCI_CHANNEL_IO_PERM_FAILURE ? "failed for good"
 								   : NULL;
@@ -96,7 +107,12 @@ static void read_device(struct snapshot *snapshot, struct net_device *device,
 		device->watchdog_period = NO_TIME;
 	read_xdp(target, device);
 	read_parent(target, device);
-	device->lockless_tx = field_read(target, address, DEV_FEATURES).value & lockless_feature;
+	device->has_rx_handler = field_pointer(target, address, DEV_RX_HANDLER);
+	/* It was a feature bit until it became a bit-field. */
+	device->lltx =
+		lockless_feature
+			? field_read(target, address, DEV_FEATURES).value & lockless_feature
+			: object_read(object_at(target, NULL, "net_device", address), "lltx").value;
 	queues_read(snapshot, device);
 }
 
@@ -109,6 +125,7 @@ struct snapshot *snapshot_take(struct target *target, struct devices *devices)
 	snapshot->devices = devices;
 	clock_read(snapshot);
 	log_read(snapshot);
+	dump_read(snapshot);
 	clock_read_offsets(snapshot);
 	rtnl_read(snapshot);
 	vec_each(device, &devices->all)

@@ -164,7 +164,7 @@ static void link_peer(struct target *target, struct devices *devices, struct net
 		device->peer = peer;
 }
 
-static bool passes_through(struct target *target, const struct net_device *device)
+static bool is_noqueue(struct target *target, const struct net_device *device)
 {
 	if (device->bus_address)
 		return false;
@@ -177,6 +177,15 @@ static bool passes_through(struct target *target, const struct net_device *devic
 	if (same_text(kind, "noop"))
 		return device->is_loopback || device->peer || device->lowers.count;
 	return same_text(kind, "noqueue");
+}
+
+static void link_internal_ports(struct scope *scope, struct devices *devices, struct net_device *datapath)
+{
+	if (!same_text(datapath->driver, "openvswitch") || !datapath->lowers.count)
+		return;
+	vec_each(port, &devices->all)
+		if (port != datapath && port->net == datapath->net && same_text(port->driver, "openvswitch"))
+			*vec_push(scope, &datapath->internal_ports) = port;
 }
 
 struct devices *devices_list(struct target *target)
@@ -208,7 +217,8 @@ struct devices *devices_list(struct target *target)
 			break;
 		link_lowers(target, devices, device);
 		link_peer(target, devices, device);
-		device->passes_through = passes_through(target, device);
+		link_internal_ports(target->scope, devices, device);
+		device->is_noqueue = is_noqueue(target, device);
 	}
 	vec_each(device, &devices->all)
 		if (!target_cancelled(target))
@@ -221,4 +231,41 @@ struct net_device *devices_named(const struct devices *devices, const char *name
 	uint32_t id = intern_find(&devices->names, name, strlen(name));
 
 	return id ? devices->by_name.items[id - 1] : NULL;
+}
+
+struct device_list device_and_uppers(struct scope *scope, const struct net_device *device)
+{
+	struct device_list list = { 0 };
+	struct map seen = { 0 };
+
+	map_mark(scope, &seen, (uintptr_t)device);
+	*vec_push(scope, &list) = device;
+	for (size_t i = 0; i < list.count; i++) {
+		const struct net_device *below = list.items[i];
+
+		vec_each(upper, &below->uppers)
+			if (map_mark(scope, &seen, (uintptr_t)*upper))
+				*vec_push(scope, &list) = *upper;
+		vec_each(port, &below->internal_ports)
+			if (map_mark(scope, &seen, (uintptr_t)*port))
+				*vec_push(scope, &list) = *port;
+	}
+	map_clear(scope, &seen);
+	return list;
+}
+
+bool device_list_has(const struct device_list *list, const struct net_device *device)
+{
+	vec_each(each, list)
+		if (*each == device)
+			return true;
+	return false;
+}
+
+struct maybe netns_inode(const struct devices *devices, uint64_t net)
+{
+	vec_each(device, &devices->all)
+		if (device->net == net)
+			return device->namespace;
+	return UNKNOWN;
 }

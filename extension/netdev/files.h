@@ -13,6 +13,10 @@ struct process {
 	int32_t pid;
 	const char *comm;
 	VEC(struct task) threads;
+	/* If it has a full socket: its first thread in state D, and the functions on that one's
+	 * stack. */
+	const struct task *blocked;
+	struct lines blocked_in;
 };
 
 struct holder {

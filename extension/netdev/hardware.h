@@ -89,7 +89,7 @@ enum log_kind {
 	LOG_BUS_FAULT, /* an error of PCIe or the IOMMU, which a device may survive */
 	LOG_PORT_DOWN, /* a bond's word on one of its ports */
 	LOG_FAILOVER,
-	LOG_COMPLAINT, /* any other error, which need not have stopped the device */
+	LOG_ERROR, /* any other error, which need not have stopped the device */
 	/* These are about the machine. */
 	LOG_NO_MEMORY,
 	LOG_NOBODY_CARED,

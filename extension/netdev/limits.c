@@ -3,6 +3,7 @@
 
 /* From 4.10 to 5.19 socket memory was counted in these, whatever the size of a page. */
 #define SK_MEM_QUANTUM 4096
+#define MAX_CGROUP_DEPTH 64
 
 struct limit *limit_add(struct snapshot *snapshot, enum limit_kind kind, const char *sysctl,
 			const char *unit, uint64_t net)
@@ -179,6 +180,58 @@ static void read_socket_limits(struct snapshot *snapshot)
 	add_snmp_failure(snapshot, limit, "TcpExtTCPAbortOnMemory");
 }
 
+/* Of a cgroup's page_counter and those above it, the first that its sockets mostly fill. */
+static void read_page_counter(struct snapshot *snapshot, uint64_t memcg, const char *name,
+			      uint64_t pages)
+{
+	struct target *target = snapshot->target;
+	struct object counter = object_get(object_at(target, NULL, "mem_cgroup", memcg), name);
+	struct map totals = { 0 };
+
+	for (unsigned depth = 0;
+	     counter.address && object_read(counter, "max limit").value / 2 > pages; depth++)
+		counter.address =
+			depth < MAX_CGROUP_DEPTH ? object_read(counter, "parent").value : 0;
+	if (!object_read(counter, "max limit").value)
+		return;
+
+	struct limit *limit =
+		limit_add(snapshot, LIMIT_MEMCG, "memory.max", "pages of a cgroup", 0);
+
+	limit->name = limit->sysctl;
+	limit->most = object_read(counter, "max limit");
+	read_count(target, limit, object_pick(counter, "usage count").address, target->word_size);
+	vec_each(socket, &snapshot->inet.all)
+		if (socket->memcg == memcg)
+			limit_charge(target->scope, limit, &totals, socket, socket->memory);
+	limit->top_use /= target->page_size;
+}
+
+/* Page cache keeps many a cgroup at its limit, but gives way to sockets. */
+static void read_cgroup_limits(struct snapshot *snapshot)
+{
+	struct target *target = snapshot->target;
+	struct addresses cgroups = { 0 };
+	struct map bytes = { 0 };
+
+	vec_each(socket, &snapshot->inet.all) {
+		if (!socket->memcg || !socket->memory)
+			continue;
+		if (!map_get(&bytes, socket->memcg)) {
+			map_put(target->scope, &bytes, socket->memcg,
+				scope_new(target->scope, uint64_t));
+			*vec_push(target->scope, &cgroups) = socket->memcg;
+		}
+		*(uint64_t *)map_get(&bytes, socket->memcg) += socket->memory;
+	}
+	vec_each(memcg, &cgroups) {
+		uint64_t pages = *(uint64_t *)map_get(&bytes, *memcg) / target->page_size;
+
+		read_page_counter(snapshot, *memcg, "memory", pages);
+		read_page_counter(snapshot, *memcg, "tcpmem", pages);
+	}
+}
+
 void limits_read(struct snapshot *snapshot)
 {
 	struct target *target = snapshot->target;
@@ -202,6 +255,7 @@ void limits_read(struct snapshot *snapshot)
 	read_neighbour_limit(snapshot, LIMIT_ARP);
 	read_neighbour_limit(snapshot, LIMIT_ND);
 	read_socket_limits(snapshot);
+	read_cgroup_limits(snapshot);
 	port_limits_read(snapshot);
 	vec_each(limit, &snapshot->limits.all)
 		if (!limit->problem && (!limit->used.known || !limit->most.known))

@@ -16,6 +16,8 @@ enum limit_kind {
 	/* Those that bind() has taken, which neither connect() nor bind() to port 0 can have. */
 	LIMIT_PORTS_BOUND,
 	LIMIT_PORTS_UDP,
+	/* A cgroup's memory, if its sockets hold most of that. */
+	LIMIT_MEMCG,
 };
 
 struct limit {
@@ -36,9 +38,8 @@ struct limit {
 	/* The process that holds most of it, or NULL, and how much in the same unit. */
 	const struct process *top_user;
 	uint64_t top_use;
-	/* Of the ports towards a peer, those in TIME_WAIT, and whether tcp_tw_reuse frees them. */
-	uint64_t in_time_wait;
-	bool reuses_time_wait;
+	/* Of the ports towards a peer, those in TIME_WAIT, and those that tcp_tw_reuse can take. */
+	uint64_t in_time_wait, reusable;
 	/* A crash command that shows it, or NULL. */
 	const char *check;
 };

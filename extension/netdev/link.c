@@ -44,7 +44,7 @@ struct address_search {
 static bool add_address(struct address_search *search, uint64_t entry, uint8_t version)
 {
 	struct target *target = search->target;
-	uint64_t at = field_address(target, entry, version == 4 ? IFA_LOCAL : IFA6_ADDRESS);
+	uint64_t at = field_address(target, entry, version == 4 ? IFA4_LOCAL : IFA6_ADDRESS);
 	uint64_t prefix = field_read(target, entry, version == 4 ? IFA_PREFIX : IFA6_PREFIX).value;
 	struct link_address address = { address_read(target, at, version), (uint8_t)prefix };
 

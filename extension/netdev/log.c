@@ -8,7 +8,6 @@
 #define MAX_RECORD 1024
 /* Records that the CPUs were writing at the panic are incomplete, and no damage. */
 #define MOST_INCOMPLETE 8
-#define LONGEST_PANIC (600 * NS_PER_SEC)
 #define LOGLEVEL_ERR 3
 #define FACILITY_KERNEL 0
 #define DESC_COMMITTED 1
@@ -156,15 +155,6 @@ void log_read(struct snapshot *snapshot)
 	snapshot->log_known = (ring ? read_descriptors(snapshot, ring) : read_records(snapshot)) <=
 				      MOST_INCOMPLETE &&
 			      (snapshot->log.count || snapshot->program_lines);
-	/* The machine outlived an oops if it is this old, or if no CPU has claimed the panic. */
-	if (at_least(elapsed(snapshot->panic_began, snapshot->now), LONGEST_PANIC) ||
-	    target_variable(target, "panic_cpu", 4).value == UINT32_MAX)
-		snapshot->panic_began = NO_TIME;
-	snapshot->panicked =
-		!target->live && (snapshot->panic_began != NO_TIME || !snapshot->log_known);
-	snapshot->saved_by_kdump =
-		snapshot->panicked &&
-		target_variable(target, "kexec_crash_image", target->word_size).value;
 	if (!snapshot->log_known)
 		warn(target->warnings, "the kernel log is damaged or unreadable");
 }

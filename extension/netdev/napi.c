@@ -93,7 +93,7 @@ static void read_device_napis(struct napi_reader *reader, struct net_device *dev
 		read_napi(reader, napi);
 		/* On a live system the CPUs were read at another moment, and cannot vouch for it.
 		 */
-		for (unsigned i = 0; target->live && i < LIVE_REREADS && napi_is_unlisted(napi);
+		for (unsigned i = 0; target->live && i < LIVE_REREADS && napi_is_on_no_list(napi);
 		     i++) {
 			target_pause(target, 1);
 			*napi = (struct napi){ .address = *address };
@@ -104,10 +104,32 @@ static void read_device_napis(struct napi_reader *reader, struct net_device *dev
 	scope_free(target->scope, found.items);
 }
 
-bool napi_is_unlisted(const struct napi *napi)
+bool napi_is_on_no_list(const struct napi *napi)
 {
 	return napi->scheduled && known_zero(napi->linked) && !napi->busy_polled &&
 	       !(napi->threaded && (napi->thread_woken || napi->thread.state != 'S'));
+}
+
+/* busy_poll_stop() clears IN_BUSY_POLL before its last poll, and that NAPI looks abandoned. */
+static void find_busy_pollers(struct snapshot *snapshot)
+{
+	struct target *target = snapshot->target;
+	bool is_needed = false;
+
+	vec_each(device, &snapshot->devices->all)
+		vec_each(napi, &device->napis)
+			is_needed |= device->up.value && napi_is_on_no_list(napi);
+	vec_each(cpu, &snapshot->cpus) {
+		if (!is_needed || !cpu->current.pid || target_cancelled(target))
+			continue;
+
+		struct addresses words = task_whole_stack(target, &cpu->current);
+		struct lines functions = task_stack_functions(target, &words);
+
+		cpu->busy_polls = functions_include(
+			&functions, "napi_busy_loop __napi_busy_loop busy_poll_stop sk_busy_loop");
+		scope_free(target->scope, words.items);
+	}
 }
 
 void napis_read(struct snapshot *snapshot)
@@ -134,4 +156,5 @@ void napis_read(struct snapshot *snapshot)
 	vec_each(device, &snapshot->devices->all)
 		if (!target_cancelled(target))
 			read_device_napis(&reader, device);
+	find_busy_pollers(snapshot);
 }

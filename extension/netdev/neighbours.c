@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "netdev/parts.h"
 #include "netdev/tables.h"
 
 /* A next hop, as a key for an intern table. */
@@ -20,6 +21,22 @@ static void remember(struct scope *scope, struct intern_table *set, const struct
 	struct hop_key key = { (uintptr_t)hop->device, hop->gateway, { 0 } };
 
 	intern(scope, set, &key, sizeof(key));
+}
+
+/* A new entry starts as if it had been confirmed twice base_reachable_time ago. */
+static void read_history(const struct snapshot *snapshot, struct object entry,
+			 struct neighbour *neighbour)
+{
+	struct maybe index = target_enumerator(snapshot->target, "NEIGH_VAR_BASE_REACHABLE_TIME");
+	uint64_t base = clock_jiffies_to_ns(
+		snapshot, index.known
+				  ? object_number(object_find(entry, "parms.data[#]", index.value))
+				  : object_read(entry, "parms.base_reachable_time"));
+
+	neighbour->has_answered =
+		!known_zero(target_uint(snapshot->target, object_get(entry, "ha").address, 8));
+	neighbour->created_age =
+		base == NO_TIME ? NO_TIME : elapsed(2 * base, neighbour->confirmed_age);
 }
 
 static bool add_neighbour(void *context, uint64_t address)
@@ -46,6 +63,8 @@ static bool add_neighbour(void *context, uint64_t address)
 	};
 	struct hop_key key = { (uintptr_t)neighbour.device, neighbour.ip, { 0 } };
 
+	if (neighbour.state & (NUD_INCOMPLETE | NUD_FAILED | NUD_PROBE))
+		read_history(snapshot, entry, &neighbour);
 	neighbour.is_gateway = intern_find(&search->gateways, &key, sizeof(key));
 	neighbour.is_default_gateway = intern_find(&search->default_gateways, &key, sizeof(key));
 	/* A device that is being unregistered is on no list. */

@@ -189,6 +189,8 @@ static struct limit *add_limit(struct port_search *search, const struct port_ran
 			continue;
 		limit_charge(target->scope, limit, &totals, *socket, 1);
 		limit->in_time_wait += (*socket)->state == SOCKET_TIME_WAIT;
+		/* Only timestamps keep the old connection's segments out of the new one. */
+		limit->reusable += kind == LIMIT_PORTS_TO_PEER && (*socket)->has_timestamps;
 	}
 	map_clear(target->scope, &ports);
 	return limit;
@@ -216,9 +218,11 @@ static void add_limits(struct port_search *search, const struct port_range *rang
 		const struct destination *to = intern_bytes(&search->destinations, range->busiest);
 		const char *unit = scope_printf(target->scope, "ports towards %s",
 						say_endpoint(&to->dst, to->dport).text);
+		struct limit *limit = add_limit(search, range, LIMIT_PORTS_TO_PEER, unit,
+						range->connected + range->bound);
 
-		add_limit(search, range, LIMIT_PORTS_TO_PEER, unit, range->connected + range->bound)
-			->reuses_time_wait = reuses_time_wait(target, range, to);
+		if (!reuses_time_wait(target, range, to))
+			limit->reusable = 0;
 	}
 	if (range->bound)
 		add_limit(search, range, LIMIT_PORTS_BOUND, "bound TCP ports", range->bound);

@@ -6,6 +6,7 @@
 #define QDISC_LOCKLESS 0x100
 #define QDISC_SCHEDULED 1
 #define QUEUE_STATE_BITS 7
+#define MAX_PRIV_SIZE 4096
 /* More packets, bytes in flight or timeouts than this are damage. */
 #define MOST_COUNTED (UINT64_C(1) << 30)
 
@@ -22,6 +23,22 @@ static struct maybe sum_over_cpus(struct target *target, struct maybe stats, enu
 		sum += (uint32_t)part.value;
 	}
 	return known((int32_t)sum < 0 && counter != QSTATS_DROPS ? 0 : sum);
+}
+
+/* The timer lies somewhere in a module's private data, and is known by its function. */
+static struct maybe watchdog_is_armed(struct target *target, uint64_t qdisc)
+{
+	uint64_t function = target_symbol(target, "qdisc_watchdog").value;
+	uint64_t size =
+		field_read(target, field_pointer(target, qdisc, QDISC_OPS), QDISC_PRIV_SIZE).value;
+	uint64_t start = qdisc + target_type_size(target, "Qdisc");
+
+	for (uint64_t at = start; function && at - start < min_u64(size, MAX_PRIV_SIZE);
+	     at += target->word_size)
+		if (target_word(target, at).value == function)
+			return field_read(target, field_container(target, at, HRTIMER_FUNCTION),
+					  HRTIMER_STATE);
+	return UNKNOWN;
 }
 
 struct qdisc qdisc_read(struct target *target, uint64_t address)
@@ -47,6 +64,9 @@ struct qdisc qdisc_read(struct target *target, uint64_t address)
 	}
 	if (qdisc.packets.value > MOST_COUNTED)
 		return (struct qdisc){ .address = address, .kind = qdisc.kind };
+	/* A classful shaper may be waiting for the timer of a child instead. */
+	if (qdisc.packets.value && text_in_list(qdisc.kind, "fq cake"))
+		qdisc.timer_armed = watchdog_is_armed(target, address);
 	qdisc.scheduled = field_read(target, address, QDISC_STATE);
 	qdisc.scheduled.value &= QDISC_SCHEDULED;
 	qdisc.running = field_read(target, address, QDISC_RUNNING);

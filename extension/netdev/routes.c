@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <linux/rtnetlink.h>
+
 #include "netdev/tables.h"
 
 #define FIB_TABLE_HASHSZ 256
 #define KEYLENGTH 32
 #define MAX_PATHS 4096
-#define RTN_UNICAST 1
-#define RTNH_F_DEAD 1
-#define RTNH_F_LINKDOWN 16
 #define RTF_REJECT 0x200
 #define RTF_CACHE 0x1000000
 

@@ -2,6 +2,8 @@
 /* Where packets go next: default routes, gateways, and the ARP and ND tables. */
 #pragma once
 
+#include <linux/neighbour.h>
+
 #include "netdev/address.h"
 #include "netdev/table.h"
 #include "util/vec.h"
@@ -32,15 +34,6 @@ struct routes {
 	VEC(struct next_hop) gateways;
 };
 
-#define NUD_INCOMPLETE 0x01
-#define NUD_REACHABLE 0x02
-#define NUD_STALE 0x04
-#define NUD_DELAY 0x08
-#define NUD_PROBE 0x10
-#define NUD_FAILED 0x20
-#define NUD_NOARP 0x40
-#define NUD_PERMANENT 0x80
-
 struct neighbour {
 	uint64_t address;
 	const struct net_device *device; /* never NULL */
@@ -48,6 +41,9 @@ struct neighbour {
 	uint8_t state;
 	/* Since its state changed, since a packet needed it, and since it last answered. */
 	uint64_t updated_age, used_age, confirmed_age;
+	/* It has a link-layer address from an answer; if not, since it was made. */
+	bool has_answered;
+	uint64_t created_age;
 	uint32_t probes, queued_packets, queued_bytes;
 	/* False also if the routes are not known. */
 	bool is_gateway, is_default_gateway;
@@ -59,7 +55,7 @@ struct neighbours {
 };
 
 void routes_read(struct snapshot *snapshot);
-/* Reads the routes too. A new entry's `confirmed_age` starts at twice base_reachable_time. */
+/* Reads the routes too. */
 void neighbours_read(struct snapshot *snapshot);
 
 /* "REACHABLE" and so on, as ip has them. */

@@ -2,8 +2,6 @@
 #include "netdev/parts.h"
 #include "netdev/tree.h"
 
-#define MUTEX_FLAGS UINT64_C(7)
-
 static struct addresses waiting_tasks(struct target *target, uint64_t mutex)
 {
 	struct addresses waiters = { 0 };
@@ -62,4 +60,14 @@ void rtnl_read(struct snapshot *snapshot)
 		if (target_cancelled(target))
 			break;
 	}
+}
+
+struct age rtnl_held_for(const struct snapshot *snapshot)
+{
+	const struct rtnl *rtnl = &snapshot->rtnl;
+	uint64_t held = rtnl->owner.address ? rtnl->owner.idle_for : NO_TIME;
+
+	vec_each(waiter, &rtnl->waiters)
+		held = known_max(held, waiter->idle_for);
+	return sched_age(&snapshot->dump, held, "nothing dates the sleep of its owner");
 }

@@ -2,7 +2,9 @@
 /* The network's state at the dump, as plain data. Any value may be unknown. */
 #pragma once
 
+#include "netdev/dump.h"
 #include "netdev/hardware.h"
+#include "netdev/hooks.h"
 #include "netdev/limits.h"
 #include "netdev/link.h"
 #include "netdev/nfqueue.h"
@@ -32,6 +34,8 @@ struct qdisc {
 	const char *kind;
 	bool shared; /* between queues of the device */
 	struct maybe packets, bytes, drops, running, scheduled;
+	/* Of one that paces its packets and has some: whether its qdisc_watchdog will run it. */
+	struct maybe timer_armed;
 };
 
 #define QUEUE_DRV_XOFF 1
@@ -83,8 +87,10 @@ struct net_device {
 	/* Directly above and below it, in any namespace, and the other end of a veth. */
 	VEC(struct net_device *) uppers, lowers;
 	struct net_device *peer;
+	/* Of an Open vSwitch datapath: its internal ports, which the kernel does not list as uppers. */
+	VEC(struct net_device *) internal_ports;
 	/* It has no qdisc and no hardware, so no packet waits in it. */
-	bool passes_through;
+	bool is_noqueue;
 	bool is_loopback;
 	/* The next device of the same name, in another namespace. */
 	struct net_device *namesake;
@@ -94,12 +100,16 @@ struct net_device {
 	/* Of its parent: "frozen" or "failed for good" after a PCI error, else NULL. */
 	const char *bus_error;
 	bool runtime_suspended;
+	/* Its PCI function is a hypervisor's, or has SR-IOV virtual functions. */
+	bool has_virtual_vendor, has_vfs;
+	/* A bridge, a bond, Open vSwitch or a macvlan takes what it receives. */
+	bool has_rx_handler;
 	/* It is on no list any more, and only its name, address and namespace are filled in. */
 	bool unregistered;
 	uint64_t watchdog_period; /* 0 if it has no watchdog */
 	bool has_xdp, xdp_is_known;
 	/* The driver locks for itself, and the core then does not set trans_start. */
-	bool lockless_tx;
+	bool lltx;
 	bool damaged;
 	VEC(struct tx_queue) queues;
 	VEC(struct napi) napis;
@@ -129,6 +139,8 @@ struct cpu_state {
 	struct maybe pending, backlog, processed, dropped, squeezed;
 	struct maybe in_softirq, softirqs_disabled, in_net_rx;
 	struct task current, ksoftirqd;
+	/* Its task has a busy poll on its stack. Only read if some NAPI is on no list. */
+	bool busy_polls;
 	bool damaged;
 	/* How long its timer tick, and its pending softirqs, are overdue. */
 	uint64_t tick_overdue, softirqs_overdue;
@@ -144,29 +156,22 @@ struct rtnl {
 	const struct net_device *device;
 };
 
-struct leaving_device {
+struct unregistering_device {
 	struct net_device device;
 	struct maybe references;
 	struct task waiter;
 };
 
-struct leaving {
+struct unregistering {
 	bool searched, known;
-	VEC(struct leaving_device) devices;
-	/* The worker that sleeps in cleanup_net(), if one does. */
-	struct task namespace_cleaner;
-	struct lines cleaner_functions;
-};
-
-struct full_socket {
-	uint64_t address;
-	const char *protocol;
-	uint16_t port;
-	uint64_t queued_bytes, limit;
-	struct maybe drops;
-	const struct net_device *device; /* that its oldest packet came in by; may be NULL */
-	/* Any thread of theirs may read it. */
-	struct holders holders;
+	VEC(struct unregistering_device) devices;
+	/* The worker that is in cleanup_net(), if one is. */
+	struct task cleanup_worker;
+	struct lines cleanup_functions;
+	/* If it runs: the lesser of its time on a CPU and the time since it was last idle. */
+	uint64_t cleanup_busy_for;
+	/* More namespaces wait for it. */
+	bool cleanup_has_backlog;
 };
 
 struct log_line {
@@ -191,8 +196,8 @@ struct task_list {
 struct snapshot {
 	struct target *target;
 	struct maybe hz, jiffies;
-	/* The time of the dump on the log's clock. */
-	uint64_t now;
+	/* The time of the dump on the log's clock, and of the last tick of any CPU. */
+	uint64_t now, last_tick;
 	/* The log's first word of the panic or fatal oops; NO_TIME if it has none. */
 	uint64_t panic_began;
 	VEC(struct clock_offset) clocks;
@@ -207,10 +212,8 @@ struct snapshot {
 	/* The kernel's own records. Those that programs wrote are only counted. */
 	VEC(struct log_line) log;
 	size_t program_lines;
-	VEC(struct full_socket) sockets;
-	bool irqs_known, irqs_damaged, log_known, sockets_searched, sockets_known, sockets_damaged;
-	/* Devices go on with DMA after a panic, and a kdump kernel resets them too. */
-	bool panicked, saved_by_kdump;
+	struct dump dump;
+	bool irqs_known, irqs_damaged, log_known;
 	/* Whether a NAPI that was added and never enabled can be told from a scheduled one. */
 	bool marks_unused_napis;
 
@@ -222,8 +225,9 @@ struct snapshot {
 	struct routes routes;
 	struct neighbours neighbours;
 	struct nfqueues nfqueues;
+	struct hooks hooks;
 	struct snmp_names snmp;
-	struct leaving leaving;
+	struct unregistering unregistering;
 	bool links_searched;
 };
 
@@ -246,8 +250,9 @@ struct snapshot *snapshot_take(struct target *target, struct devices *devices);
  */
 void snapshot_deal_irqs(struct snapshot *snapshot);
 
+const struct task_list *tasks_list(struct snapshot *snapshot);
 /* Goes through the stacks of the tasks in state D, the first time. */
-void leaving_read(struct snapshot *snapshot);
+void unregistering_read(struct snapshot *snapshot);
 
 /*
  * Whether the kernel may leave a finished skb for the CPU that allocated it to free, which that
@@ -263,6 +268,31 @@ static inline bool kernel_defers_frees(struct target *target)
 /* The most that the driver held at the dump: BQL's count, or UINT64_MAX if that cannot tell. */
 uint64_t device_most_bytes_held(struct target *target, const struct net_device *device);
 
+struct device_list {
+	const struct net_device **items;
+	size_t count, capacity;
+};
+
+/* The device itself, then all that are stacked on it at any height, each once. */
+struct device_list device_and_uppers(struct scope *scope, const struct net_device *device);
+bool device_list_has(const struct device_list *list, const struct net_device *device);
+/* The inode number of a struct net. */
+struct maybe netns_inode(const struct devices *devices, uint64_t net);
+
+/* The longest that the RTNL's owner or any of its waiters has slept. */
+struct age rtnl_held_for(const struct snapshot *snapshot);
+
+/* Other devices lose their carrier in everyday use: a bridge with no port, a veth with no peer. */
+static inline bool device_has_link(const struct net_device *device)
+{
+	return device->bus_address || device->link.bond;
+}
+
+static inline bool device_is_emulated(const struct net_device *device)
+{
+	return device->has_virtual_vendor || (device->hardware.traits & HAS_BACKEND);
+}
+
 /* Up, present and with carrier. */
 bool device_should_work(const struct net_device *device);
 bool queue_is_stopped(const struct tx_queue *queue);
@@ -271,7 +301,7 @@ bool qdisc_conserves_work(const struct qdisc *qdisc);
 bool qdisc_drops_on_purpose(const struct qdisc *qdisc);
 
 /* Scheduled, yet on no list and with no thread or busy poller to serve it. */
-bool napi_is_unlisted(const struct napi *napi);
+bool napi_is_on_no_list(const struct napi *napi);
 
 /* "DRV_XOFF|STACK_XOFF", "running" or "unknown". */
 const char *queue_state_names(const struct tx_queue *queue);

@@ -6,6 +6,7 @@
 
 #define TCP_NEW_SYN_RECV 12
 #define SOCK_DEAD 1
+#define TCP_TIMEWAIT_SECONDS 60
 #define RTF_GATEWAY 2
 
 /* What a dst_entry says, which many sockets share. */
@@ -63,12 +64,22 @@ static void read_route(struct socket_search *search, struct inet_socket *socket)
 }
 
 /* 0 if the queue is empty. */
-static uint64_t oldest_packet(struct target *target, uint64_t sock)
+static uint64_t first_skb(struct target *target, uint64_t head)
 {
-	uint64_t head = field_address(target, sock, SOCK_QUEUE);
 	uint64_t first = target_word(target, head).value;
 
 	return first == head ? 0 : first;
+}
+
+/* UDP's reader moves the whole receive queue to one of its own, and takes from that. */
+static uint64_t oldest_packet(struct target *target, const struct inet_socket *socket)
+{
+	uint64_t moved = socket->is_tcp ? 0
+					: first_skb(target, field_address(target, socket->address,
+									  UDP_READER_QUEUE));
+
+	return moved ? moved
+		     : first_skb(target, field_address(target, socket->address, SOCK_QUEUE));
 }
 
 static uint32_t bytes(struct target *target, uint64_t sock, enum field field)
@@ -83,7 +94,7 @@ static void read_udp(struct target *target, struct inet_socket *socket)
 	uint64_t sock = socket->address;
 	uint32_t deficit = bytes(target, sock, UDP_DEFICIT),
 		 sending = bytes(target, sock, SOCK_WMEM);
-	uint64_t next_size = field_read(target, oldest_packet(target, sock), SKB_TRUESIZE).value;
+	uint64_t next_size = field_read(target, oldest_packet(target, socket), SKB_TRUESIZE).value;
 
 	socket->recv_q = socket->rmem > deficit ? socket->rmem - deficit : 0;
 	/* sk_wmem_alloc counts from 1. */
@@ -118,6 +129,7 @@ static bool read_whole_sock(struct socket_search *search, struct inet_socket *so
 			 bytes(target, sock, SOCK_FORWARD_ALLOC);
 	socket->drops = drop_count(target, field_pointer(target, sock, SOCK_SPLIT_DROPS),
 				   field_read(target, sock, SOCK_DROPS));
+	socket->memcg = field_pointer(target, sock, SOCK_MEMCG);
 	read_owners(search->snapshot, socket);
 	read_route(search, socket);
 	if (!socket->is_tcp)
@@ -142,6 +154,18 @@ static void read_endpoints(struct target *target, struct inet_socket *socket, ui
 	socket->dport = ntohs(dport);
 }
 
+static void read_time_wait(const struct snapshot *snapshot, struct inet_socket *socket)
+{
+	struct target *target = snapshot->target;
+	struct maybe expires = field_read(target, socket->address, TIMEWAIT_EXPIRES);
+
+	socket->has_timestamps =
+		!known_zero(field_read(target, socket->address, TIMEWAIT_RECENT_STAMP));
+	if (expires.value)
+		socket->closed_for = clock_age(
+			snapshot, known(expires.value - TCP_TIMEWAIT_SECONDS * snapshot->hz.value));
+}
+
 static bool add_socket(void *context, uint64_t sock)
 {
 	struct socket_search *search = context;
@@ -149,7 +173,9 @@ static bool add_socket(void *context, uint64_t sock)
 	struct target *target = snapshot->target;
 	uint64_t family = field_read(target, sock, SOCK_FAMILY).value;
 	uint64_t state = field_read(target, sock, SOCK_STATE).value;
-	struct inet_socket socket = { .address = sock, .is_tcp = search->is_tcp };
+	struct inet_socket socket = { .address = sock,
+				      .is_tcp = search->is_tcp,
+				      .closed_for = NO_TIME };
 
 	if (state == SOCKET_TIME_WAIT) {
 		socket.kind = SOCKET_WAITING;
@@ -167,6 +193,8 @@ static bool add_socket(void *context, uint64_t sock)
 	socket.net = socket.net ? socket.net : snapshot->devices->host_net;
 	socket.netns = field_read(target, socket.net, NET_INODE);
 	read_endpoints(target, &socket, family == FAMILY_IPV4 ? 4 : 6);
+	if (socket.state == SOCKET_TIME_WAIT)
+		read_time_wait(snapshot, &socket);
 	if (socket.kind == SOCKET_OPEN && !read_whole_sock(search, &socket))
 		table_is_damaged(target, &snapshot->inet.table, "the socket", sock);
 	else
@@ -251,23 +279,33 @@ static void walk_tables(struct socket_search *search)
 	}
 }
 
-static void add_full_socket(struct snapshot *snapshot, const struct inet_socket *socket)
+/* Where a reader in state D is blocked tells its file system from the network. */
+static void read_blocked_thread(struct target *target, struct process *process)
+{
+	vec_each(thread, &process->threads) {
+		if (thread->state != 'D')
+			continue;
+
+		struct addresses words = task_stack_words(target, thread);
+
+		process->blocked = thread;
+		process->blocked_in = task_stack_functions(target, &words);
+		return;
+	}
+}
+
+static void read_full_socket(struct snapshot *snapshot, struct inet_socket *socket,
+			     struct map *processes)
 {
 	struct target *target = snapshot->target;
-	struct full_socket *full = vec_push(target->scope, &snapshot->sockets);
-	uint64_t ifindex =
-		field_read(target, oldest_packet(target, socket->address), SKB_IIF).value;
+	uint64_t ifindex = field_read(target, oldest_packet(target, socket), SKB_IIF).value;
 
-	*full = (struct full_socket){ .address = socket->address,
-				      .protocol = socket->is_tcp ? "TCP" : "UDP",
-				      .port = socket->sport,
-				      .queued_bytes = socket->rmem,
-				      .limit = socket->rcvbuf,
-				      .drops = socket->drops,
-				      .holders = socket->holders };
 	vec_each(device, &snapshot->devices->all)
 		if (ifindex && device->ifindex.value == ifindex && device->net == socket->net)
-			full->device = device;
+			socket->ingress = device;
+	vec_each(holder, &socket->holders)
+		if (map_mark(target->scope, processes, (uintptr_t)holder->process))
+			read_blocked_thread(target, (struct process *)holder->process);
 }
 
 void sockets_read(struct snapshot *snapshot)
@@ -278,6 +316,7 @@ void sockets_read(struct snapshot *snapshot)
 	struct target *target = snapshot->target;
 	struct table *table = &snapshot->inet.table;
 	struct socket_search search = { .snapshot = snapshot };
+	struct map processes = { 0 };
 
 	if (!table_begin(table))
 		return;
@@ -294,11 +333,8 @@ void sockets_read(struct snapshot *snapshot)
 	files_read(snapshot);
 	walk_tables(&search);
 	vec_each(socket, &snapshot->inet.all)
-		if (socket->is_full && socket->state != SOCKET_LISTEN &&
-		    socket->kind == SOCKET_OPEN)
-			add_full_socket(snapshot, socket);
-	snapshot->sockets_known = table->known && snapshot->files.table.known;
-	snapshot->sockets_damaged = table->damaged || snapshot->files.table.damaged;
+		if (socket->is_full)
+			read_full_socket(snapshot, socket, &processes);
 }
 
 const char *socket_state_name(const struct inet_socket *socket)

@@ -31,6 +31,9 @@ enum socket_kind {
 	SOCKET_REQUEST, /* a request_sock, in SYN_RECV */
 };
 
+/* TCP backs off up to this. */
+#define TCP_RTO_MAX (120 * NS_PER_SEC)
+
 /* icsk_pending */
 enum tcp_timer {
 	TIMER_NONE,
@@ -50,9 +53,13 @@ struct tcp_details {
 	uint32_t unacked, sacked, lost, retrans_out, total_retrans, cwnd, ssthresh;
 	/* In bytes. */
 	uint32_t mss, pmtu, snd_wnd, rcv_wnd, notsent;
+	/* What a qdisc, a driver or an NFQUEUE still holds of its packets, in bytes of memory. */
+	uint32_t in_host_queues;
 	uint64_t rto, rtt, rtt_variance;
 	/* Since the first retransmission that is still unanswered; in SYN_SENT, since the SYN. */
 	uint64_t retransmitting_for;
+	/* Since the first probe that is still unanswered. */
+	uint64_t probing_for;
 	/* Since data was last sent, since data last came, and since the last ACK. */
 	uint64_t last_sent, last_received, last_ack;
 	struct maybe bytes_acked, bytes_received, segs_in, segs_out;
@@ -86,6 +93,13 @@ struct inet_socket {
 	const struct net_device *device;
 	struct ip_address next_hop;
 	bool has_gateway;
+	/* Of one that is full: the device by which its oldest packet came in, or NULL. */
+	const struct net_device *ingress;
+	/* In TIME_WAIT: since the peer's last segment, else NO_TIME; and whether it had timestamps.
+	 */
+	uint64_t closed_for;
+	bool has_timestamps;
+	uint64_t memcg;
 	struct holders holders;
 	/* NULL for UDP, SOCKET_WAITING and SOCKET_REQUEST. */
 	struct tcp_details *tcp;
@@ -96,7 +110,6 @@ struct inet_sockets {
 	VEC(struct inet_socket) all;
 };
 
-/* Fills in `inet`, and `sockets` with the full ones among them that a task has open. */
 void sockets_read(struct snapshot *snapshot);
 
 /* "ESTAB", "UNCONN" and so on, as ss has them. */

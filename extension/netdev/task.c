@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "netdev/parts.h"
+#include "util/text.h"
 
 #define TASK_INTERRUPTIBLE 1
 #define TASK_UNINTERRUPTIBLE 2
@@ -93,16 +94,35 @@ static uint64_t without_signature(const struct target *target, uint64_t word)
 									 : word;
 }
 
-struct addresses task_stack_words(struct target *target, const struct task *task)
+static struct addresses stack_words_from(struct target *target, uint64_t bottom, uint64_t at)
 {
-	uint64_t bottom = field_pointer(target, task->address, TASK_STACK);
-	uint64_t at = field_pointer(target, task->address, TASK_STACK_POINTER);
 	struct addresses words = { 0 };
 
-	for (; !task->on_cpu && at >= bottom && at - bottom < target->stack_size;
-	     at += target->word_size)
+	for (; bottom && at >= bottom && at - bottom < target->stack_size; at += target->word_size)
 		*vec_push(target->scope, &words) = target_word(target, at).value;
 	return words;
+}
+
+struct addresses task_stack_words(struct target *target, const struct task *task)
+{
+	return stack_words_from(
+		target, field_pointer(target, task->address, TASK_STACK),
+		task->on_cpu ? 0 : field_pointer(target, task->address, TASK_STACK_POINTER));
+}
+
+struct addresses task_whole_stack(struct target *target, const struct task *task)
+{
+	uint64_t bottom = field_pointer(target, task->address, TASK_STACK);
+
+	return stack_words_from(target, bottom, bottom);
+}
+
+bool functions_include(const struct lines *functions, const char *list)
+{
+	vec_each(function, functions)
+		if (text_in_list(*function, list))
+			return true;
+	return false;
 }
 
 struct lines task_stack_functions(struct target *target, const struct addresses *words)

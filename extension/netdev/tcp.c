@@ -92,6 +92,11 @@ static void read_times(struct tcp_reader *reader, uint64_t sock, struct tcp_deta
 				    ? NO_TIME
 				    : scaled_microseconds(field_read(target, sock, TCP_MDEV), 2);
 	tcp->retransmitting_for = retransmitting_for(reader, sock);
+	tcp->probing_for = jiffies_age(snapshot, field_read(target, sock, ICSK_PROBES_STAMP));
+	/* With no time stamp, the wait before the last probe is what is sure. */
+	if (!field_exists(target, ICSK_PROBES_STAMP) && tcp->probes && tcp->rto < TCP_RTO_MAX)
+		tcp->probing_for =
+			min_u64(tcp->rto << min_u64(tcp->backoff, 16), TCP_RTO_MAX) - tcp->rto;
 	tcp->last_sent = jiffies_age(snapshot, field_read(target, sock, TCP_LAST_SENT));
 	tcp->last_ack = jiffies_age(snapshot, field_read(target, sock, TCP_LAST_ACK));
 	tcp->last_received = jiffies_age(snapshot, target_uint(target, received, 4));
@@ -153,6 +158,8 @@ static void read_queues(struct target *target, struct inet_socket *socket)
 
 	socket->recv_q = ahead(target, sock, TCP_RCV_NXT, TCP_COPIED_SEQ);
 	socket->send_q = ahead(target, sock, TCP_WRITE_SEQ, TCP_SND_UNA);
+	/* sk_wmem_alloc counts from 1. */
+	socket->tcp->in_host_queues = (uint32_t)elapsed(1, number(target, sock, SOCK_WMEM));
 	socket->tcp->notsent = ahead(target, sock, TCP_WRITE_SEQ, TCP_SND_NXT);
 	socket->is_full = socket->rmem && socket->recv_q && window < SMALLEST_USEFUL_WINDOW;
 	/*

@@ -193,8 +193,8 @@ struct lines device_tree(struct request *request, const struct diagnosis *diagno
 	size_t for_guests = 0;
 
 	vec_each(finding, &diagnosis->findings)
-		if ((*finding)->device)
-			map_mark(request->scope, &tree.at_fault, (*finding)->device->address);
+		if ((*finding)->at.device)
+			map_mark(request->scope, &tree.at_fault, (*finding)->at.device->address);
 	vec_each(route, &request->snapshot->routes.defaults)
 		if (route->hop.device)
 			map_mark(request->scope, &tree.routed, route->hop.device->address);

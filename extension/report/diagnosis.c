@@ -4,8 +4,9 @@
 
 #include <time.h>
 
+#include "analysis/host_analyse.h"
 #include "diagnose/diagnose.h"
-#include "evidence/collect.h"
+#include "report/socket_row.h"
 #include "util/text.h"
 
 #define TEXT_COLUMN 14
@@ -13,30 +14,21 @@
 #define MOST_LISTED 4
 #define MOST_FACTS 8
 
-const struct evidence *request_evidence(struct request *request)
+const struct host *request_host(struct request *request)
 {
 	const struct choice *choice = request_choice(request);
 
-	if (request->evidence)
-		return request->evidence;
-
-	struct snapshot *snapshot = request_snapshot(request);
-
-	links_read(snapshot);
-	sockets_read(snapshot);
-	limits_read(snapshot);
-	neighbours_read(snapshot);
-	taps_read(snapshot);
-	nfqueues_read(snapshot);
-	leaving_read(snapshot);
-	request->evidence = evidence_collect(snapshot, choice, request->settings.thresholds);
-	if (!request->evidence->coverage.absence) {
+	if (request->host)
+		return request->host;
+	request->host =
+		host_analyse(request_snapshot(request), choice, request->settings.thresholds);
+	if (!request->host->coverage.absence) {
 		warn_about_coverage(choice->trace);
 		warn_about_events(choice->trace, SEND_KINDS | FREE_KINDS | SOFTIRQ_KINDS |
 							 KIND(EV_IRQ_ENTRY) | KIND(EV_POLL) |
 							 KIND(EV_RECEIVE));
 	}
-	return request->evidence;
+	return request->host;
 }
 
 static bool is_wanted(const void *context, const struct net_device *device)
@@ -55,15 +47,26 @@ bool request_wants(const struct request *request, const struct net_device *devic
 	return is_wanted(&request->settings.filter, device);
 }
 
+static bool is_wanted_socket(const void *context, const struct inet_socket *socket)
+{
+	return filter_socket(context, socket);
+}
+
 const struct diagnosis *request_diagnosis(struct request *request)
 {
 	const struct settings *settings = &request->settings;
-	struct selection selection = { is_wanted, &settings->filter, settings->filter.queue,
-				       filter_has_devices(&settings->filter) };
+	const struct filter *filter = &settings->filter;
+	struct selection selection = { is_wanted,
+				       filter->picks_sockets ? is_wanted_socket
+					       : NULL,
+				       filter,
+				       filter->queue,
+				       filter->netns,
+				       filter->pid,
+				       filter->devices.count };
 
 	if (!request->diagnosis)
-		request->diagnosis =
-			diagnose(request_evidence(request), selection, settings->explain);
+		request->diagnosis = diagnose(request_host(request), selection, settings->explain);
 	return request->diagnosis;
 }
 
@@ -103,35 +106,19 @@ static void put_lines(struct out *out, const char *label, const struct lines *li
 				       lines->count - most));
 }
 
-const char *finding_headline(struct scope *scope, const struct finding *finding)
+static const char *say_when(const struct host *host, const struct episode *episode)
 {
-	static const char *const endings[] = { [ONGOING] = "",
-					       [END_UNKNOWN] = " (end not seen)",
-					       [OVER] = " (over before the dump)" };
-	const struct episode *episode = &finding->episode;
-	const char *lasting =
-		episode->duration == NO_TIME
-			? ""
-			: scope_printf(scope, " for %s%s", say_duration(episode->duration).text,
-				       episode->maybe_earlier ? " or more" : "");
-
-	return scope_printf(scope, "%s: %s%s%s", finding_subject(scope, finding), finding->summary,
-			    lasting, endings[episode->ending]);
-}
-
-static const char *say_when(const struct evidence *evidence, const struct episode *episode)
-{
-	struct scope *scope = evidence->scope;
-	const char *date = say_utc(scope, evidence->snapshot, episode->began.time);
+	struct scope *scope = host->scope;
+	const char *date = say_utc(scope, host->state, episode->began);
 	const char *end = episode->ending == END_UNKNOWN ? "the dump does not show whether it ended"
 			  : episode->ending == ONGOING	 ? "still going on at the dump"
 			  : episode->until == NO_TIME	 ? "over before the dump"
 							 : scope_printf(scope, "over at %s",
 									say_time(episode->until).text);
 
-	if (episode->began.time == NO_TIME)
+	if (episode->began == NO_TIME)
 		return scope_printf(scope, "unknown; %s", end);
-	return scope_printf(scope, "%s%s%s%s%s; %s", say_time(episode->began.time).text,
+	return scope_printf(scope, "%s%s%s%s%s; %s", say_time(episode->began).text,
 			    date ? " (" : "", date ? date : "", date ? ")" : "",
 			    episode->maybe_earlier ? " or earlier" : "", end);
 }
@@ -141,7 +128,7 @@ static void put_evidence(struct out *out, const struct finding *finding)
 	for (enum source source = 0; source < SOURCE_COUNT; source++) {
 		struct lines lines = { 0 };
 
-		vec_each(fact, &finding->episode.facts)
+		vec_each(fact, &finding->facts)
 			if (fact->source == source)
 				*vec_push(out->scope, &lines) = fact->text;
 		put_lines(out, scope_printf(out->scope, "  %s", source_name(source)), &lines,
@@ -149,13 +136,15 @@ static void put_evidence(struct out *out, const struct finding *finding)
 	}
 }
 
-static void put_finding(struct out *out, const struct evidence *evidence,
-			const struct finding *finding)
+static void put_finding(struct out *out, const struct host *host, const struct finding *finding)
 {
 	struct scope *scope = out->scope;
 	struct lines caused = { 0 }, open = { 0 };
 
-	put_field(out, "  since", say_when(evidence, &finding->episode));
+	put_field(out, "  reach",
+		  scope_printf(scope, "%s: %s", reach_name(finding->impact.reach),
+			       finding->impact.who));
+	put_field(out, "  since", say_when(host, &finding->episode));
 	put_field(out, "  confidence",
 		  scope_printf(scope, "%s: %s", confidence_name(finding->confidence),
 			       finding->confidence_reason));
@@ -170,7 +159,7 @@ static void put_finding(struct out *out, const struct evidence *evidence,
 	put_lines(out, "  check", &finding->checks, SIZE_MAX);
 	put_field(out, "  next", finding->next_step);
 	put_lines(out, "  effects", &caused, MOST_LISTED);
-	if (caused.count == 1 && finding->consequences.items[0]->class != finding->class)
+	if (caused.count == 1 && finding->consequences.items[0]->id != finding->id)
 		put_evidence(out, finding->consequences.items[0]);
 }
 
@@ -193,43 +182,76 @@ static void put_findings(struct out *out, const struct diagnosis *diagnosis)
 			    i ? title
 			      : scope_printf(out->scope, "%s on %s", finding->id,
 					     finding_subject(out->scope, finding)));
-		put_finding(out, diagnosis->evidence, finding);
+		put_finding(out, diagnosis->host, finding);
 	}
 	out_char(out, '\n');
 	put_lines(out, "also found", &others, MOST_LISTED);
 }
 
-static const char *say_ago(const struct evidence *evidence, const struct finding *finding)
+static const char *say_ago(const struct host *host, const struct finding *finding)
 {
-	return scope_printf(evidence->scope, "%s ago",
-			    say_duration(elapsed(finding->episode.last, evidence->end)).text);
+	return scope_printf(host->scope, "%s ago",
+			    say_duration(elapsed(finding->episode.last, host->end)).text);
+}
+
+const char *diagnosis_sentence(struct scope *scope, const struct diagnosis *diagnosis)
+{
+	struct lines topics = { 0 };
+
+	if (diagnosis->findings.count && diagnosis->verdict == VERDICT_UNKNOWN)
+		return scope_printf(scope, "What was found affects %s.",
+				    diagnosis->findings.items[0]->impact.who);
+	if (diagnosis->findings.count)
+		return finding_sentence(scope, diagnosis->findings.items[0]);
+	/* What this host has comes before what no untraced dump shows. */
+	for (int round = 0; round < 2; round++) {
+		vec_each(entry, &diagnosis->unchecked) {
+			const char *topic = entry->topic ? entry->topic : entry->id;
+
+			if (!entry->topic && entry->devices.count && !starts_with(entry->why, "needs a trace"))
+				topic = scope_printf(scope, "%s on %s", topic, lines_join(scope, &entry->devices, 2));
+
+			if (round == !entry->topic && !lines_contain(&topics, topic))
+				*vec_push(scope, &topics) = topic;
+		}
+	}
+	return topics.count ? scope_printf(scope, "Not looked at: %s.",
+					   lines_join(scope, &topics, SIZE_MAX))
+			    : NULL;
 }
 
 const char *diagnosis_headline(struct scope *scope, const struct diagnosis *diagnosis)
 {
-	size_t devices = diagnosis->examined[ON_DEVICE], earlier = diagnosis->history.count;
-	const char *text = "no fault was found, but one cannot be ruled out";
+	size_t devices = diagnosis->examined.devices, earlier = diagnosis->history.count;
+	const char *text;
 
-	if (diagnosis->verdict == VERDICT_FAULT)
-		text = finding_headline(scope, diagnosis->findings.items[0]);
+	if (diagnosis->verdict == VERDICT_UNKNOWN)
+		text = diagnosis->findings.count
+			       ? "no outage was found, but one cannot be ruled out"
+			       : "no fault was found, but one cannot be ruled out";
 	else if (diagnosis->verdict == VERDICT_CLEAR)
 		text = scope_printf(scope, "no sign of a hang on %zu device%s", devices,
 				    plural(devices));
+	else
+		text = finding_headline(scope, diagnosis->findings.items[0]);
 	if (!earlier)
 		return text;
 	return scope_printf(scope, "%s; %zu earlier hang%s in the history, %s%s", text, earlier,
 			    plural(earlier), earlier > 1 ? "the last " : "",
-			    say_ago(diagnosis->evidence, diagnosis->history.items[0]));
+			    say_ago(diagnosis->host, diagnosis->history.items[0]));
 }
 
 static void put_verdict(struct request *request, struct out *out, const struct diagnosis *diagnosis)
 {
 	const struct snapshot *snapshot = request->snapshot;
 	struct scope *scope = request->scope;
+	const char *sentence = diagnosis_sentence(scope, diagnosis);
 
 	out_wrapped(out, "VERDICT", strlen("VERDICT  "),
 		    scope_printf(scope, "%s: %s", verdict_name(diagnosis->verdict),
 				 diagnosis_headline(scope, diagnosis)));
+	if (sentence)
+		out_wrapped(out, "", strlen("VERDICT  "), sentence);
 	out_wrapped(out, "", strlen("VERDICT  "),
 		    scope_printf(scope, "netdev_times " VERSION ", kernel %s, dump at %s s",
 				 request->target->release, say_time(snapshot->now).text));
@@ -241,39 +263,42 @@ static void put_history(struct out *out, const struct diagnosis *diagnosis)
 
 	vec_each(finding, &diagnosis->history)
 		lines_add(out->scope, &lines, "%s, at %s: %s on %s",
-			  say_ago(diagnosis->evidence, *finding),
-			  say_time((*finding)->episode.began.time).text, (*finding)->id,
+			  say_ago(diagnosis->host, *finding),
+			  say_time((*finding)->episode.began).text, (*finding)->id,
 			  finding_subject(out->scope, *finding));
 	put_lines(out, "history", &lines, MOST_LISTED);
 }
 
 static const char *say_examined(struct scope *scope, const struct diagnosis *diagnosis)
 {
-	static const char *const names[ON_STALL] = {
-		[ON_DEVICE] = "device", [ON_QUEUE] = "tx queue", [ON_RX_RING] = "rx ring",
-		[ON_NAPI] = "NAPI",	[ON_IRQ] = "IRQ",	 [ON_CPU] = "CPU",
-		[ON_LIMIT] = "limit"
-	};
+	const struct examined *examined = &diagnosis->examined;
+	const struct {
+		size_t count;
+		const char *name;
+	} kinds[] = { { examined->cpus, "CPU" },	{ examined->devices, "device" },
+		      { examined->queues, "tx queue" }, { examined->napis, "NAPI" },
+		      { examined->irqs, "IRQ" },	{ examined->rx_rings, "rx ring" },
+		      { examined->limits, "limit" } };
 	struct lines parts = { 0 };
 
-	for (size_t kind = 0; kind < COUNT_OF(names); kind++)
-		if (names[kind] && diagnosis->examined[kind])
-			lines_add(scope, &parts, "%zu %s%s", diagnosis->examined[kind], names[kind],
-				  plural(diagnosis->examined[kind]));
+	for (size_t i = 0; i < COUNT_OF(kinds); i++)
+		if (kinds[i].count)
+			lines_add(scope, &parts, "%zu %s%s", kinds[i].count, kinds[i].name,
+				  plural(kinds[i].count));
 	return lines_join(scope, &parts, parts.count);
 }
 
-static const char *say_coverage(const struct evidence *evidence)
+static const char *say_coverage(const struct host *host)
 {
-	const struct coverage *coverage = &evidence->coverage;
-	const struct snapshot *snapshot = evidence->snapshot;
-	struct scope *scope = evidence->scope;
+	const struct coverage *coverage = &host->coverage;
+	const struct snapshot *snapshot = host->state;
+	struct scope *scope = host->scope;
 	const char *log = scope_printf(
 		scope, "the log from %s",
 		say_time(snapshot->log.count ? snapshot->log.items[0].time : NO_TIME).text);
 	const char *clock =
-		!coverage->anchored ? "; its clock is not tied to the log's, so these times "
-				      "are the latest possible"
+		!coverage->offset_known ? "; its clock is not tied to the log's, so these times "
+					  "are the latest possible"
 		: coverage->offset / (int64_t)NS_PER_MS
 			? scope_printf(scope, "; its own clock is %s %s the log's",
 				       say_duration((uint64_t)llabs(coverage->offset)).text,
@@ -312,7 +337,7 @@ void diagnosis_text(struct request *request, struct out *out)
 {
 	const struct diagnosis *diagnosis = request_diagnosis(request);
 	const struct warnings *warnings = request->target->warnings;
-	const char *no_trace = diagnosis->evidence->coverage.absence;
+	const char *no_trace = diagnosis->host->coverage.absence;
 	struct lines warned = { 0 };
 
 	for (size_t i = 0; i < warnings_count(warnings); i++)
@@ -322,10 +347,10 @@ void diagnosis_text(struct request *request, struct out *out)
 	put_lines(out, "inconclusive", &diagnosis->doubts, MOST_LISTED);
 	put_lines(out, "notes", &diagnosis->notes, MOST_LISTED);
 	put_history(out, diagnosis);
-	if (diagnosis->verdict != VERDICT_FAULT)
+	if (!diagnosis->findings.count)
 		put_field(out, "examined", say_examined(request->scope, diagnosis));
-	put_field(out, "coverage", say_coverage(diagnosis->evidence));
-	put_unchecked(out, diagnosis, diagnosis->verdict != VERDICT_FAULT);
+	put_field(out, "coverage", say_coverage(diagnosis->host));
+	put_unchecked(out, diagnosis, !diagnosis->findings.count);
 	put_lines(out, "warning", &warned, MOST_LISTED);
 	if (!no_trace)
 		return;

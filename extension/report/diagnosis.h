@@ -6,7 +6,7 @@
 #include "report/request.h"
 
 /* Both are made on first use. They do not set the request's status. */
-const struct evidence *request_evidence(struct request *request);
+const struct host *request_host(struct request *request);
 /* Whether dev= and netns= take it in, also if it is on no list any more. */
 bool request_wants(const struct request *request, const struct net_device *device);
 const struct diagnosis *request_diagnosis(struct request *request);
@@ -16,9 +16,8 @@ void diagnosis_text(struct request *request, struct out *out);
 
 /* What follows the verdict: the first finding's headline, if there is one, and any history. */
 const char *diagnosis_headline(struct scope *scope, const struct diagnosis *diagnosis);
-/* "eth0 (e1000) txq 0: transmit not completing for 7.2 s" */
-const char *finding_headline(struct scope *scope, const struct finding *finding);
-
+/* Who is hurt, or with no finding what was not looked at, as a sentence; or NULL. */
+const char *diagnosis_sentence(struct scope *scope, const struct diagnosis *diagnosis);
 /* What a source's evidence is labelled: "trace", "at dump" and so on. */
 const char *source_name(enum source source);
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report/explain.h"
 
-#include "evidence/words.h"
+#include "diagnose/describe.h"
 #include "report/diagnosis.h"
 
 #define ANSWER_COLUMN 23
@@ -11,245 +11,150 @@ static const char *yes_or_no(struct maybe value)
 	return !value.known ? "unknown" : value.value ? "yes" : "no";
 }
 
-static const char *title_of(struct scope *scope, const struct subject *subject)
+static const char *title_of(struct scope *scope, const struct location *at)
 {
-	static const char *const episodes[SUBJECT_KIND_COUNT] = {
-		[ON_STALL] = "stall",
-		[ON_RESET_LOOP] = "resets",
-		[ON_IDLE_POLLS] = "polls with no work",
-		[ON_IRQ_BURST] = "burst of interrupts",
-		[ON_SOFTIRQ_WAIT] = "late softirq",
-		[ON_RX_LOSS] = "missed frames",
-		[ON_DROPS] = "burst of drops",
-		[ON_FLAPPING] = "falls of the link",
-		[ON_LIMIT_HIT] = "hit",
-		[ON_PATH] = "unanswered connections",
-		[ON_DEPARTURE] = "wait for references",
-	};
 	struct lines parts = { 0 };
 
-	if (subject->device)
-		*vec_push(scope, &parts) = say_device(scope, subject->device->state);
-	if (subject->cpu)
-		lines_add(scope, &parts, "CPU %u", subject->cpu->state->cpu);
-	if (subject->channel)
-		lines_add(scope, &parts, "txq %d", subject->channel->queue->index);
-	if (subject->ring)
-		*vec_push(scope, &parts) = subject->ring->name;
-	else if (subject->napi)
-		lines_add(scope, &parts, "napi_struct %" PRIx64, subject->napi->state->address);
-	else if (subject->irq)
-		lines_add(scope, &parts, "irq %d", subject->irq->state->number);
-	if (subject->socket)
-		lines_add(scope, &parts, "sock %" PRIx64, subject->socket->state->address);
-	if (subject->read_queue)
-		*vec_push(scope, &parts) = subject->read_queue->name;
-	if (subject->limit)
-		*vec_push(scope, &parts) = subject->limit->name;
-	if (subject->neighbour)
-		lines_add(scope, &parts, "neighbour %s",
-			  say_address(&subject->neighbour->state->ip).text);
-	if (subject->path && subject->path->gateway)
-		lines_add(scope, &parts, "gateway %s", say_address(subject->path->gateway).text);
-	if (subject->departure)
-		*vec_push(scope, &parts) = subject->departure->device->name;
-	if (subject->episode)
-		lines_add(scope, &parts, "%s from %s", episodes[subject->kind],
-			  say_time(subject->episode->began.time).text);
+	if (at->device)
+		*vec_push(scope, &parts) = say_device(scope, at->device);
+	if (at->cpu != NO_INDEX)
+		lines_add(scope, &parts, "CPU %d", at->cpu);
+	if (at->channel)
+		lines_add(scope, &parts, "txq %d", at->queue);
+	else if (at->ring)
+		*vec_push(scope, &parts) = at->ring->name;
+	else if (at->napi)
+		lines_add(scope, &parts, "napi_struct %" PRIx64, at->napi->state->address);
+	else if (at->irq)
+		lines_add(scope, &parts, "irq %d", at->irq->state->number);
+	if (at->name)
+		*vec_push(scope, &parts) = at->name;
 	return parts.count ? lines_join(scope, &parts, parts.count) : "the machine";
 }
 
-static void describe_channel(const struct evidence *evidence, struct facts *facts,
-			     const struct channel *channel)
-{
-	struct scope *scope = evidence->scope;
-
-	describe_queue(evidence, facts, channel);
-	facts_add(scope, facts, FROM_STATE, "served by %s and %s",
-		  channel->napi ? scope_printf(scope, "napi_struct %" PRIx64,
-					       channel->napi->state->address)
-				: "no known NAPI",
-		  channel->irq ? scope_printf(scope, "irq %d", channel->irq->state->number)
-			       : "no known irq");
-	if (channel->traced_in_flight)
-		facts_add(scope, facts, FROM_TRACE, "%" PRIu64 " packets in the driver, for %s",
-			  channel->traced_in_flight,
-			  say_duration(channel->traced_in_flight_for).text);
-}
-
-static void describe_cpu(struct scope *scope, struct facts *facts, const struct cpu_evidence *cpu)
+static void describe_cpu(struct scope *scope, struct facts *facts, const struct cpu_state *cpu)
 {
 	facts_add(scope, facts, FROM_STATE,
-		  "runs %s; in a softirq %s; pending mask %s; backlog %s; softirqs overdue by %s",
-		  say_task(scope, &cpu->state->current), yes_or_no(cpu->state->in_softirq),
-		  say_number(cpu->state->pending).text, say_number(cpu->state->backlog).text,
-		  cpu->state->current.pid || cpu->starved_for != NO_TIME
-			  ? say_duration(cpu->starved_for).text
-			  : "nothing, as it is idle");
+		  "runs %s; in a softirq %s; pending mask %s; backlog %s; tick overdue by %s",
+		  say_task(scope, &cpu->current), yes_or_no(cpu->in_softirq),
+		  say_number(cpu->pending).text, say_number(cpu->backlog).text,
+		  say_duration(cpu->tick_overdue).text);
 }
 
-static void describe_device(struct scope *scope, struct facts *facts,
-			    const struct device_evidence *device)
+static struct facts values_of(const struct host *host, const struct location *at)
 {
-	const struct net_device *state = device->state;
-
-	facts_add(scope, facts, FROM_STATE,
-		  "driver %s; up %s, present %s, carrier %s; %s frames missed",
-		  state->driver ? state->driver : "unknown", yes_or_no(state->up),
-		  yes_or_no(state->present), yes_or_no(state->carrier),
-		  say_number(state->hardware.rx_missed).text);
-	if (device->rx_burst)
-		facts_add(scope, facts, FROM_TRACE,
-			  "%" PRIu64 " packets received, then none for %s", device->rx_burst,
-			  say_duration(device->rx_silent_for).text);
-}
-
-static void describe_outage(struct scope *scope, struct facts *facts, const struct subject *subject)
-{
-	const struct limit *limit = subject->limit ? subject->limit->state : NULL;
-	const struct neighbour *entry = subject->neighbour ? subject->neighbour->state : NULL;
-	const struct path *path = subject->path;
-
-	if (subject->read_queue)
-		facts_add(scope, facts, FROM_STATE, "%s", subject->read_queue->figures);
-	if (limit)
-		facts_add(scope, facts, FROM_STATE, "%s", say_limit(scope, limit));
-	if (entry)
-		facts_add(scope, facts, FROM_STATE, "%s for %s; last needed %s ago; %s gateway",
-			  neighbour_state_name(entry), say_duration(entry->updated_age).text,
-			  say_duration(entry->used_age).text, entry->is_gateway ? "a" : "no");
-	if (path)
-		facts_add(scope, facts, FROM_STATE,
-			  "%" PRIu64 " silent, %" PRIu64 " answered meanwhile, %" PRIu64 " idle",
-			  path->silent, path->answering, path->idle);
-	if (subject->departure)
-		facts_add(scope, facts, FROM_STATE, "usage count %s",
-			  say_number(subject->departure->references).text);
-}
-
-static struct facts values_of(const struct evidence *evidence, const struct subject *subject)
-{
-	const struct rtnl *rtnl = &evidence->snapshot->rtnl;
-	struct scope *scope = evidence->scope;
+	const struct net_device *device = at->device;
+	struct scope *scope = host->scope;
 	struct facts facts = { 0 };
 
-	if (subject->episode) {
-		facts_add(scope, &facts,
-			  subject->episode->sources ? __builtin_ctz(subject->episode->sources) : 0,
-			  "it lasted %s", say_duration(subject->episode->duration).text);
-		vec_each(fact, &subject->episode->facts)
-			*vec_push(scope, &facts) = *fact;
-	} else if (subject->channel) {
-		describe_channel(evidence, &facts, subject->channel);
-	} else if (subject->ring) {
-		facts_add(scope, &facts, FROM_RING, "%s", say_ring(scope, subject->ring));
-	} else if (subject->napi) {
-		facts_add(scope, &facts, FROM_STATE, "%s", say_napi(scope, subject->napi->state));
-		if (subject->napi->last_poll != NO_TIME)
-			facts_add(scope, &facts, FROM_TRACE, "last poll %s",
-				  say_time(subject->napi->last_poll).text);
-	} else if (subject->irq) {
-		facts_add(scope, &facts, FROM_STATE, "%s", say_irq(scope, subject->irq->state));
-		if (subject->irq->last_interrupt != NO_TIME)
-			facts_add(scope, &facts, FROM_TRACE, "last interrupt %s",
-				  say_time(subject->irq->last_interrupt).text);
-	} else if (subject->cpu) {
-		describe_cpu(scope, &facts, subject->cpu);
-	} else if (subject->socket) {
-		facts_add(scope, &facts, FROM_STATE,
-			  "%s port %u holds %" PRIu64 " bytes of %" PRIu64,
-			  subject->socket->state->protocol, subject->socket->state->port,
-			  subject->socket->state->queued_bytes, subject->socket->state->limit);
-	} else if (subject->kind == ON_DEVICE) {
-		describe_device(scope, &facts, subject->device);
-	} else if (subject->kind == ON_MACHINE) {
-		facts_add(scope, &facts, FROM_STATE,
-			  "RTNL held %s, %zu waiting; %zu lines in the log",
-			  yes_or_no(rtnl->locked), rtnl->waiters.count,
-			  evidence->snapshot->log.count);
+	if (at->name)
+		return facts;
+	if (at->channel) {
+		describe_queue(scope, &facts, at->channel);
+		facts_add(scope, &facts, FROM_STATE, "served by %s and %s",
+			  at->napi ? scope_printf(scope, "napi_struct %" PRIx64,
+						  at->napi->state->address)
+				   : "no known NAPI",
+			  at->irq ? scope_printf(scope, "irq %d", at->irq->state->number)
+				  : "no known irq");
+	} else if (at->ring) {
+		facts_add(scope, &facts, FROM_RING, "%s", say_ring(scope, at->ring));
+	} else if (at->napi) {
+		facts_add(scope, &facts, FROM_STATE, "%s", say_napi(scope, at->napi->state));
+	} else if (at->irq) {
+		facts_add(scope, &facts, FROM_STATE, "%s", say_irq(scope, at->irq->state));
+	} else if (at->cpu != NO_INDEX) {
+		describe_cpu(scope, &facts, &host->state->cpus.items[at->cpu]);
+	} else if (device) {
+		facts_add(scope, &facts, FROM_STATE, "driver %s; up %s, present %s, carrier %s",
+			  device->driver ? device->driver : "unknown", yes_or_no(device->up),
+			  yes_or_no(device->present), yes_or_no(device->carrier));
 	}
-	describe_outage(scope, &facts, subject);
-	if (subject->drops)
-		facts_add(scope, &facts, FROM_TRACE, "%" PRIu64 " of %s packets dropped at %s",
-			  subject->drops->drops, say_number(subject->drops->packets).text,
-			  subject->drops->place);
 	return facts;
 }
 
-static void put_subject(struct request *request, const struct subject *subject)
+static void put_values(struct request *request, const struct facts *values)
 {
-	struct facts values = values_of(request->evidence, subject);
-	const char *title = title_of(request->scope, subject);
-	const struct net_device *device = subject->device ? subject->device->state : NULL;
-	struct json *json = request->json;
-
-	if (json) {
-		json_object(json, NULL);
-		json_string(json, "subject", title);
-		json_string(json, "dev", device ? device->name : NULL);
-		json_maybe(json, "netns", device ? device->namespace : UNKNOWN);
-		json_index(json, "queue",
-			   subject->channel ? subject->channel->queue->index : NO_INDEX);
-		json_array(json, "values");
-	} else {
-		out_char(request->out, '\n');
-		out_wrapped(request->out, "", 0, title);
-	}
-	vec_each(value, &values) {
+	vec_each(value, values) {
 		const char *source = source_name(value->source);
 
-		if (json)
-			json_string(json, NULL,
+		if (request->json)
+			json_string(request->json, NULL,
 				    scope_printf(request->scope, "%s: %s", source, value->text));
 		else
 			out_wrapped(request->out, scope_printf(request->scope, "  %s", source),
 				    ANSWER_COLUMN, value->text);
 	}
-	if (json) {
-		json_end_array(json);
-		json_array(json, "answers");
-	}
 }
 
 static void put_answer(struct request *request, const struct explained_answer *entry)
 {
-	static const char *const kinds[] = { "not found", "cannot tell", "found" };
+	static const char *const states[] = { [ANSWER_NOT_CHECKED] = "cannot tell",
+					      [ANSWER_OK] = "not found",
+					      [ANSWER_SUSPECT] = "cannot tell",
+					      [ANSWER_FAULT] = "found" };
 	const struct answer *answer = &entry->answer;
-	const char *why = answer->why ? answer->why : "the state from that time is gone";
+	const char *why = answer->why ? answer->why : "the dump does not show it";
 	struct json *json = request->json;
 
 	if (!json) {
 		out_wrapped(request->out, scope_printf(request->scope, "  %s", entry->id),
 			    ANSWER_COLUMN,
-			    scope_printf(request->scope, "%s: %s", kinds[answer->kind], why));
+			    scope_printf(request->scope, "%s: %s", states[answer->state], why));
 		return;
 	}
 	json_object(json, NULL);
 	json_string(json, "class", entry->id);
-	json_string(json, "answer", kinds[answer->kind]);
-	json_bool(json, "suspicious", answer->suspicious);
+	json_string(json, "answer", states[answer->state]);
+	json_bool(json, "suspicious", answer->state == ANSWER_SUSPECT);
 	json_string(json, "reason", why);
 	json_end_object(json);
+}
+
+static bool is_same_location(const struct location *a, const struct location *b)
+{
+	return a->device == b->device && a->channel == b->channel && a->napi == b->napi &&
+	       a->irq == b->irq && a->ring == b->ring && a->cpu == b->cpu && a->name == b->name;
+}
+
+/* `count` answers about one object. */
+static void put_object(struct request *request, const struct explained_answer *answers,
+		       size_t count)
+{
+	const struct location *at = &answers->at;
+	struct facts values = values_of(request->host, at);
+	struct writer writer = request_writer(request);
+	const char *title = title_of(request->scope, at);
+
+	open_object(writer, NULL);
+	print_string(writer, "subject", "\n{}\n", title);
+	print_string(writer, "dev", NULL, at->device ? at->device->name : NULL);
+	print_number(writer, "netns", NULL, at->device ? at->device->namespace : UNKNOWN);
+	print_index(writer, "queue", NULL, at->channel ? at->queue : NO_INDEX);
+	open_array(writer, "values");
+	put_values(request, &values);
+	for (size_t i = 0; i < count; i++)
+		if (answers[i].answer.finding)
+			put_values(request, &answers[i].answer.finding->facts);
+	close_array(writer);
+	open_array(writer, "answers");
+	for (size_t i = 0; i < count; i++)
+		put_answer(request, &answers[i]);
+	close_array(writer);
+	close_object(writer);
 }
 
 void explain_answers(struct request *request, const struct diagnosis *diagnosis)
 {
 	const struct explained_answer *answers = diagnosis->answers.items;
-	struct json *json = request->json;
 
-	if (json)
-		json_array(json, "explain");
-	for (size_t i = 0; i < diagnosis->answers.count && !request->out->failed;) {
-		const struct subject *subject = answers[i].subject;
-
-		put_subject(request, subject);
-		while (i < diagnosis->answers.count && answers[i].subject == subject)
-			put_answer(request, &answers[i++]);
-		if (json) {
-			json_end_array(json);
-			json_end_object(json);
-		}
+	open_array(request_writer(request), "explain");
+	for (size_t first = 0, next = 0; first < diagnosis->answers.count && !request->out->failed;
+	     first = next) {
+		while (next < diagnosis->answers.count &&
+		       is_same_location(&answers[first].at, &answers[next].at))
+			next++;
+		put_object(request, answers + first, next - first);
 	}
-	if (json)
-		json_end_array(json);
+	close_array(request_writer(request));
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report/hang.h"
 
+#include "diagnose/describe.h"
 #include "report/diagnosis.h"
 
 bool request_hang(struct request *request, size_t index, struct hang *hang)
@@ -14,9 +15,9 @@ bool request_hang(struct request *request, size_t index, struct hang *hang)
 	const struct episode *episode = &finding->episode;
 
 	*hang = (struct hang){
-		.device = finding->device,
-		.queue = finding->queue,
-		.since = episode->began.time,
+		.device = finding->at.device,
+		.queue = finding->at.queue,
+		.since = episode->began,
 		.until = episode->until,
 		.ongoing = episode->ending == END_UNKNOWN ? UNKNOWN
 							  : known(episode->ending == ONGOING),

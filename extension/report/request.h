@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/filter.h"
-#include "evidence/thresholds.h"
+#include "analysis/thresholds.h"
 #include "events/choose.h"
 #include "netdev/snapshot.h"
 #include "report/writer.h"
@@ -12,6 +12,7 @@
 enum status {
 	STATUS_OK,
 	STATUS_CLEAR,
+	STATUS_PARTIAL,
 	STATUS_UNKNOWN,
 	STATUS_FAULT,
 	STATUS_ERROR
@@ -40,7 +41,7 @@ struct request {
 	struct choice choice;
 	struct devices *devices;
 	struct snapshot *snapshot;
-	const struct evidence *evidence;
+	const struct host *host;
 	const struct diagnosis *diagnosis;
 	const struct waiting *waiting;
 	bool chosen;

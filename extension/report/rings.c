@@ -3,7 +3,7 @@
 
 #include "analysis/privacy.h"
 #include "drivers/drivers.h"
-#include "evidence/words.h"
+#include "diagnose/describe.h"
 #include "report/hang.h"
 #include "report/views.h"
 
@@ -232,7 +232,7 @@ void view_rings(struct request *request)
 	bool folds = wanted > MOST_SHOWN_AT_REST && !request->json && !request->settings.all;
 
 	print_text(writer, "rings at the dump; C marks the consumer and P the producer\n");
-	if (snapshot->saved_by_kdump)
+	if (snapshot->dump.kind == DUMP_KDUMP)
 		print_text(writer,
 			   "devices ran on after the panic, so `done` may be later than it\n");
 	if (folds)

@@ -58,6 +58,14 @@ static bool fits_pid(struct maybe pid, const struct inet_socket *socket)
 	return !pid.known;
 }
 
+bool filter_socket(const struct filter *filter, const struct inet_socket *socket)
+{
+	return fits_pid(filter->pid, socket) &&
+	       (fits_flow(filter, socket, socket->src, socket->dst) ||
+		fits_flow(filter, socket, address_unmapped(socket->src),
+			  address_unmapped(socket->dst)));
+}
+
 /* An address in a namespace, as a key for an intern table. */
 struct local_address {
 	uint64_t net;
@@ -112,9 +120,7 @@ struct socket_list request_sockets(struct request *request)
 					   : intern_find(&addresses, &local, sizeof(local)) != 0));
 
 		if ((filter->devices.count ? on_device : in_namespace) &&
-		    fits_pid(filter->pid, socket) &&
-		    (fits_flow(filter, socket, socket->src, socket->dst) ||
-		     fits_flow(filter, socket, local.ip, address_unmapped(socket->dst))))
+		    filter_socket(filter, socket))
 			*vec_push(request->scope, &list) = socket;
 	}
 	return list;

@@ -36,3 +36,6 @@ struct socket_totals {
 
 /* In JSON, adds them to the open object. */
 struct socket_totals socket_totals(struct request *request, const struct socket_list *sockets);
+
+/* By pid=, src=, dst= and port=. */
+bool filter_socket(const struct filter *filter, const struct inet_socket *socket);

@@ -6,6 +6,7 @@
 #include "analysis/privacy.h"
 #include "analysis/tx.h"
 #include "events/header_text.h"
+#include "diagnose/describe.h"
 #include "report/diagnosis.h"
 #include "report/hang.h"
 #include "report/rings.h"
@@ -20,17 +21,21 @@
 static void add_socket(struct request *request, const struct finding *finding,
 		       struct waiting *waiting, struct map *seen)
 {
-	if (finding->socket && map_mark(request->scope, seen, finding->socket))
-		*vec_push(request->scope, &waiting->sockets) = finding->socket;
+	vec_each(socket, &finding->sockets)
+		if (map_mark(request->scope, seen, (*socket)->address))
+			*vec_push(request->scope, &waiting->sockets) = (*socket)->address;
 }
 
 static void find_named_sockets(struct request *request, struct waiting *waiting)
 {
 	struct map seen = { 0 };
+	bool any_is_full = false;
 
 	/* A diagnosis reads the whole trace, and names only sockets that are full. */
 	sockets_read(waiting->snapshot);
-	if (!waiting->snapshot->sockets.count)
+	vec_each(socket, &waiting->snapshot->inet.all)
+		any_is_full |= socket->is_full;
+	if (!any_is_full)
 		return;
 	vec_each(finding, &request_diagnosis(request)->findings) {
 		add_socket(request, *finding, waiting, &seen);
@@ -270,7 +275,7 @@ static void put_place(struct out *out, const struct waiting *waiting, const stru
 		   place->count, plural(place->count), place->bytes);
 	if (place->ring && place->ring->tx && place->ring->done.value)
 		out_printf(out, "  the ring has %s%s\n", ring_summary(out->scope, place->ring),
-			   waiting->snapshot->saved_by_kdump
+			   waiting->snapshot->dump.kind == DUMP_KDUMP
 				   ? "; that may have come after the panic"
 				   : "");
 	(all ? put_each : put_sums)(out, waiting, place);

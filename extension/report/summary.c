@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * The `summary` view: the first look at a dump. Its text has at most 60 lines on any host, because
- * each part has a limit and no line is folded: 4 for the host, 5 for the verdict, 17 for the
+ * each part has a limit and no line is folded: 4 for the host, 6 for the verdict, 16 for the
  * devices, 5 for routes, 2 for sockets, 7 + 2 for tables, 8 for the log, 3 for warnings, and 4
  * empty ones.
  */
@@ -19,7 +19,7 @@
 #define TEXT_COLUMN 11
 #define LONGEST_LINE 132
 #define MOST_FINDINGS 3
-#define MOST_DEVICES 17
+#define MOST_DEVICES 16
 #define MOST_ROUTES 5
 #define MOST_LOG_LINES 8
 #define MOST_WARNINGS 3
@@ -52,8 +52,7 @@ static void put_lines(struct request *request, const char *label, struct lines l
 const char *summary_date(struct request *request)
 {
 	const struct snapshot *snapshot = request_snapshot(request);
-	const char *date =
-		say_utc(request->scope, snapshot, min_u64(snapshot->now, snapshot->panic_began));
+	const char *date = say_utc(request->scope, snapshot, snapshot->dump.stopped_at);
 
 	return date ? scope_printf(request->scope, "%.*s+00:00", (int)strcspn(date, "Z"), date)
 		    : NULL;
@@ -116,10 +115,12 @@ static void put_verdict(struct request *request, const struct diagnosis *diagnos
 
 	print_string(writer, "verdict", NULL, verdict_name(diagnosis->verdict));
 	print_string(writer, "headline", NULL, headline);
+	print_string(writer, "sentence", NULL, diagnosis_sentence(scope, diagnosis));
 	open_array(writer, "findings");
 	vec_each(finding, &diagnosis->findings) {
 		open_object(writer, NULL);
 		print_string(writer, "class", NULL, (*finding)->id);
+		print_string(writer, "reach", NULL, reach_name((*finding)->impact.reach));
 		print_string(writer, "headline", NULL, finding_headline(scope, *finding));
 		close_object(writer);
 		if (findings.count < MOST_FINDINGS - 1 ||
@@ -137,6 +138,7 @@ static void put_verdict(struct request *request, const struct diagnosis *diagnos
 	print_list(writer, "doubts", NULL, &diagnosis->doubts, 0);
 	put_line(request, "VERDICT",
 		 scope_printf(scope, "%s: %s", verdict_name(diagnosis->verdict), headline));
+	put_line(request, "", diagnosis_sentence(scope, diagnosis));
 	if (findings.count)
 		put_lines(request, "findings", findings, MOST_FINDINGS);
 	else
@@ -216,14 +218,14 @@ static bool is_shown(const struct request *request, const struct logged *line)
 	       line->kind != LOG_OTHER;
 }
 
-static void put_log(struct request *request, const struct evidence *evidence)
+static void put_log(struct request *request, const struct host *host)
 {
 	struct writer writer = request_writer(request);
 	struct lines newest_first = { 0 };
 	const char *previous = NULL;
 
 	open_array(writer, "log");
-	vec_each(line, &evidence->log) {
+	vec_each(line, &host->log) {
 		if (!request->json || !is_shown(request, line))
 			continue;
 		open_object(writer, NULL);
@@ -232,8 +234,8 @@ static void put_log(struct request *request, const struct evidence *evidence)
 		close_object(writer);
 	}
 	close_array(writer);
-	for (size_t i = evidence->log.count; i-- && newest_first.count < MOST_LOG_LINES;) {
-		const struct logged *line = &evidence->log.items[i];
+	for (size_t i = host->log.count; i-- && newest_first.count < MOST_LOG_LINES;) {
+		const struct logged *line = &host->log.items[i];
 
 		if (!is_shown(request, line) || same_text(previous, line->text))
 			continue;
@@ -278,7 +280,7 @@ void view_summary(struct request *request)
 	put_lines(request, "limits", summarize_limits(request), LIMIT_PORTS_TO_PEER + 1);
 	put_lines(request, "NFQUEUE", summarize_nfqueues(request), 1);
 	print_text(writer, "\n");
-	put_log(request, diagnosis->evidence);
+	put_log(request, diagnosis->host);
 	put_warnings(request);
 	close_object(writer);
 }

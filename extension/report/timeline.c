@@ -33,7 +33,7 @@ static const char *kind_of(enum log_kind kind)
 		[LOG_LINK_DOWN] = "link down", [LOG_PORT_DOWN] = "link down",
 		[LOG_FAILOVER] = "failover",   [LOG_DEVICE_ERROR] = "error",
 		[LOG_BUS_FAULT] = "error",     [LOG_IRQ_LOST] = "error",
-		[LOG_RX_FAULT] = "error",      [LOG_COMPLAINT] = "error",
+		[LOG_RX_FAULT] = "error",      [LOG_ERROR] = "error",
 		[LOG_NOBODY_CARED] = "error",  [LOG_UNREGISTER] = "error",
 		[LOG_NO_MEMORY] = "memory",    [LOG_LOCKUP] = "lockup",
 		[LOG_LIMIT] = "limit",
@@ -56,8 +56,8 @@ static void add_finding(struct scope *scope, struct rows *rows, const struct fin
 		scope_printf(scope, "%s on %s", finding->id, finding_headline(scope, finding));
 
 	add_row(scope, rows,
-		(struct row){ finding->episode.began.time, .kind = "episode", .text = text,
-			      .device = finding->device, .finding = finding });
+		(struct row){ finding->episode.began, .kind = "episode", .text = text,
+			      .device = finding->at.device, .finding = finding });
 }
 
 static void add_findings(struct scope *scope, struct rows *rows, const struct findings *causes)
@@ -93,7 +93,7 @@ static struct rows collect_rows(struct request *request)
 
 	add_findings(scope, &rows, &diagnosis->history);
 	add_findings(scope, &rows, &diagnosis->findings);
-	vec_each(line, &diagnosis->evidence->log)
+	vec_each(line, &diagnosis->host->log)
 		if (!is_enumeration(line) &&
 		    (!line->device || request_wants(request, line->device)))
 			add_row(scope, &rows,

@@ -25,7 +25,7 @@ def assert_diagnosis(made, document, text):
     lines = text.splitlines()
     assert len(lines) <= MOST_LINES, text
     assert all(re.fullmatch(r"[ -~]{0,80}", line) for line in lines), text
-    assert _mentions([json.dumps(document["not_checked"])], facts.get("not_checked")), text
+    assert _mentions([json.dumps(document["not_checked_why"])], facts.get("not_checked")), text
 
     if verdict == "clear" or "class" not in facts:
         assert document["findings"] == [], text
@@ -64,7 +64,7 @@ def _assert_cause(facts, finding, text):
     for name in ("dev", "queue", "netns", "pid"):
         assert _allows(facts, name, finding[name]), f"{name}\n{text}"
     if "reach" in facts:
-        assert _allows(facts, "reach", finding["reach"]["who"]), f"reach\n{text}"
+        assert _allows(facts, "reach", finding["reach"]), f"reach\n{text}"
     assert finding["evidence"] and finding["checks"] and finding["next"], text
     for name in ("task", "reason", "shows"):
         assert facts.get(name, "") in " ".join(text.split()), f"{name}\n{text}"

@@ -63,7 +63,7 @@ static struct net_device *add_device(const char *name, const char *driver, uint3
 				       .carrier = known(1),
 				       .xdp_is_known = true,
 				       .link.addresses_known = true,
-				       .passes_through = true };
+				       .is_noqueue = true };
 	for (uint32_t index = 0; index < queues; index++)
 		*vec_push(SCOPE, &device->queues) =
 			(struct tx_queue){ .address = new_address(),
@@ -82,9 +82,10 @@ struct net_device *add_nic(const char *name, const char *bus_address, uint32_t q
 	struct net_device *device = add_device(name, "acme", queues);
 
 	device->bus_address = bus_address;
-	device->passes_through = false;
+	device->is_noqueue = false;
 	device->watchdog_period = 5 * SECOND;
 	device->hardware.rx_missed = known(0);
+	device->link.counters_table.searched = true;
 	vec_each(queue, &device->queues) {
 		int32_t irq = FIRST_IRQ + 100 * (int32_t)(device->ifindex.value - 2) + queue->index;
 
@@ -172,24 +173,73 @@ struct ring *add_ring(bool tx, int32_t queue, uint64_t outstanding, uint64_t don
 	return ring;
 }
 
-struct full_socket *add_full_socket(const char *protocol, char reader_state, uint64_t idle_for)
+struct holders held_by(char state, uint64_t idle_for)
 {
-	struct full_socket *socket = vec_push(SCOPE, &host->sockets);
 	struct process *process = scope_new(SCOPE, struct process);
-	struct task reader = task_named(700, "server");
+	struct holders holders = { 0 };
 
-	*socket = (struct full_socket){ .address = new_address(),
-					.protocol = protocol,
-					.port = 7000,
-					.queued_bytes = 200000,
-					.limit = 200000,
-					.drops = known(0),
-					.device = eth0 };
-	reader.state = reader_state;
-	reader.idle_for = idle_for;
-	*vec_push(SCOPE, &process->threads) = reader;
-	vec_push(SCOPE, &socket->holders)->process = process;
-	return socket;
+	*process = (struct process){ 700, "server", .blocked = NULL };
+	*vec_push(SCOPE, &process->threads) = task_named(700, "server");
+	process->threads.items->state = state;
+	process->threads.items->idle_for = idle_for;
+	process->blocked = state == 'D' ? process->threads.items : NULL;
+	vec_push(SCOPE, &holders)->process = process;
+	return holders;
+}
+
+struct inet_socket *add_full_socket(const char *protocol, char reader_state, uint64_t idle_for)
+{
+	bool is_tcp = same_text(protocol, "TCP");
+
+	*vec_push(SCOPE, &host->inet.all) =
+		(struct inet_socket){ .address = new_address(),
+				      .net = eth0->net,
+				      .netns = eth0->namespace,
+				      .is_tcp = is_tcp,
+				      .state = is_tcp ? SOCKET_ESTABLISHED : SOCKET_CLOSE,
+				      .sport = 7000,
+				      .rmem = 200000,
+				      .rcvbuf = 200000,
+				      .drops = known(0),
+				      .is_full = true,
+				      .ingress = eth0,
+				      .closed_for = NO_TIME,
+				      .holders = held_by(reader_state, idle_for) };
+	return vec_last(&host->inet.all);
+}
+
+void add_connections(const struct net_device *device, unsigned count, enum health health,
+			    uint8_t gateway)
+{
+	static const uint64_t unheard[] = { 18 * SECOND, 200 * MS, 3000 * SECOND };
+
+	while (count--) {
+		struct tcp_details *tcp = scope_new(SCOPE, struct tcp_details);
+
+		*tcp = (struct tcp_details){ .retransmits = health == SILENT ? 6 : 0,
+					     .unacked = health == SILENT,
+					     .retrans_out = health == SILENT,
+					     .last_sent = unheard[health],
+					     .probing_for = NO_TIME,
+					     .mss = 8948,
+					     .snd_wnd = 65535,
+					     .retransmitting_for =
+						     health == SILENT ? 17 * SECOND : NO_TIME,
+					     .last_ack = unheard[health],
+					     .last_received = unheard[health] };
+		*vec_push(SCOPE, &host->inet.all) =
+			(struct inet_socket){ .is_tcp = true,
+					      .state = SOCKET_ESTABLISHED,
+					      .dst = ipv4(9, (uint8_t)host->inet.all.count),
+					      .send_q = 60000,
+					      .net = device->net,
+					      .netns = device->namespace,
+					      .closed_for = NO_TIME,
+					      .device = device,
+					      .next_hop = ipv4(0, gateway),
+					      .has_gateway = true,
+					      .tcp = tcp };
+	}
 }
 
 void stop_queue(int32_t queue, uint64_t state, uint64_t bytes_in_flight, uint64_t age)
@@ -373,18 +423,16 @@ void host_boot(uint32_t queues, unsigned variations)
 				   .rtnl.locked = known(0),
 				   .irqs_known = true,
 				   .log_known = true,
-				   .sockets_searched = true,
-				   .sockets_known = true,
 				   .links_searched = true,
-				   .leaving = { true, true },
+				   .unregistering = { true, true },
 				   .files.table = read,
 				   .inet.table = read,
 				   .limits.table = read,
 				   .routes.table = read,
 				   .neighbours.table = read,
 				   .nfqueues.table = read,
-				   .panicked = true,
-				   .saved_by_kdump = true,
+				   .hooks.table = read,
+				   .dump = { DUMP_KDUMP, NOW, .shutting_down = no(NULL) },
 				   .marks_unused_napis = true };
 	*host->devices =
 		(struct devices){ .all.items = scope_array(SCOPE, MOST_DEVICES, struct net_device),
@@ -403,7 +451,7 @@ void host_boot(uint32_t queues, unsigned variations)
 					    .softirqs_disabled = known(0),
 					    .current = task_named(0, "swapper"),
 					    .ksoftirqd = task_named(10 + (int32_t)cpu, "ksoftirqd"),
-					    .tick_overdue = NO_TIME,
+					    .tick_overdue = 0,
 					    .softirqs_overdue = NO_TIME };
 	add_device("lo", "loopback", 1)->is_loopback = true;
 	eth0 = add_nic("eth0", "0000:01:00.0",
@@ -458,7 +506,11 @@ static const char *show(void (*view)(struct request *), const char *name, const 
 	request->settings.filter.met_unread_header = scope_new(scope, bool);
 	warnings->scope = scope;
 	target_init(host->target, scope, warnings);
-	assert_null(resolve_options(request, &options));
+
+	const char *mistake = resolve_options(request, &options);
+
+	if (mistake)
+		return mistake;
 	if (options.settings.json) {
 		request->json = scope_new(scope, struct json);
 		request->json->out = request->out;

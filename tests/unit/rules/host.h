@@ -55,7 +55,9 @@ static inline struct ip_address ipv4(uint8_t subnet, uint8_t host_part)
 /* A container's eth0, whose other end is veth0. */
 struct net_device *add_container(void);
 struct ring *add_ring(bool tx, int32_t queue, uint64_t outstanding, uint64_t done);
-struct full_socket *add_full_socket(const char *protocol, char reader_state, uint64_t idle_for);
+/* One process with one thread, 700:server. */
+struct holders held_by(char state, uint64_t idle_for);
+struct inet_socket *add_full_socket(const char *protocol, char reader_state, uint64_t idle_for);
 struct task task_named(int32_t pid, const char *comm);
 
 #define txq(index) (&eth0->queues.items[index])
@@ -90,3 +92,12 @@ void mark_at(uint64_t time, const char *kind, const char *rest);
 void trace_lightly(void);
 /* The CPU raises its timer softirq ten times a second, so that the machine is seen to run. */
 void keep_awake(unsigned cpu, uint64_t from, uint64_t until);
+
+enum health {
+	SILENT,
+	ANSWERED,
+	IDLE
+};
+
+/* Each has a peer of its own, behind the gateway 10.0.0.`gateway`. */
+void add_connections(const struct net_device *device, unsigned count, enum health health, uint8_t gateway);

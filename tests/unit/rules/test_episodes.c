@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* When stalls began and ended, which of them are history, and whose they are. */
-#include "rules/host.h"
+#include "rules/cases.h"
 
 #define DATES "queue since until ongoing"
 
@@ -31,7 +31,7 @@ TEST(episodes_of_long_ago_are_history)
 		log_reset(NOW - 90 * DAY + i * 10 * SECOND, 0);
 	assert_string_equal(host_verdict(""), "clear");
 	assert_string_equal(table(host_json(""), "history", "class ongoing consequences"),
-			    "reset-stuck no 3\ntx-not-completing no 0\n");
+			    "reset-stuck no 1\ntx-not-completing no 0\n");
 	assert_has(host_text(""), "2 earlier hangs in the history");
 	assert_string_equal(host_verdict("recent=100d"),
 			    "fault: reset-stuck eth0 0; tx-not-completing eth0 0");
@@ -183,4 +183,68 @@ TEST(episode_notes_are_shown_beside_a_fault)
 	stop_queue(0, QUEUE_STACK_XOFF, 3000, 3 * SECOND);
 	add_nic("eth1", "0000:02:00.0", 1)->queues.items->timeouts = known(2);
 	assert_has(host_text(""), "eth1: 2 transmit timeouts since boot");
+}
+
+TEST(episode_goes_on_across_resets_that_bring_no_progress)
+{
+	host_boot(1, 0);
+	log_reset(AGO(20), 0);
+	log_reset(AGO(10), 0);
+	stop_queue(0, QUEUE_STACK_XOFF, 3000, 3 * SECOND);
+	txq(0)->bql_completed = known(0);
+	assert_string_equal(row(host_json(""), "findings.0", "class since"), text_of("reset-stuck %s", seconds(AGO(25))));
+	assert_string_equal(table(host_json(""), "findings.0.consequences", "since ongoing"), text_of("%s yes\n", seconds(AGO(25))));
+}
+
+TEST(episode_in_a_trace_that_froze_long_ago_is_history)
+{
+	host_boot(1, 0);
+	use_recorder();
+	mark_at(AGO(20), "stall", "queue=0 for_ms=3200");
+	fake_set(kernel, kernel->top->ring->address, "trace_buffer.record_disabled", 1 << 20);
+	host->now = host->panic_began = host->dump.stopped_at = NOW + 60 * DAY;
+	assert_string_equal(host_verdict(""), "clear");
+	assert_string_equal(table(host_json(""), "history", "class"), "tx-not-completing\n");
+	assert_string_equal(host_verdict("recent=61d"), "fault: tx-not-completing eth0 0");
+}
+
+TEST(episode_does_not_count_the_ticks_after_the_panic)
+{
+	host_boot(1, 0);
+	stop_queue(0, QUEUE_STACK_XOFF, 3000, 600 * SECOND);
+	host->dump.clock_ran_on = 600 * SECOND;
+	assert_string_equal(host_verdict(""), "fault: tx-not-completing eth0 0");
+	host->dump.ticks_ran_on = 600 * SECOND;
+	assert_string_equal(host_verdict(""), "clear");
+	assert_has(table(host_json(""), "not_checked_why", "reason"), "the panic");
+}
+
+BOUNDARY(periods_after_reset, "fault: tx-not-completing eth0 0", "fault: tx-not-completing eth0 0; tx-not-completing eth0 0")
+{
+	log_reset(AGO(6 + 5 * (double)value), 0);
+	log_watchdog(AGO(1), 0);
+	txq(0)->bql_completed = known(0);
+}
+
+TEST(episode_says_that_a_reset_is_under_way_only_at_first)
+{
+	host_boot(1, 0);
+	log_reset(AGO(2), 0);
+	eth0->carrier = known(0);
+	assert_has(row(host_json(""), "findings.0", "summary"), "a reset is under way");
+	host->now = host->panic_began = host->dump.stopped_at = NOW + 10 * SECOND;
+	txq(0)->trans_start_age = 17 * SECOND;
+	assert_has(row(host_json(""), "findings.0", "summary"), "not recovered since its reset");
+}
+
+BOUNDARY(resets_in_loop, "fault: tx-not-completing eth0 0", "fault: reset-stuck eth0 0")
+{
+	for (uint64_t i = value; i--;)
+		log_reset(AGO(600) - i * 10 * SECOND, 0);
+}
+
+BOUNDARY(loop_periods, "fault: reset-stuck eth0 0", "fault: tx-not-completing eth0 0; tx-not-completing eth0 0; tx-not-completing eth0 0")
+{
+	for (uint64_t i = 3; i--;)
+		log_reset(AGO(600) - i * (value * 5 + 1) * SECOND, 0);
 }

@@ -2,7 +2,7 @@
 /* The rules about interrupts, NAPIs and CPUs. */
 #include "rules/cases.h"
 
-CASE(disabled_irq_of_a_stalled_queue, "irq-lost", FOUND, "fault: irq-lost eth0 1")
+CASE(disabled_irq_of_a_stalled_queue, "irq-lost", ANSWER_FAULT, "fault: irq-lost eth0 1")
 {
 	stop_queue(1, QUEUE_STACK_XOFF, 3000, 3 * SECOND);
 	irq_of(1)->depth = known(1);
@@ -10,64 +10,66 @@ CASE(disabled_irq_of_a_stalled_queue, "irq-lost", FOUND, "fault: irq-lost eth0 1
 	napi_of(0)->linked = known(1);
 }
 
-CASE(disabled_irq_beside_a_busy_sibling, "irq-lost", FOUND, "fault: irq-lost eth0 1")
+CASE(disabled_irq_beside_a_busy_sibling, "irq-lost", ANSWER_FAULT, "fault: irq-lost eth0 1")
 {
 	irq_of(1)->depth = known(1);
 	claim_napi(0);
 	napi_of(0)->linked = known(1);
 }
 
-CASE(disabled_irq_and_another_queues_stall, "irq-lost", FOUND,
+CASE(disabled_irq_and_another_queues_stall, "irq-lost", ANSWER_FAULT,
      "fault: irq-lost eth0 0; tx-not-completing eth0 1")
 {
 	irq_of(0)->depth = known(1);
 	stop_queue(1, QUEUE_STACK_XOFF, 3000, 3 * SECOND);
 }
 
-CASE(stalled_ring_is_done, "irq-lost", FOUND, "fault: irq-lost eth0 1")
+CASE(stalled_ring_is_done, "irq-lost", ANSWER_FAULT, "fault: irq-lost eth0 1")
 {
 	stop_queue(1, QUEUE_STACK_XOFF, 3000, 3 * SECOND);
 	add_ring(true, 1, 3, 3);
 }
 
-CASE(kdump_finishes_a_virtual_ring, "irq-lost", CANNOT_TELL, "fault: tx-not-completing eth0 1")
+CASE(kdump_finishes_a_virtual_ring, "irq-lost", ANSWER_NOT_CHECKED,
+     "fault: tx-not-completing eth0 1")
 {
 	eth0->hardware.traits = RESET_COMPLETES;
 	stop_queue(1, QUEUE_STACK_XOFF, 3000, 3 * SECOND);
 	add_ring(true, 1, 3, 3);
 }
 
-CASE(busy_ring_is_done_after_the_panic, "irq-lost", NOT_FOUND, "clear")
+CASE(busy_ring_is_done_after_the_panic, "irq-lost", ANSWER_OK, "clear")
 {
 	stop_queue(1, QUEUE_STACK_XOFF, 3000, MS);
 	add_ring(true, 1, 3, 3)->oldest_age = MS;
 }
 
-CASE(receive_ring_fills_after_the_panic, "irq-lost", CANNOT_TELL, "clear")
+CASE(receive_ring_fills_after_the_panic, "irq-lost", ANSWER_NOT_CHECKED, "clear")
 {
 	add_ring(false, 1, 255, 255);
 }
 
-CASE(receive_ring_is_full_in_a_hypervisors_dump, "irq-lost", FOUND, "fault: irq-lost eth0 1")
+CASE(receive_ring_is_full_in_a_hypervisors_dump, "irq-lost", ANSWER_FAULT, "fault: irq-lost eth0 1")
 {
-	host->panicked = host->saved_by_kdump = false;
+	host->dump.kind = DUMP_HYPERVISOR;
+	eth0->has_virtual_vendor = true;
 	add_ring(false, 1, 255, 255);
 }
 
-CASE(receive_ring_is_full_and_its_irq_silent, "irq-lost", FOUND, "fault: irq-lost eth0 1")
+CASE(receive_ring_is_full_and_its_irq_silent, "irq-lost", ANSWER_FAULT, "fault: irq-lost eth0 1")
 {
 	poll_at(AGO(5), 1, 1, 0, 1);
 	add_ring(false, 1, 255, 255);
 }
 
-CASE(irq_is_disabled_while_its_napi_runs, "irq-lost", NOT_FOUND, "clear")
+CASE(irq_is_disabled_while_its_napi_runs, "irq-lost", ANSWER_OK, "clear")
 {
 	irq_of(1)->depth = known(1);
 	claim_napi(1);
 	napi_of(1)->linked = known(1);
 }
 
-CASE(disabled_irq_of_no_known_napi, "irq-lost", CANNOT_TELL, "unknown")
+CASE(disabled_irq_of_no_known_napi, "irq-lost", ANSWER_SUSPECT, "unknown")
 {
 	napi_of(1)->irq = NO_INDEX;
 	irq_of(1)->depth = known(1);
@@ -87,14 +89,14 @@ static void interrupt_fast(unsigned packets)
 	}
 }
 
-CASE(storm_beside_a_queue_that_receives, "irq-storm", FOUND, "fault: irq-storm eth0 1")
+CASE(storm_beside_a_queue_that_receives, "irq-storm", ANSWER_FAULT, "fault: irq-storm eth0 1")
 {
 	for (uint64_t i = 0; i < 600; i++)
 		poll_at(AGO(1.2) + i * 2 * MS, 0, 0, 0, 2);
 	interrupt_fast(0);
 }
 
-CASE(irq_disabled_as_spurious, "irq-storm", FOUND, "fault: irq-storm eth0 1")
+CASE(irq_disabled_as_spurious, "irq-storm", ANSWER_FAULT, "fault: irq-storm eth0 1")
 {
 	irq_of(1)->spurious = true;
 	irq_of(1)->depth = known(1);
@@ -102,12 +104,12 @@ CASE(irq_disabled_as_spurious, "irq-storm", FOUND, "fault: irq-storm eth0 1")
 	       irq_of(1)->number);
 }
 
-CASE(fast_interrupts_bring_packets, "irq-storm", NOT_FOUND, "clear")
+CASE(fast_interrupts_bring_packets, "irq-storm", ANSWER_OK, "clear")
 {
 	interrupt_fast(2);
 }
 
-CASE(fast_interrupts_of_rdma_on_the_same_function, "irq-storm", NOT_FOUND, "clear")
+CASE(fast_interrupts_of_rdma_on_the_same_function, "irq-storm", ANSWER_OK, "clear")
 {
 	struct irq_line rdma = *irq_of(1);
 
@@ -119,23 +121,23 @@ CASE(fast_interrupts_of_rdma_on_the_same_function, "irq-storm", NOT_FOUND, "clea
 		event_at(AGO(1.2) + i * 200000, 1, "irq_handler_entry 999 %s", rdma.name);
 }
 
-CASE(fast_interrupts_of_the_other_port, "irq-storm", CANNOT_TELL, "clear")
+CASE(fast_interrupts_of_the_other_port, "irq-storm", ANSWER_NOT_CHECKED, "clear")
 {
 	irq_of(1)->serves_sibling = true;
 	interrupt_fast(0);
 }
 
-CASE(storms_need_a_trace, "irq-storm", CANNOT_TELL, "clear")
+CASE(storms_need_a_trace, "irq-storm", ANSWER_NOT_CHECKED, "clear")
 {
 }
 
-CASE(fast_interrupts_with_no_packet_events, "irq-storm", CANNOT_TELL, "clear")
+CASE(fast_interrupts_with_no_packet_events, "irq-storm", ANSWER_NOT_CHECKED, "clear")
 {
 	trace_lightly();
 	interrupt_fast(0);
 }
 
-CASE(unlisted_napi_while_a_cpu_has_bh_off, "napi-stuck", FOUND, "fault: napi-stuck eth0 1")
+CASE(unlisted_napi_while_a_cpu_has_bh_off, "napi-stuck", ANSWER_FAULT, "fault: napi-stuck eth0 1")
 {
 	poll_at(AGO(30), 1, 1, 0, 1);
 	claim_napi(1);
@@ -153,7 +155,7 @@ static void poll_with_no_work(bool with_rps)
 	}
 }
 
-CASE(polls_bring_nothing, "napi-stuck", FOUND, "fault: napi-stuck eth0 0")
+CASE(polls_bring_nothing, "napi-stuck", ANSWER_FAULT, "fault: napi-stuck eth0 0")
 {
 	poll_with_no_work(false);
 }
@@ -174,12 +176,12 @@ TEST(rule_polls_bring_nothing_where_xdp_is_unknown)
 			    "medium xdp\n");
 }
 
-CASE(polls_whose_packets_another_cpu_receives, "napi-stuck", NOT_FOUND, "clear")
+CASE(polls_whose_packets_another_cpu_receives, "napi-stuck", ANSWER_OK, "clear")
 {
 	poll_with_no_work(true);
 }
 
-CASE(polls_whose_packets_were_overwritten, "napi-stuck", NOT_FOUND, "clear")
+CASE(polls_whose_packets_were_overwritten, "napi-stuck", ANSWER_OK, "clear")
 {
 	poll_with_no_work(true);
 	for (uint64_t i = 0; i < 70000; i++)
@@ -193,34 +195,34 @@ static void hold_cpu(unsigned cpu, uint64_t seconds)
 	cpu_of(cpu)->tick_overdue = 0;
 }
 
-CASE(poll_never_returns, "napi-stuck", FOUND, "fault: napi-stuck eth0 1")
+CASE(poll_never_returns, "napi-stuck", ANSWER_FAULT, "fault: napi-stuck eth0 1")
 {
 	claim_napi(1);
 	hold_cpu(1, 20);
 	cpu_of(1)->in_softirq = known(0x100);
 }
 
-CASE(poll_was_running_at_the_panic, "napi-stuck", CANNOT_TELL, "clear")
+CASE(poll_was_running_at_the_panic, "napi-stuck", ANSWER_NOT_CHECKED, "clear")
 {
 	claim_napi(1);
 	cpu_of(1)->in_softirq = known(0x100);
 }
 
-CASE(unlisted_napi_and_no_preempt_count, "napi-stuck", CANNOT_TELL, "unknown")
+CASE(unlisted_napi_and_no_preempt_count, "napi-stuck", ANSWER_SUSPECT, "unknown")
 {
 	claim_napi(1);
 	vec_each(cpu, &host->cpus)
 		cpu->in_softirq = UNKNOWN;
 }
 
-CASE(timer_softirq_loops_beside_a_poll, "softirq-starved", CANNOT_TELL, "unknown")
+CASE(timer_softirq_loops_beside_a_poll, "softirq-starved", ANSWER_SUSPECT, "unknown")
 {
 	claim_napi(0);
 	cpu_of(0)->in_softirq = cpu_of(1)->in_softirq = known(0x100);
 	hold_cpu(1, 20);
 }
 
-CASE(listed_napi_on_a_starved_cpu, "softirq-starved", FOUND, "fault: softirq-starved eth0 1")
+CASE(listed_napi_on_a_starved_cpu, "softirq-starved", ANSWER_FAULT, "fault: softirq-starved eth0 1")
 {
 	claim_napi(1);
 	napi_of(1)->linked = known(1);
@@ -230,7 +232,7 @@ CASE(listed_napi_on_a_starved_cpu, "softirq-starved", FOUND, "fault: softirq-sta
 	stop_queue(1, QUEUE_STACK_XOFF, 3000, 4 * SECOND);
 }
 
-CASE(irq_has_moved_off_the_locked_cpu, "softirq-starved", CANNOT_TELL, "unknown")
+CASE(irq_has_moved_off_the_locked_cpu, "softirq-starved", ANSWER_SUSPECT, "unknown")
 {
 	irq_of(0)->cpu = 1;
 	irq_of(0)->busiest_cpu = 0;
@@ -247,7 +249,7 @@ static void enter_softirq_late(bool others_go_on)
 	event_at(AGO(2) + 100, 0, "softirq_exit 3");
 }
 
-CASE(softirq_came_late, "softirq-starved", FOUND, "fault: softirq-starved - -")
+CASE(softirq_came_late, "softirq-starved", ANSWER_FAULT, "fault: softirq-starved - -")
 {
 	enter_softirq_late(true);
 }
@@ -259,8 +261,58 @@ TEST(rule_softirq_came_late_as_the_whole_machine_paused)
 	assert_string_equal(host_verdict(""), "clear");
 }
 
-CASE(softirq_is_pending_for_a_moment, "softirq-starved", NOT_FOUND, "clear")
+CASE(softirq_is_pending_for_a_moment, "softirq-starved", ANSWER_OK, "clear")
 {
 	hold_cpu(1, 0);
 	cpu_of(1)->pending = known(PENDING_NET_RX);
+}
+
+CASE(task_is_ending_a_busy_poll, "napi-stuck", ANSWER_NOT_CHECKED, "clear")
+{
+	claim_napi(1);
+	cpu_of(0)->busy_polls = true;
+}
+
+CASE(idle_cpu_is_locked_up, "softirq-starved", ANSWER_FAULT, "fault: softirq-starved eth0 -")
+{
+	cpu_of(1)->tick_overdue = 20 * SECOND;
+}
+
+CASE(nothing_dates_a_tickless_cpu, "softirq-starved", ANSWER_NOT_CHECKED, "clear")
+{
+	hold_cpu(1, 0);
+	cpu_of(1)->tick_overdue = NO_TIME;
+}
+
+CASE(receive_ring_of_a_passed_through_nic_is_full, "irq-lost", ANSWER_SUSPECT, "unknown")
+{
+	host->dump.kind = DUMP_HYPERVISOR;
+	add_ring(false, 1, 255, 255);
+}
+
+TEST(rule_rules_out_only_what_was_excluded)
+{
+	host_boot(2, 0);
+	stop_queue(1, QUEUE_STACK_XOFF, 3000, 3 * SECOND);
+	assert_has(table(host_json(""), "findings.0.ruled_out", ""), "softirq-starved");
+	cpu_of(0)->tick_overdue = NO_TIME;
+	assert_lacks(table(host_json(""), "findings.0.ruled_out", ""), "softirq-starved");
+	assert_has(table(host_json(""), "findings.0.alternatives", ""), "softirq-starved");
+}
+
+BOUNDARY(unpolled_frames, "clear", "fault: irq-lost eth0 1")
+{
+	host->dump.kind = DUMP_HYPERVISOR;
+	eth0->has_virtual_vendor = true;
+	add_ring(false, 1, 255, value);
+}
+
+/* 12,000 interrupts in 2.4 s, of which the recorder's counters cover the last 1.4 s. */
+BOUNDARY(interrupts_per_packet, "clear", "fault: irq-storm eth0 1")
+{
+	use_recorder();
+	trace_lightly();
+	for (uint64_t i = 0; i < 12000; i++)
+		event_at(AGO(2.4) + i * 200000, 0, "irq_handler_entry %d %s", irq_of(1)->number, irq_of(1)->name);
+	mark_at(AGO(0.5), "counters", text_of("rx_packets=9000(+%" PRIu64 ")", 6000 / value));
 }

@@ -1,172 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The rules about next hops, peers, shared limits and the queues that programs read. */
+/* The rules about shared limits and the queues that programs read. */
 #include "rules/cases.h"
 
 #define SCOPE (&kernel->scope)
-
-static struct neighbour *add_neighbour(uint8_t host_part, uint8_t state, uint64_t age)
-{
-	struct neighbour *entry = vec_push(SCOPE, &host->neighbours.all);
-
-	*entry = (struct neighbour){ .address = 0x9000,
-				     .device = eth0,
-				     .ip = ipv4(0, host_part),
-				     .state = state,
-				     .updated_age = age,
-				     .used_age = 10 * MS,
-				     .confirmed_age = 60 * SECOND + age,
-				     .is_gateway = host_part == 254,
-				     .is_default_gateway = host_part == 254 };
-	return entry;
-}
-
-CASE(gateway_has_failed, "neighbour-failed", FOUND, "fault: neighbour-failed eth0 -")
-{
-	add_neighbour(254, NUD_FAILED, 100 * MS);
-	add_neighbour(2, NUD_REACHABLE, SECOND);
-}
-
-CASE(gateway_is_asked_yet_again, "neighbour-failed", FOUND, "fault: neighbour-failed eth0 -")
-{
-	add_neighbour(254, NUD_INCOMPLETE, 100 * MS)->confirmed_age += 30 * SECOND;
-}
-
-CASE(gateway_is_asked_for_the_first_time, "neighbour-failed", NOT_FOUND, "clear")
-{
-	add_neighbour(254, NUD_INCOMPLETE, MS);
-}
-
-CASE(one_host_on_the_link_is_dead, "neighbour-failed", NOT_FOUND, "clear")
-{
-	add_neighbour(254, NUD_REACHABLE, SECOND);
-	add_neighbour(77, NUD_FAILED, SECOND);
-}
-
-CASE(gateway_that_nothing_needs_has_failed, "neighbour-failed", NOT_FOUND, "clear")
-{
-	add_neighbour(254, NUD_FAILED, DAY)->used_age = DAY;
-}
-
-CASE(only_peer_on_the_link_has_failed, "neighbour-failed", FOUND, "fault: neighbour-failed eth0 -")
-{
-	add_neighbour(2, NUD_FAILED, SECOND);
-}
-
-CASE(empty_link_is_scanned, "neighbour-failed", CANNOT_TELL, "unknown")
-{
-	for (uint8_t host_part = 2; host_part < 100; host_part++)
-		add_neighbour(host_part, NUD_FAILED, SECOND);
-}
-
-CASE(gateway_is_being_probed, "neighbour-failed", CANNOT_TELL, "unknown")
-{
-	add_neighbour(254, NUD_PROBE, 2 * SECOND);
-}
-
-enum health {
-	SILENT,
-	ANSWERED,
-	IDLE
-};
-
-/* Each has a peer of its own, behind the gateway 10.0.0.`gateway`. */
-static void add_connections(const struct net_device *device, unsigned count, enum health health,
-			    uint8_t gateway)
-{
-	static const uint64_t unheard[] = { 18 * SECOND, 200 * MS, 3000 * SECOND };
-
-	while (count--) {
-		struct tcp_details *tcp = scope_new(SCOPE, struct tcp_details);
-
-		*tcp = (struct tcp_details){ .retransmits = health == SILENT ? 6 : 0,
-					     .unacked = health == SILENT,
-					     .mss = 8948,
-					     .snd_wnd = 65535,
-					     .retransmitting_for =
-						     health == SILENT ? 17 * SECOND : NO_TIME,
-					     .last_ack = unheard[health],
-					     .last_received = unheard[health] };
-		*vec_push(SCOPE, &host->inet.all) =
-			(struct inet_socket){ .is_tcp = true,
-					      .state = SOCKET_ESTABLISHED,
-					      .dst = ipv4(9, (uint8_t)host->inet.all.count),
-					      .send_q = 60000,
-					      .device = device,
-					      .next_hop = ipv4(0, gateway),
-					      .has_gateway = true,
-					      .tcp = tcp };
-	}
-}
-
-CASE(all_transfers_are_unanswered, "peer-silent", FOUND, "fault: peer-silent eth0 -")
-{
-	add_connections(eth0, 3, SILENT, 254);
-}
-
-CASE(one_gateway_of_two_is_dead, "peer-silent", FOUND, "fault: peer-silent eth0 -")
-{
-	add_connections(eth0, 12, SILENT, 253);
-	add_connections(eth0, 100, ANSWERED, 254);
-}
-
-CASE(all_beyond_the_gateway_is_dead, "peer-silent", FOUND, "fault: peer-silent eth0 -")
-{
-	add_connections(with_address(eth0, 0), 12, SILENT, 254);
-	vec_each(socket, &host->inet.all) {
-		socket->src = ipv4(0, 1);
-		socket->net = eth0->net;
-		socket->device = NULL;
-		socket->has_gateway = false;
-	}
-	add_connections(eth0, 100, ANSWERED, 2);
-	vec_each(socket, &host->inet.all)
-		socket->has_gateway = false;
-	*vec_push(SCOPE, &host->routes.gateways) =
-		(struct next_hop){ .device = eth0, ipv4(0, 254) };
-}
-
-CASE(only_a_few_dead_peers_lie_beyond_a_gateway, "peer-silent", NOT_FOUND, "clear")
-{
-	add_connections(eth0, 3, SILENT, 253);
-	add_connections(eth0, 20, ANSWERED, 254);
-}
-
-CASE(busy_server_has_dead_peers, "peer-silent", NOT_FOUND, "clear")
-{
-	add_connections(eth0, 12, SILENT, 254);
-	add_connections(eth0, 100, ANSWERED, 254);
-}
-
-CASE(peers_have_shut_their_windows, "peer-silent", NOT_FOUND, "clear")
-{
-	add_connections(eth0, 3, SILENT, 254);
-	vec_each(socket, &host->inet.all)
-		socket->tcp->snd_wnd = 0;
-}
-
-CASE(idle_server_has_dead_peers, "peer-silent", CANNOT_TELL, "unknown")
-{
-	add_connections(eth0, 3, SILENT, 254);
-	add_connections(eth0, 100, IDLE, 254);
-}
-
-TEST(rule_large_segments_suggest_a_black_hole)
-{
-	host_boot(2, 0);
-	build_all_transfers_are_unanswered();
-	assert_has(table(host_json(""), "findings.0.alternatives", ""), "mtu-black-hole");
-	host->inet.all.items->send_q = 100;
-	assert_lacks(table(host_json(""), "findings.0.alternatives", ""), "mtu-black-hole");
-}
-
-CASE(dead_nic_is_no_failed_neighbour_and_no_silent_peer, "peer-silent", FOUND,
-     "fault: tx-not-completing eth0 0")
-{
-	stop_queue(0, QUEUE_STACK_XOFF, 3000, 20 * SECOND);
-	build_gateway_has_failed();
-	add_connections(eth0, 3, SILENT, 254);
-	add_connections(add_container(), 3, SILENT, 1);
-}
 
 static struct limit *add_limit(enum limit_kind kind, const char *name, uint64_t used)
 {
@@ -206,38 +42,38 @@ TEST(rule_each_limit_is_named_when_reached_and_clear_at_four_fifths)
 	}
 }
 
-CASE(tcp_memory_is_used_up, "limit-reached", FOUND, "fault: limit-reached - -")
+CASE(tcp_memory_is_used_up, "limit-reached", ANSWER_FAULT, "fault: limit-reached - -")
 {
 	add_limit(LIMIT_TCP_MEMORY, "tcp_mem", 2047);
 	add_connections(eth0, 3, SILENT, 254);
 }
 
-CASE(only_the_log_tells_of_conntrack, "limit-reached", FOUND, "fault: limit-reached - -")
+CASE(only_the_log_tells_of_conntrack, "limit-reached", ANSWER_FAULT, "fault: limit-reached - -")
 {
 	log_at(AGO(2), "nf_conntrack: table full, dropping packet");
 }
 
-CASE(backlog_is_full, "limit-reached", FOUND, "fault: limit-reached - -")
+CASE(backlog_is_full, "limit-reached", ANSWER_FAULT, "fault: limit-reached - -")
 {
 	cpu_of(1)->backlog = known(1001);
 	cpu_of(1)->dropped = known(5000);
 }
 
-CASE(trace_shows_a_full_neighbour_table, "limit-reached", FOUND, "fault: limit-reached - -")
+CASE(trace_shows_a_full_neighbour_table, "limit-reached", ANSWER_FAULT, "fault: limit-reached - -")
 {
 	for (uint64_t time = AGO(2); time < NOW; time += 10 * MS)
 		event_at(time, 1, "kfree_skb 0x7000 NEIGH_CREATEFAIL 0x1234");
 }
 
-CASE(ports_in_time_wait_are_reused, "limit-reached", NOT_FOUND, "clear")
+CASE(ports_in_time_wait_are_reused, "limit-reached", ANSWER_OK, "clear")
 {
 	struct limit *ports = add_limit(LIMIT_PORTS_TO_PEER, "ip_local_port_range", 1000);
 
 	ports->in_time_wait = 900;
-	ports->reuses_time_wait = true;
+	ports->reusable = 900;
 }
 
-CASE(conntrack_needs_its_types, "limit-reached", CANNOT_TELL, "clear")
+CASE(conntrack_needs_its_types, "limit-reached", ANSWER_NOT_CHECKED, "clear")
 {
 	struct limit *limit = add_limit(LIMIT_CONNTRACK, "nf_conntrack_max", 0);
 
@@ -245,25 +81,12 @@ CASE(conntrack_needs_its_types, "limit-reached", CANNOT_TELL, "clear")
 	limit->problem = "try `mod -s nf_conntrack`";
 }
 
-static struct holders held_by(char state, uint64_t idle_for)
-{
-	struct process *process = scope_new(SCOPE, struct process);
-	struct holders holders = { 0 };
-
-	*vec_push(SCOPE, &process->threads) = task_named(700, "server");
-	process->threads.items->state = state;
-	process->threads.items->idle_for = idle_for;
-	vec_push(SCOPE, &holders)->process = process;
-	return holders;
-}
-
 static void add_listener(struct holders holders, uint64_t oldest)
 {
 	struct tcp_details *tcp = scope_new(SCOPE, struct tcp_details);
 
 	tcp->oldest_unaccepted = oldest;
-	*vec_push(SCOPE, &host->inet.all) = (struct inet_socket){ .is_tcp = true,
-								  .state = SOCKET_LISTEN,
+	*vec_push(SCOPE, &host->inet.all) = (struct inet_socket){ .is_tcp = true, .net = eth0->net, .state = SOCKET_LISTEN,
 								  .sport = 80,
 								  .recv_q = 129,
 								  .send_q = 128,
@@ -272,12 +95,12 @@ static void add_listener(struct holders holders, uint64_t oldest)
 								  .tcp = tcp };
 }
 
-CASE(server_runs_and_accepts_nothing, "app-not-reading", FOUND, "fault: app-not-reading - -")
+CASE(server_runs_and_accepts_nothing, "app-not-reading", ANSWER_FAULT, "fault: app-not-reading - -")
 {
 	add_listener(held_by('S', MS), 40 * SECOND);
 }
 
-CASE(local_clients_of_a_full_listener_are_no_silent_peers, "app-not-reading", FOUND,
+CASE(local_clients_of_a_full_listener_are_no_silent_peers, "app-not-reading", ANSWER_FAULT,
      "fault: app-not-reading - -")
 {
 	add_connections(with_address(eth0, 0), 3, SILENT, 254);
@@ -288,12 +111,13 @@ CASE(local_clients_of_a_full_listener_are_no_silent_peers, "app-not-reading", FO
 	add_listener(held_by('T', 20 * SECOND), 20 * SECOND);
 }
 
-CASE(server_is_behind_for_a_moment, "app-not-reading", NOT_FOUND, "clear")
+CASE(server_is_behind_for_a_moment, "app-not-reading", ANSWER_OK, "clear")
 {
 	add_listener(held_by('R', 0), 30 * MS);
 }
 
-CASE(guest_takes_nothing_from_its_tap, "app-not-reading", FOUND, "fault: app-not-reading vnet0 -")
+CASE(guest_takes_nothing_from_its_tap, "app-not-reading", ANSWER_FAULT,
+     "partial: app-not-reading vnet0 -")
 {
 	struct net_device *tap = add_nic("vnet0", NULL, 1);
 
@@ -309,7 +133,7 @@ CASE(guest_takes_nothing_from_its_tap, "app-not-reading", FOUND, "fault: app-not
 								.irq = NO_INDEX };
 }
 
-CASE(inspector_is_stopped, "app-not-reading", FOUND, "fault: app-not-reading - -")
+CASE(inspector_is_stopped, "app-not-reading", ANSWER_FAULT, "fault: app-not-reading - -")
 {
 	*vec_push(SCOPE, &host->nfqueues.all) = (struct nfqueue){
 		.queued = 1024, .most = 1024, .holders = held_by('T', 20 * SECOND)
@@ -318,8 +142,60 @@ CASE(inspector_is_stopped, "app-not-reading", FOUND, "fault: app-not-reading - -
 	add_connections(eth0, 3, SILENT, 254);
 }
 
-CASE(one_process_is_one_finding, "app-not-reading", FOUND, "fault: app-not-reading eth0 -")
+CASE(one_process_is_one_finding, "app-not-reading", ANSWER_FAULT, "partial: app-not-reading eth0 -")
 {
 	for (unsigned i = 0; i < 5; i++)
 		add_full_socket("TCP", 'T', 5 * SECOND);
+}
+
+BOUNDARY(nearly_full, "clear + note", "unknown")
+{
+	struct limit *limit = add_limit(LIMIT_CONNTRACK, "nf_conntrack_max", 10 * value);
+
+*vec_push(SCOPE, &limit->failures) = (struct counter){ "drop", known(5) };
+}
+
+BOUNDARY(worth_a_note, "clear", "clear + note")
+{
+	add_limit(LIMIT_TCP_MEMORY, "tcp_mem", 10 * value);
+}
+
+BOUNDARY(report_gap, "fault: limit-reached - -", "fault: limit-reached - -; limit-reached - -")
+{
+	log_at(AGO(600) - value, "nf_conntrack: table full, dropping packet");
+	log_at(AGO(600), "nf_conntrack: table full, dropping packet");
+}
+
+BOUNDARY(backlog_drops, "clear", "unknown + note")
+{
+	host->now = host->panic_began = host->dump.stopped_at = 600 * SECOND;
+	cpu_of(1)->dropped = known(value);
+}
+
+BOUNDARY(reader_lags, "unknown", "fault: app-not-reading - -")
+{
+	add_listener(held_by('S', MS), value);
+}
+
+CASE(conntrack_makes_room_for_each_flow, "limit-reached", ANSWER_OK, "clear")
+{
+	struct limit *limit = add_limit(LIMIT_CONNTRACK, "nf_conntrack_max", 1000);
+
+	*vec_push(SCOPE, &limit->failures) = (struct counter){ "early_drop", known(5000) };
+}
+
+CASE(ports_in_time_wait_have_no_timestamps, "limit-reached", ANSWER_FAULT, "fault: limit-reached - -")
+{
+	add_limit(LIMIT_PORTS_TO_PEER, "ip_local_port_range", 1000)->in_time_wait = 1000;
+}
+
+CASE(sockets_use_up_a_cgroup, "limit-reached", ANSWER_FAULT, "partial: limit-reached - -")
+{
+	add_limit(LIMIT_MEMCG, "memory.max", 990)->top_user = held_by('S', MS).items->process;
+}
+
+CASE(inspectors_socket_is_full_just_below_its_limit, "app-not-reading", ANSWER_FAULT, "fault: app-not-reading - -")
+{
+	*vec_push(SCOPE, &host->nfqueues.all) = (struct nfqueue){ .queued = 214, .most = 1024, .unread = known(212480),
+		.rcvbuf = known(212992), .user_dropped = 90, .holders = held_by('S', 20 * SECOND) };
 }

@@ -5,7 +5,7 @@
 #? verdict=partial
 #? class=app-not-reading
 #? dev=vnet3
-#? reach=program|peer|device
+#? reach=guest
 #? ongoing=1
 #? task=qemu-kvm
 routed_up
