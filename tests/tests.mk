@@ -29,7 +29,7 @@ LINT_FLAGS = $(PROJECT_CFLAGS) $(CRASH_CFLAGS) -Itests/unit
 
 .PHONY: run-lint lint-layout lint-scripts lint-warnings lint-calls $(LINT_C:%=tidy/%)
 
-run-lint: lint-layout lint-scripts lint-warnings $(LINT_C:%=tidy/%)
+run-lint: lint-layout lint-scripts lint-calls $(LINT_C:%=tidy/%)
 	@echo "lint: no findings"
 
 lint-layout:

@@ -8,11 +8,11 @@
 
 #define RECENT_TIMES 32
 /* Of each kind, for each queue, NAPI, interrupt, CPU or kind of drop, the newest are kept. */
-#define MOST_EPISODES ((size_t)1024)
+#define MAX_EPISODES ((size_t)1024)
 /* No ring has more. */
-#define MOST_PACKETS_KEPT 65536
-#define FEWEST_IDLE_POLLS 1000
-#define FEWEST_DROPS 100
+#define MAX_PACKETS_KEPT 65536
+#define MIN_IDLE_POLLS 1000
+#define MIN_DROPS 100
 
 /* The times of the latest few events of one kind. */
 struct recent {
@@ -165,10 +165,10 @@ bool activity_spans_stall(const struct activity *activity, uint64_t from, uint64
 /* Appends a zeroed episode. A full list first loses its older half. */
 #define activity_push(activity, list)                                                              \
 	__extension__({                                                                            \
-		if ((list)->items && (list)->count == 2 * MOST_EPISODES) {                         \
-			memmove((list)->items, (list)->items + MOST_EPISODES,                      \
-				MOST_EPISODES * vec_item_size(list));                              \
-			(list)->count = MOST_EPISODES;                                             \
+		if ((list)->items && (list)->count == 2 * MAX_EPISODES) {                          \
+			memmove((list)->items, (list)->items + MAX_EPISODES,                       \
+				MAX_EPISODES * vec_item_size(list));                               \
+			(list)->count = MAX_EPISODES;                                              \
 			(activity)->host->left_episodes_out = true;                                \
 		}                                                                                  \
 		vec_push((activity)->trace->scope, list);                                          \

@@ -73,7 +73,7 @@ void completions_take_packet(void *context, const struct tx_packet *packet)
 		activity_of_queue(activity, device, has_one_queue ? 0 : packet->queue);
 
 	queue->last_send = known_max(queue->last_send, handed);
-	if (packet->outcome == TX_IN_DRIVER && queue->in_flight.count < MOST_PACKETS_KEPT)
+	if (packet->outcome == TX_IN_DRIVER && queue->in_flight.count < MAX_PACKETS_KEPT)
 		*vec_push(activity->trace->scope, &queue->in_flight) = *packet;
 	else if (packet->ended != NO_TIME &&
 		 (packet->outcome == TX_FREED || packet->outlived_timeout))

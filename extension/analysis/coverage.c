@@ -15,7 +15,7 @@ static void find_offset(struct host *host, const struct trace *trace)
 			known_offset = clock;
 	if (known_offset) {
 		coverage->offset = known_offset->to_log;
-		coverage->clock_error = known_offset->slack;
+		coverage->clock_error = known_offset->clock_error;
 		if (known_offset->drifts && snapshot->now != NO_TIME)
 			coverage->clock_error +=
 				elapsed(on_log_clock(coverage, trace->first_time), snapshot->now) /
@@ -90,7 +90,7 @@ bool sees_receives(const struct host *host, const struct net_device *device)
 
 bool sees_interrupts(const struct host *host, const struct host_irq *irq)
 {
-	return sees(host, KIND(EV_IRQ_ENTRY), say_number(known(irq->state->number)).text);
+	return sees(host, KIND(EV_IRQ_ENTRY), format_number(known(irq->state->number)).text);
 }
 
 struct age silent_for(const struct host *host, uint64_t time)

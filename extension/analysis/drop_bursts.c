@@ -55,7 +55,7 @@ void drop_bursts_collect(struct host *host)
 						: drops->polled;
 
 		vec_each(streak, &drops->bursts) {
-			if (streak->drops.count < FEWEST_DROPS ||
+			if (streak->drops.count < MIN_DROPS ||
 			    !drops_is_real(host->activity->drop_totals, key))
 				continue;
 

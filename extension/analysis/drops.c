@@ -3,7 +3,7 @@
 
 #include "events/cursor.h"
 
-#define MOST_KINDS_NAMED 3
+#define MAX_KINDS_NAMED 3
 
 struct drops *drops_open(struct trace *trace, struct filter *filter, struct tx_tracker *tx)
 {
@@ -151,7 +151,7 @@ void drops_warn_of_unmatched(const struct drops *drops)
 		     filter_has_addresses(filter) ? "flow"
 		     : filter->queue.known	  ? "queue"
 						  : "device",
-		     lines_join(trace->scope, &kinds, MOST_KINDS_NAMED));
+		     lines_join(trace->scope, &kinds, MAX_KINDS_NAMED));
 }
 
 static void ignore_packet(void *context, const struct tx_packet *packet)

@@ -18,7 +18,7 @@ bool pattern_matches(struct device_pattern pattern, const char *name)
 static bool is_link(const char *link, const struct net_device *other)
 {
 	return same_text(link, other->name) ||
-	       (starts_with(link, "if") && same_text(link + 2, say_number(other->ifindex).text));
+	       (starts_with(link, "if") && same_text(link + 2, format_number(other->ifindex).text));
 }
 
 bool pattern_fits(struct device_pattern pattern, const struct net_device *device)
@@ -94,7 +94,8 @@ static bool wants_name(const struct filter *filter, const struct trace *trace, u
 		return filter_wants(filter, device);
 	if (!trace_is_ambiguous(trace, id))
 		return !filter->netns.known && filter_device_name(filter, name);
-	for (device = devices_named(trace->devices, name); device; device = device->namesake) {
+	for (device = devices_named(trace->devices, name); device;
+	     device = device->next_same_name) {
 		some |= filter_wants(filter, device);
 		all &= filter_wants(filter, device);
 	}
@@ -121,7 +122,7 @@ bool filter_device(struct filter *filter, const struct trace *trace, uint32_t na
 static bool wants_irq_of(const struct filter *filter, const struct trace *trace, const char *name)
 {
 	for (const struct net_device *device = devices_named(trace->devices, name); device;
-	     device = device->namesake)
+	     device = device->next_same_name)
 		if (!device->is_noqueue && filter_wants(filter, device))
 			return true;
 	return !filter->netns.known && filter_device_name(filter, name);

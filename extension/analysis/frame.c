@@ -52,7 +52,8 @@ void frame_parse(struct target *target, const struct net_device *device, enum fr
 			&frame->headers);
 }
 
-struct frame_text say_flows(const struct flow *flow, const struct flow *inner, uint16_t ethertype)
+struct frame_text format_flows(const struct flow *flow, const struct flow *inner,
+			       uint16_t ethertype)
 {
 	struct frame_text result = { "headers unknown" };
 

@@ -33,4 +33,5 @@ struct frame_text {
 };
 
 /* "udp 10.0.0.1:5000 > 10.0.0.2:53", with the flow in its tunnel; or "arp" and the like. */
-struct frame_text say_flows(const struct flow *flow, const struct flow *inner, uint16_t ethertype);
+struct frame_text format_flows(const struct flow *flow, const struct flow *inner,
+			       uint16_t ethertype);

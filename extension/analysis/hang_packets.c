@@ -5,7 +5,7 @@
 #include "analysis/tx.h"
 #include "events/cursor.h"
 
-#define MOST_HELD 65536
+#define MAX_HELD 65536
 /* A probe and its tracepoint fire together, but for interrupts and a hypervisor's pauses. */
 #define PROBE_DISTANCE (100 * NS_PER_MS)
 
@@ -75,7 +75,7 @@ static void keep_held(void *context, const struct tx_packet *packet)
 	if (!is_on_the_queue(search, packet) ||
 	    !(waited_long(search, packet) || stood_behind(search, packet)))
 		return;
-	if (search->held.all.count == MOST_HELD)
+	if (search->held.all.count == MAX_HELD)
 		search->held.left_out++;
 	else
 		*vec_push(search->trace->scope, &search->held.all) =

@@ -46,9 +46,11 @@ static void list_missing_sources(struct host *host)
 	struct target *target = host->state->target;
 
 	for (size_t i = 0; i < COUNT_OF(sources); i++)
-		if (!target_symbol(target, sources[i].symbol).known && target_symbol(target, sources[i].user).known)
-			lines_add(host->scope, &host->gaps, "%s cannot be found, as the symbol %s is missing", sources[i].name,
-				  sources[i].symbol);
+		if (!target_symbol(target, sources[i].symbol).known &&
+		    target_symbol(target, sources[i].user).known)
+			lines_add(host->scope, &host->gaps,
+				  "%s cannot be found, as the symbol %s is missing",
+				  sources[i].name, sources[i].symbol);
 }
 
 static void list_gaps(struct host *host, const struct choice *choice)

@@ -79,7 +79,7 @@ static const struct net_device *device_of_that_name(const struct net_device *fir
 	/* A container's veth may have the name that a NIC had when the line was logged. */
 	if (!first->name_is_shared && (starts_line || !first->is_noqueue))
 		return first;
-	for (const struct net_device *device = first; device; device = device->namesake) {
+	for (const struct net_device *device = first; device; device = device->next_same_name) {
 		if (!device->driver || !text_has_word(text, device->driver))
 			continue;
 		if (meant)
@@ -134,7 +134,7 @@ static const struct net_device *device_of_line(const struct log_reader *reader, 
 
 		if (!first)
 			continue;
-		for (const struct net_device *each = first; each; each = each->namesake)
+		for (const struct net_device *each = first; each; each = each->next_same_name)
 			if (!*candidate || (*candidate)->is_noqueue)
 				*candidate = each;
 		return device_of_that_name(first, text, i == 0);

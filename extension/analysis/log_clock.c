@@ -9,7 +9,7 @@ const struct clock_offset *clock_of_trace(const struct snapshot *snapshot,
 
 		/* Other CPUs trace on for a moment after the panic, and no longer. */
 		if (same_text(clock->name, trace->buffer->clock) &&
-		    !at_least(past_dump, NS_PER_SEC + clock->slack))
+		    !at_least(past_dump, NS_PER_SEC + clock->clock_error))
 			return clock;
 	}
 	return NULL;

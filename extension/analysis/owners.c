@@ -149,7 +149,7 @@ bool owner_has_pid(const struct owner *owner, uint64_t pid)
 	return (uint64_t)owner->pid == pid;
 }
 
-struct owner_text say_owner(const struct owner *owner)
+struct owner_text format_owner(const struct owner *owner)
 {
 	struct owner_text result = { "process unknown" };
 

@@ -43,4 +43,4 @@ struct owner_text {
 };
 
 /* "123:name", or "process unknown" for NULL. */
-struct owner_text say_owner(const struct owner *owner);
+struct owner_text format_owner(const struct owner *owner);

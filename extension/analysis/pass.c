@@ -167,7 +167,7 @@ static void count_poll(struct activity *activity, struct cpu_activity *cpu,
 		device->last_polled_work = event->time;
 	if (!handled && event->budget > 0 && event->work >= event->budget)
 		streak_add(idle ? idle : activity_push(activity, &napi->idle_polls), event->time);
-	else if (idle && idle->count >= FEWEST_IDLE_POLLS)
+	else if (idle && idle->count >= MIN_IDLE_POLLS)
 		(void)activity_push(activity, &napi->idle_polls);
 	else if (idle)
 		idle->count = 0;
@@ -201,7 +201,8 @@ static void on_poll(struct activity *activity, struct cpu_activity *cpu, const s
 		learn_links(cpu, napi);
 		if (event->work > 0 && !trace_records(activity->trace, EV_RECEIVE))
 			add_received(activity, device, event->time, (uint32_t)event->work);
-		/* RPS takes them to another CPU, where nothing tells them from a namesake's. */
+		/* RPS takes them to another CPU, where nothing tells them from those of another
+		 * device of that name. */
 		else if (event->work > 0 && !cpu->received && device->device->state->name_is_shared)
 			add_to_burst(activity, device, event->time, (uint32_t)event->work);
 	}
@@ -275,7 +276,7 @@ static void on_drop(struct activity *activity, struct cpu_activity *cpu, const s
 	if (!drops->key)
 		*vec_push(activity->trace->scope, &activity->drops) = drops;
 	if (!burst || spans_stall(activity->host, burst->drops.until, time)) {
-		if (!burst || burst->drops.count >= FEWEST_DROPS)
+		if (!burst || burst->drops.count >= MIN_DROPS)
 			burst = activity_push(activity, &drops->bursts);
 		*burst = (struct drop_streak){ .packets_before = packets - (packets && key->dev) };
 	}

@@ -155,8 +155,8 @@ const struct record *privacy_record(struct privacy *privacy, const struct record
 		treatment = treatment_of(privacy->trace, record->format);
 		map_put(scope, &privacy->treatments, record->format->id, treatment);
 	}
-	if (privacy->room < record->size + RECORD_SLACK) {
-		privacy->room = record->size + RECORD_SLACK;
+	if (privacy->room < record->size + RECORD_TAILROOM) {
+		privacy->room = record->size + RECORD_TAILROOM;
 		scope_free(scope, privacy->bytes);
 		privacy->bytes = scope_alloc(scope, privacy->room, 1);
 	}

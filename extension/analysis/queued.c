@@ -89,14 +89,14 @@ static void describe_first(const struct waiting *waiting, const struct waiting_p
 	struct skb_offloads offloads = skb_offloads(target, &skb);
 
 	lines_add(scope, &parts, "skb 0x%" PRIx64 ", len %u, gso_size %s", packet->skb, packet->len,
-		  say_number(offloads.gso_size).text);
+		  format_number(offloads.gso_size).text);
 	if (same_text(offloads.checksum, "PARTIAL"))
 		lines_add(scope, &parts, "checksum offloaded");
 	if (offloads.vlan_tci.known)
 		lines_add(scope, &parts, "vlan %" PRIu64, offloads.vlan_tci.value & VLAN_ID_MASK);
-	lines_add(scope, &parts, "%s", say_stream(stream).text);
+	lines_add(scope, &parts, "%s", format_stream(stream).text);
 	if (stream->owner)
-		lines_add(scope, &parts, "sent by %s", say_owner(stream->owner).text);
+		lines_add(scope, &parts, "sent by %s", format_owner(stream->owner).text);
 	skbs->first = packet->skb;
 	skbs->first_stream = stream;
 	skbs->first_text = lines_join(scope, &parts, parts.count);

@@ -22,7 +22,7 @@ struct tx_tracker {
 	/* By address: freed before their own net_dev_xmit was logged. */
 	struct map early;
 	/* Ended and not yet passed on, in the order they were freed. */
-	struct life *first_ended, *last_ended;
+	struct tracked_skb *first_ended, *last_ended;
 	size_t ended_count;
 };
 
@@ -57,132 +57,137 @@ static void deliver(void *context, const struct tx_packet *packet)
 	tracker->sink(tracker->context, &marked);
 }
 
-static void stop_awaiting(struct tx_tracker *tracker, struct life *life)
+static void stop_awaiting(struct tx_tracker *tracker, struct tracked_skb *tracked)
 {
-	struct life *first = map_get(&tracker->early, life->packet.address);
+	struct tracked_skb *first = map_get(&tracker->early, tracked->packet.address);
 
-	life->awaits_xmit = false;
-	if (first != life) {
-		while (first->next_early != life)
+	tracked->awaits_xmit = false;
+	if (first != tracked) {
+		while (first->next_early != tracked)
 			first = first->next_early;
-		first->next_early = life->next_early;
-	} else if (life->next_early) {
-		map_put(tracker->trace->scope, &tracker->early, life->packet.address,
-			life->next_early);
+		first->next_early = tracked->next_early;
+	} else if (tracked->next_early) {
+		map_put(tracker->trace->scope, &tracker->early, tracked->packet.address,
+			tracked->next_early);
 	} else {
-		map_remove(&tracker->early, life->packet.address);
+		map_remove(&tracker->early, tracked->packet.address);
 	}
 }
 
 static void pass_on(struct tx_tracker *tracker, size_t most_held_back)
 {
-	for (struct life *life; (life = tracker->first_ended);) {
-		if (life->awaits_xmit && tracker->ended_count <= most_held_back)
+	for (struct tracked_skb *tracked; (tracked = tracker->first_ended);) {
+		if (tracked->awaits_xmit && tracker->ended_count <= most_held_back)
 			return;
-		if (life->awaits_xmit)
-			stop_awaiting(tracker, life);
-		tracker->first_ended = life->next_ended;
+		if (tracked->awaits_xmit)
+			stop_awaiting(tracker, tracked);
+		tracker->first_ended = tracked->next_ended;
 		tracker->ended_count--;
-		progress_note(&tracker->progress, &life->packet);
-		deliver(tracker, &life->packet);
-		pool_give(&tracker->live.pool, life);
+		progress_note(&tracker->progress, &tracked->packet);
+		deliver(tracker, &tracked->packet);
+		pool_give(&tracker->live.pool, tracked);
 	}
 }
 
-static void end_life(struct tx_tracker *tracker, struct life *life, enum tx_outcome outcome)
+static void end_tracking(struct tx_tracker *tracker, struct tracked_skb *tracked,
+			 enum tx_outcome outcome)
 {
-	life_set_outcome(life, outcome);
-	life->next_ended = NULL;
+	tracked_set_outcome(tracked, outcome);
+	tracked->next_ended = NULL;
 	if (tracker->first_ended)
-		tracker->last_ended->next_ended = life;
+		tracker->last_ended->next_ended = tracked;
 	else
-		tracker->first_ended = life;
-	tracker->last_ended = life;
+		tracker->first_ended = tracked;
+	tracker->last_ended = tracked;
 	tracker->ended_count++;
 }
 
-static void give_up(struct tx_tracker *tracker, struct life *life)
+static void give_up(struct tx_tracker *tracker, struct tracked_skb *tracked)
 {
-	for (; life; life = life->upper)
-		end_life(tracker, life, TX_END_NOT_SEEN);
+	for (; tracked; tracked = tracked->upper)
+		end_tracking(tracker, tracked, TX_END_NOT_SEEN);
 }
 
-static struct life *new_life(struct tx_tracker *tracker, const struct event *event)
+static struct tracked_skb *track(struct tx_tracker *tracker, const struct event *event)
 {
-	struct life *life = pool_take(tracker->trace->scope, &tracker->live.pool, sizeof(*life));
+	struct tracked_skb *tracked =
+		pool_take(tracker->trace->scope, &tracker->live.pool, sizeof(*tracked));
 
-	*life = (struct life){ .packet = {
-				       .address = event->address,
-				       .queued = NO_TIME,
-				       .started = NO_TIME,
-				       .sent = NO_TIME,
-				       .ended = NO_TIME,
-				       .dev = event->name,
-				       .len = event->len,
-				       .flow = event->flow,
-				       .cpu = event->cpu,
-				       .pid = event->pid,
-				       .sent_by_task = event->kind == EV_QUEUE && event->pid > 0 &&
-						       !(event->flags & (IN_HARDIRQ | IN_SOFTIRQ)),
-				       .queue = NO_INDEX,
-				       .drop_reason = ABSENT,
-			       } };
-	life->xmit_cpu = event->cpu;
-	return life;
+	*tracked =
+		(struct tracked_skb){ .packet = {
+					      .address = event->address,
+					      .queued = NO_TIME,
+					      .started = NO_TIME,
+					      .sent = NO_TIME,
+					      .ended = NO_TIME,
+					      .dev = event->name,
+					      .len = event->len,
+					      .flow = event->flow,
+					      .cpu = event->cpu,
+					      .pid = event->pid,
+					      .sent_by_task =
+						      event->kind == EV_QUEUE && event->pid > 0 &&
+						      !(event->flags & (IN_HARDIRQ | IN_SOFTIRQ)),
+					      .queue = NO_INDEX,
+					      .drop_reason = ABSENT,
+				      } };
+	tracked->xmit_cpu = event->cpu;
+	return tracked;
 }
 
 /* Whether the event may come from inside the driver's transmit routine for this packet. */
-static bool is_inside_xmit(const struct tx_tracker *tracker, const struct life *life,
+static bool is_inside_xmit(const struct tx_tracker *tracker, const struct tracked_skb *tracked,
 			   const struct event *event)
 {
-	return life->xmit_cpu == event->cpu && life->packet.sent == NO_TIME &&
-	       (!tracker->sees_starts || life->packet.started != NO_TIME);
+	return tracked->xmit_cpu == event->cpu && tracked->packet.sent == NO_TIME &&
+	       (!tracker->sees_starts || tracked->packet.started != NO_TIME);
 }
 
-static bool is_passed_down(const struct tx_tracker *tracker, const struct life *life,
+static bool is_passed_down(const struct tx_tracker *tracker, const struct tracked_skb *tracked,
 			   const struct event *event)
 {
 	const struct trace *trace = tracker->trace;
 
-	if (!is_inside_xmit(tracker, life, event))
+	if (!is_inside_xmit(tracker, tracked, event))
 		return false;
-	if (!trace_may_be_same(trace, life->packet.dev, event->name))
+	if (!trace_may_be_same(trace, tracked->packet.dev, event->name))
 		return true;
 	/* A macvlan may have its lower device's name, in another namespace. */
-	return (trace_is_ambiguous(trace, life->packet.dev) ||
+	return (trace_is_ambiguous(trace, tracked->packet.dev) ||
 		trace_is_ambiguous(trace, event->name)) &&
 	       tracker->sees_starts && tracker->sees_xmits;
 }
 
 /* One event that tells which device of a name it is settles that for the whole packet. */
-static struct life *with_device_of(const struct tx_tracker *tracker, struct life *life,
-				   const struct event *event)
+static struct tracked_skb *with_device_of(const struct tx_tracker *tracker,
+					  struct tracked_skb *tracked, const struct event *event)
 {
-	if (trace_is_ambiguous(tracker->trace, life->packet.dev)) {
-		if (life->upper && life->upper->packet.lower_dev == life->packet.dev)
-			life->upper->packet.lower_dev = event->name;
-		life->packet.dev = event->name;
+	if (trace_is_ambiguous(tracker->trace, tracked->packet.dev)) {
+		if (tracked->upper && tracked->upper->packet.lower_dev == tracked->packet.dev)
+			tracked->upper->packet.lower_dev = event->name;
+		tracked->packet.dev = event->name;
 	}
-	return life;
+	return tracked;
 }
 
 /* Without net_dev_start_xmit, only the reuse of its address shows that no xmit will come. */
 static void settle_unstarted(struct tx_tracker *tracker, uint64_t address)
 {
-	for (struct life *life = map_get(&tracker->early, address); life; life = life->next_early)
-		if (life->packet.started == NO_TIME)
-			stop_awaiting(tracker, life);
+	for (struct tracked_skb *tracked = map_get(&tracker->early, address); tracked;
+	     tracked = tracked->next_early)
+		if (tracked->packet.started == NO_TIME)
+			stop_awaiting(tracker, tracked);
 }
 
 static void on_queue(struct tx_tracker *tracker, const struct event *event)
 {
-	struct life *before = backlog_find(&tracker->live, event->address);
-	struct life *life = new_life(tracker, event);
+	struct tracked_skb *before = backlog_find(&tracker->live, event->address);
+	struct tracked_skb *tracked = track(tracker, event);
 
-	life->packet.queued = event->time;
+	tracked->packet.queued = event->time;
 	if (is_blind(tracker)) {
-		life->packet.uncovered = true;
-		give_up(tracker, life);
+		tracked->packet.uncovered = true;
+		give_up(tracker, tracked);
 		return;
 	}
 	settle_unstarted(tracker, event->address);
@@ -191,132 +196,133 @@ static void on_queue(struct tx_tracker *tracker, const struct event *event)
 		     ? before->has_arrived &&
 			       arrival_continues(tracker->trace, before->arrival, event)
 		     : is_passed_down(tracker, before, event))) {
-		life->upper = before;
-		life->depth = before->depth + 1;
+		tracked->upper = before;
+		tracked->depth = before->depth + 1;
 		if (!before->packet.looped_back)
 			before->packet.lower_dev = event->name;
 	} else {
 		give_up(tracker, before);
 	}
-	map_put(tracker->trace->scope, &tracker->live.by_address, event->address, life);
+	map_put(tracker->trace->scope, &tracker->live.by_address, event->address, tracked);
 }
 
 /* The packet that a start or xmit event is about; a new one if it was never seen queued. */
-static struct life *life_being_sent(struct tx_tracker *tracker, const struct event *event)
+static struct tracked_skb *skb_being_sent(struct tx_tracker *tracker, const struct event *event)
 {
-	struct life *lowest = backlog_find(&tracker->live, event->address);
+	struct tracked_skb *lowest = backlog_find(&tracker->live, event->address);
 
-	for (struct life *life = lowest; life; life = life->upper)
-		if (trace_may_be_same(tracker->trace, life->packet.dev, event->name) &&
-		    life->packet.sent == NO_TIME &&
-		    (event->kind == EV_XMIT || life->packet.started == NO_TIME))
-			return with_device_of(tracker, life, event);
+	for (struct tracked_skb *tracked = lowest; tracked; tracked = tracked->upper)
+		if (trace_may_be_same(tracker->trace, tracked->packet.dev, event->name) &&
+		    tracked->packet.sent == NO_TIME &&
+		    (event->kind == EV_XMIT || tracked->packet.started == NO_TIME))
+			return with_device_of(tracker, tracked, event);
 	give_up(tracker, lowest);
 
-	struct life *life = new_life(tracker, event);
+	struct tracked_skb *tracked = track(tracker, event);
 
-	map_put(tracker->trace->scope, &tracker->live.by_address, event->address, life);
-	return life;
+	map_put(tracker->trace->scope, &tracker->live.by_address, event->address, tracked);
+	return tracked;
 }
 
-static void note_handed(struct tx_tracker *tracker, const struct life *life, uint64_t time)
+static void note_handed(struct tx_tracker *tracker, const struct tracked_skb *tracked,
+			uint64_t time)
 {
-	struct device_progress *device = progress_of(&tracker->progress, life->packet.dev);
+	struct device_progress *device = progress_of(&tracker->progress, tracked->packet.dev);
 
 	tracker->progress.first_xmit = min_u64(tracker->progress.first_xmit, time);
 
-	device->newest_sent = known_max(device->newest_sent, life->packet.queued);
+	device->newest_sent = known_max(device->newest_sent, tracked->packet.queued);
 }
 
 static void on_start(struct tx_tracker *tracker, const struct event *event)
 {
-	struct life *life = life_being_sent(tracker, event);
+	struct tracked_skb *tracked = skb_being_sent(tracker, event);
 
-	life->packet.started = event->time;
-	life->packet.queue = event->queue < MAX_QUEUES ? event->queue : NO_INDEX;
-	life->packet.offload = event->offload;
-	life->xmit_cpu = event->cpu;
-	note_handed(tracker, life, event->time);
+	tracked->packet.started = event->time;
+	tracked->packet.queue = event->queue < MAX_QUEUES ? event->queue : NO_INDEX;
+	tracked->packet.offload = event->offload;
+	tracked->xmit_cpu = event->cpu;
+	note_handed(tracker, tracked, event->time);
 }
 
-static struct life *freed_early(struct tx_tracker *tracker, const struct event *event)
+static struct tracked_skb *freed_early(struct tx_tracker *tracker, const struct event *event)
 {
-	struct life *life = map_get(&tracker->early, event->address);
+	struct tracked_skb *tracked = map_get(&tracker->early, event->address);
 
-	for (; life; life = life->next_early)
-		if (trace_may_be_same(tracker->trace, life->packet.dev, event->name) &&
-		    (life->packet.started != NO_TIME
-			     ? life->xmit_cpu == event->cpu
-			     : differs_by_tags(life->packet.len, event->len)))
+	for (; tracked; tracked = tracked->next_early)
+		if (trace_may_be_same(tracker->trace, tracked->packet.dev, event->name) &&
+		    (tracked->packet.started != NO_TIME
+			     ? tracked->xmit_cpu == event->cpu
+			     : differs_by_tags(tracked->packet.len, event->len)))
 			break;
-	return life;
+	return tracked;
 }
 
 static void on_xmit(struct tx_tracker *tracker, const struct event *event)
 {
-	struct life *life = freed_early(tracker, event);
+	struct tracked_skb *tracked = freed_early(tracker, event);
 	bool dropped = event->rc < 0 || event->rc == RC_DROPPED;
 
-	if (life) {
-		stop_awaiting(tracker, life);
-		if (dropped || life->packet.started == NO_TIME)
-			life->packet.outcome = dropped ? TX_DROPPED : TX_FREED;
+	if (tracked) {
+		stop_awaiting(tracker, tracked);
+		if (dropped || tracked->packet.started == NO_TIME)
+			tracked->packet.outcome = dropped ? TX_DROPPED : TX_FREED;
 	} else {
-		life = life_being_sent(tracker, event);
+		tracked = skb_being_sent(tracker, event);
 		if (event->rc >= RC_FIRST_REFUSAL) {
-			life->packet.requeues++;
-			if (life->packet.queued != NO_TIME) {
-				life->packet.started = NO_TIME;
-			} else if (life == backlog_find(&tracker->live, event->address)) {
+			tracked->packet.requeues++;
+			if (tracked->packet.queued != NO_TIME) {
+				tracked->packet.started = NO_TIME;
+			} else if (tracked == backlog_find(&tracker->live, event->address)) {
 				/* A refused segment has no other time to be known by. */
 				map_remove(&tracker->live.by_address, event->address);
-				pool_give(&tracker->live.pool, life);
+				pool_give(&tracker->live.pool, tracked);
 			}
 			return;
 		}
-		life->refused_by_rc = dropped;
+		tracked->refused_by_rc = dropped;
 	}
-	life->packet.sent = event->time;
-	note_handed(tracker, life, event->time);
+	tracked->packet.sent = event->time;
+	note_handed(tracker, tracked, event->time);
 }
 
-static enum tx_outcome outcome_of_free(struct tx_tracker *tracker, struct life *life,
+static enum tx_outcome outcome_of_free(struct tx_tracker *tracker, struct tracked_skb *tracked,
 				       const struct event *event)
 {
 	bool is_kfree = event->kind == EV_KFREE;
 	/* Drivers also use kfree_skb for good completions, but then they give no reason. */
 	bool has_reason = is_kfree && reason_is_specific(&tracker->trace->reasons, event->reason);
 
-	if (tx_handed_at(&life->packet) != NO_TIME || life->packet.looped_back ||
+	if (tx_handed_at(&tracked->packet) != NO_TIME || tracked->packet.looped_back ||
 	    !(tracker->sees_starts || tracker->sees_xmits)) {
-		life->awaits_xmit = tracker->sees_xmits && life->packet.sent == NO_TIME;
-		return has_reason && !life->packet.looped_back ? TX_DROPPED : TX_FREED;
+		tracked->awaits_xmit = tracker->sees_xmits && tracked->packet.sent == NO_TIME;
+		return has_reason && !tracked->packet.looped_back ? TX_DROPPED : TX_FREED;
 	}
-	life->awaits_xmit = !tracker->sees_starts && !has_reason;
+	tracked->awaits_xmit = !tracker->sees_starts && !has_reason;
 	return is_kfree ? TX_DROPPED : TX_SEGMENTED;
 }
 
 /* Once it has been received again, it may have been freed unseen as any received packet. */
-static bool ends_with(const struct tx_tracker *tracker, const struct life *life,
+static bool ends_with(const struct tx_tracker *tracker, const struct tracked_skb *tracked,
 		      const struct event *event)
 {
-	return !life->has_arrived || (life->was_read && event->kind != EV_KFREE) ||
-	       arrival_ends_with(tracker->trace, life->arrival, event);
+	return !tracked->has_arrived || (tracked->was_read && event->kind != EV_KFREE) ||
+	       arrival_ends_with(tracker->trace, tracked->arrival, event);
 }
 
 static void on_free(struct tx_tracker *tracker, const struct event *event)
 {
-	struct life *life = backlog_find(&tracker->live, event->address);
+	struct tracked_skb *tracked = backlog_find(&tracker->live, event->address);
 
 	tracker->progress.first_free = min_u64(tracker->progress.first_free, event->time);
-	if (life)
+	if (tracked)
 		map_remove(&tracker->live.by_address, event->address);
-	if (life && !ends_with(tracker, life, event)) {
-		give_up(tracker, life);
+	if (tracked && !ends_with(tracker, tracked, event)) {
+		give_up(tracker, tracked);
 		return;
 	}
-	for (; life; life = life->upper) {
-		struct tx_packet *packet = &life->packet;
+	for (; tracked; tracked = tracked->upper) {
+		struct tx_packet *packet = &tracked->packet;
 
 		packet->ended = event->time;
 		packet->free_was_deferred =
@@ -328,49 +334,49 @@ static void on_free(struct tx_tracker *tracker, const struct event *event)
 			packet->drop_reason = event->reason;
 			packet->drop_location = event->location;
 		}
-		end_life(tracker, life, outcome_of_free(tracker, life, event));
-		if (life->awaits_xmit) {
-			life->next_early = map_get(&tracker->early, event->address);
-			map_put(tracker->trace->scope, &tracker->early, event->address, life);
+		end_tracking(tracker, tracked, outcome_of_free(tracker, tracked, event));
+		if (tracked->awaits_xmit) {
+			tracked->next_early = map_get(&tracker->early, event->address);
+			map_put(tracker->trace->scope, &tracker->early, event->address, tracked);
 		}
 	}
 }
 
-static bool is_the_same_packet(struct tx_tracker *tracker, const struct life *life,
+static bool is_the_same_packet(struct tx_tracker *tracker, const struct tracked_skb *tracked,
 			       const struct event *event)
 {
-	if (life->has_arrived)
+	if (tracked->has_arrived)
 		return event->kind == EV_COPY
-			       ? ends_with(tracker, life, event)
-			       : arrival_continues(tracker->trace, life->arrival, event);
+			       ? ends_with(tracker, tracked, event)
+			       : arrival_continues(tracker->trace, tracked->arrival, event);
 	if (event->kind == EV_COPY)
-		return life->packet.looped_back || !trace_records(tracker->trace, EV_RECEIVE);
-	if (life->packet.looped_back)
+		return tracked->packet.looped_back || !trace_records(tracker->trace, EV_RECEIVE);
+	if (tracked->packet.looped_back)
 		return event->kind == EV_RECEIVE;
 	if (event->kind == EV_NETIF_RX)
-		return is_inside_xmit(tracker, life, event);
+		return is_inside_xmit(tracker, tracked, event);
 	/* veth with NAPI, or netif_rx not recorded. A missed free would look the same. */
-	return tx_handed_at(&life->packet) != NO_TIME &&
-	       differs_by_tags(life->packet.len, event->len + ETHERNET_HEADER_LENGTH) &&
+	return tx_handed_at(&tracked->packet) != NO_TIME &&
+	       differs_by_tags(tracked->packet.len, event->len + ETHERNET_HEADER_LENGTH) &&
 	       trace_sees_all(tracker->trace, FREE_KINDS, NULL);
 }
 
 static void on_receive_side(struct tx_tracker *tracker, const struct event *event)
 {
-	struct life *life = backlog_find(&tracker->live, event->address);
+	struct tracked_skb *tracked = backlog_find(&tracker->live, event->address);
 
-	if (!life)
+	if (!tracked)
 		return;
-	if (!is_the_same_packet(tracker, life, event)) {
+	if (!is_the_same_packet(tracker, tracked, event)) {
 		map_remove(&tracker->live.by_address, event->address);
-		give_up(tracker, life);
+		give_up(tracker, tracked);
 		return;
 	}
-	life->packet.looped_back = true;
-	life->was_read = event->kind == EV_COPY;
+	tracked->packet.looped_back = true;
+	tracked->was_read = event->kind == EV_COPY;
 	if (event->kind != EV_COPY) {
-		life->has_arrived = event->kind == EV_RECEIVE;
-		life->arrival = arrival_of(event);
+		tracked->has_arrived = event->kind == EV_RECEIVE;
+		tracked->arrival = arrival_of(event);
 	}
 }
 
@@ -436,9 +442,9 @@ void tx_finish(struct tx_tracker *tracker)
 
 const struct tx_packet *tx_find(struct tx_tracker *tracker, const struct event *event)
 {
-	const struct life *life = backlog_find(&tracker->live, event->address);
+	const struct tracked_skb *tracked = backlog_find(&tracker->live, event->address);
 
-	return life && ends_with(tracker, life, event) ? &life->packet : NULL;
+	return tracked && ends_with(tracker, tracked, event) ? &tracked->packet : NULL;
 }
 
 static void feed(void *tracker, const struct event *event)

@@ -9,11 +9,11 @@
 /* The kernel itself stops nesting devices at 8. */
 #define MAX_STACKED 32
 
-struct life {
+struct tracked_skb {
 	struct tx_packet packet;
 	/* The same skb on the device above. */
-	struct life *upper;
-	struct life *next_ended, *next_early;
+	struct tracked_skb *upper;
+	struct tracked_skb *next_ended, *next_early;
 	struct arrival arrival;
 	uint32_t xmit_cpu;
 	uint8_t depth; /* how many are above it */
@@ -27,7 +27,7 @@ struct tx_backlog {
 	struct map by_address;
 };
 
-static inline struct life *backlog_find(const struct tx_backlog *backlog, uint64_t address)
+static inline struct tracked_skb *backlog_find(const struct tx_backlog *backlog, uint64_t address)
 {
 	return map_get(&backlog->by_address, address);
 }
@@ -36,11 +36,11 @@ static inline struct life *backlog_find(const struct tx_backlog *backlog, uint64
 void backlog_end(struct tx_backlog *backlog, struct tx_progress *progress, bool at_hole,
 		 tx_sink *sink, void *context);
 
-/* Frees every life, also those that have ended. */
+/* Frees every tracked skb, also those that have ended. */
 void backlog_clear(struct tx_backlog *backlog);
 
 /* A packet that its driver refused is dropped, whatever follows. */
-static inline void life_set_outcome(struct life *life, enum tx_outcome outcome)
+static inline void tracked_set_outcome(struct tracked_skb *tracked, enum tx_outcome outcome)
 {
-	life->packet.outcome = life->refused_by_rc ? TX_DROPPED : outcome;
+	tracked->packet.outcome = tracked->refused_by_rc ? TX_DROPPED : outcome;
 }

@@ -17,7 +17,7 @@ struct device_progress *progress_add_device(struct tx_progress *progress, uint32
 	added->name_is_shared = trace_is_ambiguous(progress->trace, name);
 	added->single_queue = first_candidate(progress, name) != NULL;
 	for (const struct net_device *device = first_candidate(progress, name); device;
-	     device = added->name_is_shared ? device->namesake : NULL)
+	     device = added->name_is_shared ? device->next_same_name : NULL)
 		added->single_queue &= device->queue_count.value == 1;
 	return added;
 }
@@ -76,7 +76,7 @@ bool progress_confirms_held(struct tx_progress *progress, const struct tx_packet
 		return true;
 	for (const struct net_device *named = left->known ? NULL
 							  : first_candidate(progress, packet->dev);
-	     named; named = device->name_is_shared ? named->namesake : NULL)
+	     named; named = device->name_is_shared ? named->next_same_name : NULL)
 		*left = known(max_u64(left->value, device_most_bytes_held(trace->target, named)));
 	if (left->value < packet->len) {
 		*left = known(0);

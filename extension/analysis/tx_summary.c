@@ -86,8 +86,8 @@ const char *tx_say_whose(struct trace *trace, const struct tx_packet *packet,
 	struct lines parts = { 0 };
 
 	if (stream && (!packet->flow || stream->inner))
-		lines_add(trace->scope, &parts, "%s", say_stream(stream).text);
+		lines_add(trace->scope, &parts, "%s", format_stream(stream).text);
 	if (owner)
-		lines_add(trace->scope, &parts, "sent by %s", say_owner(owner).text);
+		lines_add(trace->scope, &parts, "sent by %s", format_owner(owner).text);
 	return parts.count ? lines_join(trace->scope, &parts, parts.count) : NULL;
 }

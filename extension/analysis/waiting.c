@@ -5,23 +5,16 @@
 
 #include "analysis/log_clock.h"
 
-#define STAMP_SLACK (100 * NS_PER_MS)
-#define MOST_TRACED 65536
+#define TSTAMP_CLOCK_ERROR (100 * NS_PER_MS)
+#define MAX_TRACED 65536
 #define SHORTEST_FRAME 60
 #define PACKETS_BETWEEN_CANCEL_CHECKS 1024
-
-const char *where_name(enum where where)
-{
-	static const char *const names[] = { "ring", "qdisc", "neighbour", "backlog", "socket" };
-
-	return names[where];
-}
 
 void traced_skbs_add(void *traced_skbs, const struct tx_packet *packet)
 {
 	struct traced_skbs *traced = traced_skbs;
 
-	if (!tx_is_unfinished(packet) || packet->lower_dev || traced->all.count == MOST_TRACED)
+	if (!tx_is_unfinished(packet) || packet->lower_dev || traced->all.count == MAX_TRACED)
 		return;
 	*vec_push(traced->trace->scope, &traced->all) = (struct traced_skb){
 		.skb = packet->address,
@@ -264,7 +257,7 @@ uint64_t waiting_queued_at(const struct waiting *waiting, const struct waiting_p
 	uint64_t traced_age = elapsed(last_seen, dump_moment(waiting->snapshot));
 
 	/* A much later stamp of its own shows that it is another packet at the same address. */
-	if (at_least(elapsed(packet->age, traced_age), STAMP_SLACK))
+	if (at_least(elapsed(packet->age, traced_age), TSTAMP_CLOCK_ERROR))
 		return NO_TIME;
 	return to_log_clock(waiting->trace_clock, traced->queued);
 }

@@ -96,9 +96,9 @@ static inline const struct stream_key *stream_of(const struct waiting *waiting,
 	return intern_bytes(&waiting->streams, packet->stream);
 }
 
-static inline struct frame_text say_stream(const struct stream_key *stream)
+static inline struct frame_text format_stream(const struct stream_key *stream)
 {
-	return say_flows(&stream->flow, stream->inner, (uint16_t)stream->ethertype);
+	return format_flows(&stream->flow, stream->inner, (uint16_t)stream->ethertype);
 }
 
 /* Reads a listed packet again. False if its skb is not in the dump. */

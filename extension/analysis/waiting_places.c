@@ -11,6 +11,13 @@ struct device_walk {
 	const struct net_device *device;
 };
 
+const char *where_name(enum where where)
+{
+	static const char *const names[] = { "ring", "qdisc", "neighbour", "backlog", "socket" };
+
+	return names[where];
+}
+
 static void open_place(struct waiting *waiting, struct place place)
 {
 	struct scope *scope = waiting->snapshot->target->scope;
@@ -141,13 +148,14 @@ static void walk_neighbours(struct waiting *waiting)
 			  table->problem ? table->problem : "its table cannot be read in full");
 	vec_each(neighbour, &snapshot->neighbours.all)
 		if (neighbour->queued_packets && filter_wants(waiting->filter, neighbour->device))
-			walk_queue(waiting,
-				   field_address(target, neighbour->address, NEIGHBOUR_WAITING),
-				   (struct place){ IN_NEIGHBOUR, FRAME_UNRESOLVED,
-						   scope_printf(target->scope, "%s",
-								say_address(&neighbour->ip).text),
-						   neighbour->address, neighbour->device,
-						   .queue = NO_INDEX });
+			walk_queue(
+				waiting,
+				field_address(target, neighbour->address, NEIGHBOUR_WAITING),
+				(struct place){ IN_NEIGHBOUR, FRAME_UNRESOLVED,
+						scope_printf(target->scope, "%s",
+							     format_address(&neighbour->ip).text),
+						neighbour->address, neighbour->device,
+						.queue = NO_INDEX });
 }
 
 static void walk_backlogs(struct waiting *waiting)

@@ -9,7 +9,7 @@ static struct host_device *device_of_mark(const struct host *host, const struct 
 
 	while (device && !(device->namespace.value == mark->netns.value &&
 			   device->ifindex.value == mark->ifindex.value))
-		device = device->namesake;
+		device = device->next_same_name;
 	return host_device(host, device);
 }
 

@@ -5,42 +5,39 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/options.h"
 #include "cli/show.h"
 #include "export/export.h"
 #include "export/modes.h"
 #include "report/diagnosis.h"
+#include "report/views.h"
 
-static void show_in(struct request *request, struct outfile *file, const char *const *words)
+static const struct view summary = { "summary", .show = view_summary };
+static const struct view diagnose = { "diagnose", .show = view_diagnose };
+static const struct view state = { "state", .show = view_state };
+
+static void show_in(struct request *request, struct outfile *file, bool json,
+		    const struct view *const *views, size_t count)
 {
-	struct options options;
-	size_t count = 0;
-
-	while (words[count])
-		count++;
-	options_parse(request->scope, count, words, &options);
 	request->out = file->out;
-	request->settings.json = options.settings.json;
-	show_views(request, &options);
+	request->settings.json = json;
+	show_views(request, views, count);
 }
-
-#define SHOW_IN(request, file, ...) show_in(request, file, (const char *[]){ __VA_ARGS__, NULL })
 
 static const char *write_summary(struct request *request, struct outfile *file)
 {
-	SHOW_IN(request, file, "summary");
+	show_in(request, file, false, (const struct view *[]){ &summary }, 1);
 	return "the host, its devices and its sockets";
 }
 
 static const char *write_diagnosis(struct request *request, struct outfile *file)
 {
-	SHOW_IN(request, file, "diagnose");
+	show_in(request, file, false, (const struct view *[]){ &diagnose }, 1);
 	return "the verdict and its evidence";
 }
 
 static const char *write_json(struct request *request, struct outfile *file)
 {
-	SHOW_IN(request, file, "summary", "diagnose", "state", "json");
+	show_in(request, file, true, (const struct view *[]){ &summary, &diagnose, &state }, 3);
 	return "summary, diagnose and state, for scripts";
 }
 

@@ -44,7 +44,7 @@ static struct request *answer(const struct invocation *invocation, size_t count,
 		out_printf(request->out, "netdev_times: %s\n", mistake);
 		request->status = STATUS_ERROR;
 	} else {
-		show_views(request, &options);
+		show_views(request, options.views, options.view_count);
 	}
 	return request;
 }
@@ -61,12 +61,12 @@ static uint64_t alarms_in(const struct request *request)
 
 /*
  * A running kernel is not read at one moment, so a structure may be caught while it changes. What
- * is really wrong is wrong at every look, and so the calmest look is the one to show.
+ * is really wrong is wrong at every look, and so the look with the fewest warnings is shown.
  */
 static enum status answer_live(const struct invocation *invocation, size_t count,
 			       const char *const *words)
 {
-	const struct request *calmest = NULL;
+	const struct request *chosen = NULL;
 	uint64_t fewest = UINT64_MAX;
 
 	for (unsigned look = 0; look < LIVE_LOOKS && fewest && !invocation->target->cancelled;
@@ -79,13 +79,13 @@ static enum status answer_live(const struct invocation *invocation, size_t count
 
 		if (alarms_in(request) <= fewest) {
 			fewest = alarms_in(request);
-			calmest = request;
+			chosen = request;
 		}
 	}
-	if (!calmest)
+	if (!chosen)
 		return STATUS_ERROR;
-	out_text(invocation->out, out_memory_text(calmest->out));
-	return calmest->status;
+	out_text(invocation->out, out_memory_text(chosen->out));
+	return chosen->status;
 }
 
 static enum status run(const struct invocation *invocation, size_t count, const char *const *words)

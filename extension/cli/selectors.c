@@ -9,7 +9,7 @@
 #include "events/marks.h"
 #include "report/socket_row.h"
 
-#define MOST_DEVICES_NAMED 20
+#define MAX_DEVICES_NAMED 20
 /* IFNAMSIZ bytes, all escaped. */
 #define LONGEST_NAME 64
 
@@ -72,7 +72,7 @@ static void add_traced_names(struct selecting *selecting)
 
 /* One that cannot be unregistered is on no list, and is just what the user may ask about. */
 static void add_unregistering_names(struct request *request, struct device_pattern wanted,
-			      struct lines *names)
+				    struct lines *names)
 {
 	struct snapshot *snapshot = request_snapshot(request);
 
@@ -98,7 +98,7 @@ static const char *no_such_device(const struct selecting *selecting, const char 
 
 	return scope_printf(scope, "dev=%.*s matches no device%s; this dump has: %s", LONGEST_NAME,
 			    text, selecting->trace ? " at the dump, so there is no verdict" : "",
-			    names->count ? lines_join(scope, names, MOST_DEVICES_NAMED)
+			    names->count ? lines_join(scope, names, MAX_DEVICES_NAMED)
 					 : "none that can be read");
 }
 
@@ -114,7 +114,7 @@ static const char *resolve_pattern(struct selecting *selecting, struct device_pa
 	if (read_as_known(selecting, pattern))
 		return NULL;
 	add_unregistering_names(selecting->request, (struct device_pattern){ text, BY_GLOB, NULL },
-			  &selecting->names);
+				&selecting->names);
 	if (read_as_known(selecting, pattern))
 		return NULL;
 
@@ -196,12 +196,12 @@ static const char *resolve_namespace(struct request *request, const struct optio
 			return NULL;
 		if (device->net != net)
 			lines_add(request->scope, &inodes, "%s",
-				  say_number(device->namespace).text);
+				  format_number(device->namespace).text);
 		net = device->net;
 	}
 	return scope_printf(request->scope,
 			    "netns=%" PRIu64 " matches no namespace; this dump has: %s",
-			    wanted->value, lines_join(request->scope, &inodes, MOST_DEVICES_NAMED));
+			    wanted->value, lines_join(request->scope, &inodes, MAX_DEVICES_NAMED));
 }
 
 /* That a name exists does not yet put it in the namespace, or on the link, that was asked for. */
@@ -309,10 +309,12 @@ static const char *check_sockets(struct request *request)
 		if (filter_socket(filter, socket))
 			return NULL;
 	if (filter_has_addresses(filter))
-		return "no socket matches these selectors, so there is no verdict; `sockets all` lists them";
+		return "no socket matches these selectors, so there is no verdict; `sockets all` "
+		       "lists them";
 	return has_such_task(snapshot, filter->pid.value)
 		       ? NULL
-		       : scope_printf(request->scope, "pid=%" PRIu64 " matches no task", filter->pid.value);
+		       : scope_printf(request->scope, "pid=%" PRIu64 " matches no task",
+				      filter->pid.value);
 }
 
 const char *select_devices(struct request *request, const struct options *options,
@@ -325,10 +327,12 @@ const char *select_devices(struct request *request, const struct options *option
 		mistake = resolve_namespace(request, options);
 	for (size_t i = 0; i < filter->devices.count && !mistake; i++)
 		mistake = check_fit(request, filter->devices.items[i]);
-	if (!mistake && options_give_verdict(options) && (filter->pid.known || filter_has_addresses(filter))) {
+	if (!mistake && options_give_verdict(options) &&
+	    (filter->pid.known || filter_has_addresses(filter))) {
 		mistake = check_sockets(request);
 		filter->picks_sockets = !mistake;
-		/* Beside charts, they may mean a flow that has ended. The verdict is then the host's. */
+		/* Beside charts, they may mean a flow that has ended. The verdict is then the
+		 * host's. */
 		if (options_taken(options) & TAKES_LOOSE)
 			mistake = NULL;
 	}

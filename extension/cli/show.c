@@ -2,15 +2,16 @@
 #include "cli/show.h"
 
 #include "report/perf_style.h"
+#include "report/views.h"
 
 #define JSON_SCHEMA 1
 
-static void begin_document(struct request *request, const struct options *options)
+static void begin_document(struct request *request, const struct view *const *views, size_t count)
 {
-	const char *names = options->views[0]->name;
+	const char *names = views[0]->name;
 
-	for (size_t i = 1; i < options->view_count; i++)
-		names = scope_printf(request->scope, "%s %s", names, options->views[i]->name);
+	for (size_t i = 1; i < count; i++)
+		names = scope_printf(request->scope, "%s %s", names, views[i]->name);
 	request->json = scope_new(request->scope, struct json);
 	request->json->out = request->out;
 	json_object(request->json, NULL);
@@ -31,16 +32,16 @@ static void end_document(struct request *request)
 	json_end_object(request->json);
 }
 
-void show_views(struct request *request, const struct options *options)
+void show_views(struct request *request, const struct view *const *views, size_t count)
 {
 	if (request->settings.json)
-		begin_document(request, options);
-	for (size_t i = 0; i < options->view_count && !request->target->cancelled; i++) {
+		begin_document(request, views, count);
+	for (size_t i = 0; i < count && !request->target->cancelled; i++) {
 		/* An rx chart ends in an empty line of its own. */
 		if (i && !request->json && !request->problem && !request->settings.perf_style &&
-		    options->views[i - 1] != &all_views[0])
+		    views[i - 1]->show != view_rx)
 			out_char(request->out, '\n');
-		options->views[i]->show(request);
+		views[i]->show(request);
 		if (*request->settings.filter.met_unread_header)
 			warn(request->target->warnings,
 			     "packets whose addresses or ports are not known were left out: not "

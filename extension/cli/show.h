@@ -4,4 +4,4 @@
 
 #include "cli/vocabulary.h"
 
-void show_views(struct request *request, const struct options *options);
+void show_views(struct request *request, const struct view *const *views, size_t count);

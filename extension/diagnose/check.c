@@ -75,7 +75,7 @@ static void add_unchecked(struct context *context, const char *why)
 		*entry = (struct unchecked){ context->check->id, why, .topic = NULL };
 	}
 
-	const char *name = device ? say_device(context->scope, device) : NULL;
+	const char *name = device ? format_device(context->scope, device) : NULL;
 
 	if (name && !(entry->devices.count && same_text(*vec_last(&entry->devices), name)))
 		*vec_push(context->scope, &entry->devices) = name;
@@ -212,7 +212,7 @@ void note(struct context *context, const char *format, ...)
 		return;
 	va_start(args, format);
 	lines_add(context->scope, &context->diagnosis->notes, "%s%s%s",
-		  device ? say_device(context->scope, device) : "", device ? ": " : "",
+		  device ? format_device(context->scope, device) : "", device ? ": " : "",
 		  scope_vprintf(context->scope, format, args));
 	va_end(args);
 }

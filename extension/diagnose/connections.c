@@ -61,7 +61,7 @@ static void find_way(const struct finder *finder, struct connection *connection)
 				    !host_device(finder->host, connection->far_end)->is_on_wire;
 
 		if (hop.gateway.version && !onward.device && !stays_inside)
- connection->unrouted_in = outer->net;
+			connection->unrouted_in = outer->net;
 		if (hop.gateway.version && onward.device && !stays_inside)
 			hop = onward;
 		else
@@ -204,7 +204,8 @@ const struct connections *connections_find(const struct topology *topology)
 			.answered_ago = answered_ago(&finder, socket),
 		};
 		find_way(&finder, connection);
-		/* What a deleted pod or address leaves behind is closed, and nobody waits for it. */
+		/* What a deleted pod or address leaves behind is closed, and nobody waits for it.
+		 */
 		if (socket->tcp && !(socket->kind == SOCKET_ORPHAN && connection->lost_address))
 			find_distress(&finder, connection);
 	}
@@ -255,14 +256,14 @@ void tally_add(struct tally *tally, const struct connection_group *group, uint64
 	}
 }
 
-const char *say_connection(struct scope *scope, const struct connection *connection)
+const char *format_connection(struct scope *scope, const struct connection *connection)
 {
 	const struct inet_socket *socket = connection->socket;
 	const struct process *process =
 		socket->holders.count ? socket->holders.items->process : NULL;
 
-	return scope_printf(scope, "%s to %s%s", say_endpoint(&socket->src, socket->sport).text,
-			    say_endpoint(&socket->dst, socket->dport).text,
+	return scope_printf(scope, "%s to %s%s", format_endpoint(&socket->src, socket->sport).text,
+			    format_endpoint(&socket->dst, socket->dport).text,
 			    process ? scope_printf(scope, " of %d:%s", process->pid, process->comm)
 				    : "");
 }

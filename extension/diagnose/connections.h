@@ -72,4 +72,4 @@ struct tally {
 void tally_add(struct tally *tally, const struct connection_group *group, uint64_t span);
 
 /* "192.0.2.1:38536 to 10.1.0.5:5432 of 168:billing" */
-const char *say_connection(struct scope *scope, const struct connection *connection);
+const char *format_connection(struct scope *scope, const struct connection *connection);

@@ -3,30 +3,30 @@
 
 #define MAX_QUOTED_BYTES 200
 
-struct phrase say_age(struct age age)
+struct phrase format_age(struct age age)
 {
-	return say_duration(is_dated(age) ? age.min : NO_TIME);
+	return format_duration(is_dated(age) ? age.min : NO_TIME);
 }
 
-struct phrase say_trace_time(const struct host *host, uint64_t time)
+struct phrase format_trace_time(const struct host *host, uint64_t time)
 {
-	return say_time(on_trace_clock(&host->coverage, time));
+	return format_time(on_trace_clock(&host->coverage, time));
 }
 
-const char *say_task(struct scope *scope, const struct task *task)
+const char *format_task(struct scope *scope, const struct task *task)
 {
 	return task->address ? scope_printf(scope, "%d:%s", task->pid, task->comm)
 			     : "an unknown task";
 }
 
-const char *say_device(struct scope *scope, const struct net_device *device)
+const char *format_device(struct scope *scope, const struct net_device *device)
 {
 	if (!device->name_is_shared || !device->namespace.known)
 		return device->name;
 	return scope_printf(scope, "%s (netns %" PRIu64 ")", device->name, device->namespace.value);
 }
 
-const char *say_out_of_order(struct scope *scope, const struct net_device *device)
+const char *format_out_of_order(struct scope *scope, const struct net_device *device)
 {
 	const struct hardware *hardware = &device->hardware;
 	struct lines parts = { 0 };
@@ -43,35 +43,37 @@ const char *say_out_of_order(struct scope *scope, const struct net_device *devic
 	return lines_join(scope, &parts, SIZE_MAX);
 }
 
-const char *say_done(const struct ring *ring)
+const char *format_done(const struct ring *ring)
 {
 	return ring->done_by_dump ? "done and not cleaned, which taking the dump can cause"
 				  : "done and not cleaned";
 }
 
-const char *say_ring(struct scope *scope, const struct ring *ring)
+const char *format_ring(struct scope *scope, const struct ring *ring)
 {
 	const char *age = ring->oldest_age == NO_TIME || !ring->outstanding.value
 				  ? ""
 				  : scope_printf(scope, ", the oldest for %s",
-						 say_duration(ring->oldest_age).text);
+						 format_duration(ring->oldest_age).text);
 
 	return scope_printf(scope, "%s: producer %s, consumer %s; %s of %u %s%s; %s %s", ring->name,
-			    say_number(ring->producer).text, say_number(ring->consumer).text,
-			    say_number(ring->outstanding).text, ring->size,
-			    ring->tx ? "outstanding" : "posted", age, say_number(ring->done).text,
-			    ring->tx ? say_done(ring) : "filled and not read");
+			    format_number(ring->producer).text, format_number(ring->consumer).text,
+			    format_number(ring->outstanding).text, ring->size,
+			    ring->tx ? "outstanding" : "posted", age,
+			    format_number(ring->done).text,
+			    ring->tx ? format_done(ring) : "filled and not read");
 }
 
-const char *say_irq(struct scope *scope, const struct irq_line *irq)
+const char *format_irq(struct scope *scope, const struct irq_line *irq)
 {
-	return scope_printf(
-		scope, "irq %d (%s): depth %s, %smasked, count %s%s%s", irq->number, irq->name,
-		say_number(irq->depth).text, irq->masked ? "" : "not ", say_number(irq->count).text,
-		irq->spurious ? ", disabled as spurious" : "", irq->shared ? ", shared" : "");
+	return scope_printf(scope, "irq %d (%s): depth %s, %smasked, count %s%s%s", irq->number,
+			    irq->name, format_number(irq->depth).text, irq->masked ? "" : "not ",
+			    format_number(irq->count).text,
+			    irq->spurious ? ", disabled as spurious" : "",
+			    irq->shared ? ", shared" : "");
 }
 
-const char *say_napi(struct scope *scope, const struct napi *napi)
+const char *format_napi(struct scope *scope, const struct napi *napi)
 {
 	return scope_printf(scope, "the NAPI of %s is %s%s",
 			    napi->poll ? napi->poll : "an unknown function", napi->state_names,
@@ -79,14 +81,14 @@ const char *say_napi(struct scope *scope, const struct napi *napi)
 									: "");
 }
 
-const char *say_logged(struct scope *scope, const struct logged *line)
+const char *format_logged(struct scope *scope, const struct logged *line)
 {
 	size_t length = strlen(line->text), shown = min_u64(length, MAX_QUOTED_BYTES);
 
 	while (shown < length && shown > MAX_QUOTED_BYTES / 2 && line->text[shown] != ' ')
 		shown--;
-	return scope_printf(scope, "[%s] %.*s%s", say_time(line->time).text, (int)shown, line->text,
-			    shown < length ? " ..." : "");
+	return scope_printf(scope, "[%s] %.*s%s", format_time(line->time).text, (int)shown,
+			    line->text, shown < length ? " ..." : "");
 }
 
 void describe_queue(struct scope *scope, struct facts *facts, const struct channel *channel)
@@ -96,15 +98,15 @@ void describe_queue(struct scope *scope, struct facts *facts, const struct chann
 
 	facts_add(scope, facts, FROM_STATE, "queue %s, %s%s, %s packet%s in %s",
 		  queue_state_names(queue),
-		  queue->bytes_in_flight.known ? say_number(queue->bytes_in_flight).text : "",
+		  queue->bytes_in_flight.known ? format_number(queue->bytes_in_flight).text : "",
 		  queue->bytes_in_flight.known ? " bytes in flight" : "no BQL count",
-		  say_number(queue->qdisc.packets).text, plural(queue->qdisc.packets.value),
+		  format_number(queue->qdisc.packets).text, plural(queue->qdisc.packets.value),
 		  queue->qdisc.kind ? queue->qdisc.kind : "its qdisc");
 	facts_add(scope, facts, FROM_STATE, "trans_start %s%s, %s watchdog timeout%s",
-		  age ? say_duration(age).text : "under a jiffy", age == NO_TIME ? "" : " ago",
-		  say_number(queue->timeouts).text, plural(queue->timeouts.value));
+		  age ? format_duration(age).text : "under a jiffy", age == NO_TIME ? "" : " ago",
+		  format_number(queue->timeouts).text, plural(queue->timeouts.value));
 	if (channel->ring)
-		facts_add(scope, facts, FROM_RING, "%s", say_ring(scope, channel->ring));
+		facts_add(scope, facts, FROM_RING, "%s", format_ring(scope, channel->ring));
 }
 
 void describe_log(struct scope *scope, struct facts *facts, const struct logged_lines *lines,
@@ -123,11 +125,11 @@ void describe_log(struct scope *scope, struct facts *facts, const struct logged_
 		if (quoted & LOGGED(line->kind))
 			more++;
 		else
-			facts_add(scope, facts, FROM_LOG, "%s", say_logged(scope, line));
+			facts_add(scope, facts, FROM_LOG, "%s", format_logged(scope, line));
 		quoted |= LOGGED(line->kind);
 		last = line->time;
 	}
 	if (more)
 		facts_add(scope, facts, FROM_LOG, "and %" PRIu64 " more such line%s, up to %s",
-			  more, plural(more), say_time(last).text);
+			  more, plural(more), format_time(last).text);
 }

@@ -53,7 +53,7 @@ static void ask_about_stall(struct context *context, const struct checks *checks
 {
 	struct location at = at_channel(stall->device, stall->channel);
 
-	at.name = compose(context, "stall from %s", say_time(stall->episode.began).text);
+	at.name = compose(context, "stall from %s", format_time(stall->episode.began).text);
 	for (enum stall_cause cause = 0; cause <= stall->cause; cause++) {
 		struct truth holds = stall->causes[cause];
 

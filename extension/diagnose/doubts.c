@@ -30,7 +30,7 @@ void doubt_the_damaged(struct context *context)
 		    (same_text(device->name, "?") || is_selected(&context->selection, &at)))
 			lines_add(context->scope, doubts,
 				  "%s: %snet_device %" PRIx64 " is damaged or not all in the dump",
-				  say_device(context->scope, device),
+				  format_device(context->scope, device),
 				  device->damaged ? "" : "a ring of ", device->address);
 	}
 }
@@ -108,7 +108,8 @@ static void doubt_lines(struct context *context, const struct logged_lines *line
 			continue;
 		lines_add(context->scope, &context->diagnosis->doubts,
 			  "no check explains this line of the log, from %s ago: %s",
-			  say_age(age_of(host, line->time)).text, say_logged(context->scope, line));
+			  format_age(age_of(host, line->time)).text,
+			  format_logged(context->scope, line));
 		quoted = line->text;
 		to_quote--;
 	}

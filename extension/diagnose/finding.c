@@ -8,7 +8,8 @@ const char *confidence_name(enum confidence confidence)
 
 const char *reach_name(enum reach reach)
 {
-	static const char *const names[] = { "nobody", "unknown", "peer",   "program", "guest", "netns",  "service", "device", "host" };
+	static const char *const names[] = { "nobody", "unknown", "peer",   "program", "guest",
+					     "netns",  "service", "device", "host" };
 
 	return names[reach];
 }
@@ -53,9 +54,10 @@ const char *finding_headline(struct scope *scope, const struct finding *finding)
 	const struct episode *episode = &finding->episode;
 	uint64_t duration = episode_duration(episode);
 	const char *lasting =
-		duration == NO_TIME ? ""
-				    : scope_printf(scope, " for %s%s", say_duration(duration).text,
-						   episode->maybe_earlier ? " or more" : "");
+		duration == NO_TIME
+			? ""
+			: scope_printf(scope, " for %s%s", format_duration(duration).text,
+				       episode->maybe_earlier ? " or more" : "");
 
 	return scope_printf(scope, "%s: %s%s%s", finding_subject(scope, finding), finding->summary,
 			    lasting, endings[episode->ending]);

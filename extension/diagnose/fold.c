@@ -56,7 +56,7 @@ static bool covers(const struct candidate *candidate, const struct finding *effe
 		return true;
 	/* A connection that lost its route and its address no longer says which device it used. */
 	if (waiting && waiting->unrouted_in)
- return cause->at.net == waiting->unrouted_in;
+		return cause->at.net == waiting->unrouted_in;
 	return device_list_has(&candidate->devices, effect->at.device) &&
 	       (cause->id == effect->id || !are_on_other_channels(&cause->at, &effect->at));
 }
@@ -74,7 +74,8 @@ static bool overlap(const struct host *host, const struct finding *cause,
 	    !(effect->layer == LAYER_PEER &&
 	      surely_not(older_than(age_of(host, cause->episode.last), TCP_RTO_MAX))))
 		return false;
-	if (is_repeat && cause->at.channel && effect->at.channel && cause->episode.last <= effect->episode.began)
+	if (is_repeat && cause->at.channel && effect->at.channel &&
+	    cause->episode.last <= effect->episode.began)
 		return false;
 	return !episode_ended_before(&cause->episode, &effect->episode, margin) &&
 	       !episode_ended_before(&effect->episode, &cause->episode, margin);

@@ -66,22 +66,23 @@ static struct impact on_netns(const struct context *context, uint64_t net)
 		return impact_of(REACH_HOST, "the traffic of the whole host");
 	return impact_of(REACH_NETNS,
 			 compose(context, "only one pod or container, netns %s",
-				 say_number(netns_inode(context->state->devices, net)).text));
+				 format_number(netns_inode(context->state->devices, net)).text));
 }
 
 static struct impact on_device(const struct context *context, const struct finding *finding,
 			       const struct use *use, const struct tally *tally)
 {
 	const struct net_device *device = finding->at.device;
-	const char *name = say_device(context->scope, device);
+	const char *name = format_device(context->scope, device);
 	bool is_part = use->is_redundant || tally->answered ||
 		       (finding->at.queue != NO_INDEX && device->queues.count > 1);
 
 	if (device->peer && topology_is_internal(context->topology, device))
 		return impact_of(REACH_NETNS,
 				 compose(context, "only the pod or container behind %s", name));
-	if ((device->hardware.traits & SOFTWARE_RINGS) && !topology_is_host_route(context->topology, device))
- return impact_of(REACH_GUEST,
+	if ((device->hardware.traits & SOFTWARE_RINGS) &&
+	    !topology_is_host_route(context->topology, device))
+		return impact_of(REACH_GUEST,
 				 compose(context, "only the guest or tunnel behind %s", name));
 	if (!is_part && device->net == context->state->devices->host_net &&
 	    (use->has_main_route || !use->has_other_way))
@@ -124,7 +125,8 @@ static struct truth link_is_needed(const struct context *context, const struct h
 				   const struct use *use, const struct tally *tally)
 {
 	const struct host *host = context->host;
-	struct age unused_for = is_dated(device->carrier.down_for) ? device->carrier.down_for : device_idle_for(device);
+	struct age unused_for = is_dated(device->carrier.down_for) ? device->carrier.down_for
+								   : device_idle_for(device);
 	bool is_old = surely(older_than(unused_for, host->thresholds.recent));
 	struct truth was_sending = sent_until_loss(host, device);
 
@@ -206,9 +208,9 @@ static struct impact on_peers(const struct context *context, const struct findin
 		return impact_of(REACH_PEER, compose(context,
 						     "only the connections to %s and some "
 						     "other peers",
-						     say_address(&first->peer).text));
+						     format_address(&first->peer).text));
 	return impact_of(REACH_PEER, compose(context, "only the connections to %s",
-					     say_address(&first->peer).text));
+					     format_address(&first->peer).text));
 }
 
 static bool picks_socket(const struct selection *selection, const struct inet_socket *socket)
@@ -275,9 +277,9 @@ void impact_find(const struct context *context, struct finding *finding)
 		finding->impact = impact_of(REACH_SERVICE, finding->service);
 		return;
 	case STOPS_PROGRAM:
-		finding->impact =
-			impact_of(REACH_PROGRAM, compose(context, "only one program, %s",
-							 say_task(context->scope, finding->task)));
+		finding->impact = impact_of(REACH_PROGRAM,
+					    compose(context, "only one program, %s",
+						    format_task(context->scope, finding->task)));
 		return;
 	case STOPS_PEERS:
 		finding->impact = on_peers(context, finding);

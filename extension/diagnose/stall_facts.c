@@ -41,7 +41,7 @@ static struct maybe count_interrupts(const struct host *host, const struct stall
 					stall->episode.began));
 }
 
-static const char *say_count(struct scope *scope, uint64_t count, const char *what)
+static const char *format_count(struct scope *scope, uint64_t count, const char *what)
 {
 	if (!count)
 		return scope_printf(scope, "no %s", what);
@@ -71,13 +71,13 @@ static void take_meanwhile(const struct host *host, struct stall *stall)
 	/* The device's other vectors may have fired all along. */
 	if (stall->interrupts.known)
 		lines_add(scope, &signs, "%s%s",
-			  say_count(scope, stall->interrupts.value, "interrupt"),
+			  format_count(scope, stall->interrupts.value, "interrupt"),
 			  irq && stall->device->irqs.count > 1
 				  ? scope_printf(scope, " on irq %d (%s)", irq->state->number,
 						 irq->state->name)
 				  : "");
 	if (stall->polls.known)
-		*vec_push(scope, &signs) = say_count(scope, stall->polls.value, "poll");
+		*vec_push(scope, &signs) = format_count(scope, stall->polls.value, "poll");
 	if (signs.count)
 		facts_add(scope, &stall->facts, FROM_TRACE, "meanwhile: %s%s",
 			  lines_join(scope, &signs, SIZE_MAX),
@@ -120,15 +120,15 @@ static void take_packets(const struct host *host, struct stall *stall)
 		  "%s%s; then %" PRIu64 " packet%s stayed in the driver, the last sent at %s",
 		  packets->after == NO_TIME ? "no earlier completion in the trace"
 					    : "last completion ",
-		  packets->after == NO_TIME ? "" : say_time(packets->after).text, packets->count,
-		  plural(packets->count), say_time(packets->newest).text);
+		  packets->after == NO_TIME ? "" : format_time(packets->after).text, packets->count,
+		  plural(packets->count), format_time(packets->newest).text);
 	facts_add(scope, &stall->facts, FROM_TRACE, "first stuck packet: %s%s%s",
 		  tx_describe(trace, &packets->first), whose ? ", " : "", whose ? whose : "");
 	if (difference)
 		facts_add(scope, &stall->facts, FROM_TRACE, "%s", difference);
 	if (packets->until != NO_TIME)
 		facts_add(scope, &stall->facts, FROM_TRACE, "the driver freed the first at %s",
-			  say_time(packets->until).text);
+			  format_time(packets->until).text);
 }
 
 static void take_trace(const struct host *host, const struct txq *txq, struct stall *stall)
@@ -148,19 +148,19 @@ static void take_trace(const struct host *host, const struct txq *txq, struct st
 	if (stall->all_completed)
 		facts_add(host->scope, &stall->facts, FROM_TRACE,
 			  "the driver completed all that it was given, the last at %s",
-			  say_time(traced->last_completion).text);
+			  format_time(traced->last_completion).text);
 	take_meanwhile(host, stall);
 	if (has_backlog)
 		facts_add(host->scope, &stall->facts, FROM_TRACE,
 			  "%" PRIu64 " queued packet%s never reached the driver, which got none "
 			  "after %s",
 			  txq->traced_in_qdisc, plural(txq->traced_in_qdisc),
-			  say_time(elapsed(txq->in_qdisc_for.min, coverage->until)).text);
+			  format_time(elapsed(txq->in_qdisc_for.min, coverage->until)).text);
 	if (stall->traced_timeouts.count)
 		facts_add(host->scope, &stall->facts, FROM_TRACE,
 			  "%" PRIu64 " transmit timeout%s, the first at %s",
 			  stall->traced_timeouts.count, plural(stall->traced_timeouts.count),
-			  say_time(stall->traced_timeouts.from).text);
+			  format_time(stall->traced_timeouts.from).text);
 }
 
 static void take_state(const struct host *host, struct stall *stall)
@@ -193,11 +193,11 @@ void stall_find_facts(const struct host *host, const struct txq *txq, struct sta
 	if (stall->never_recovered)
 		facts_add(host->scope, &stall->facts, FROM_STATE,
 			  "the device has not come back: %s",
-			  say_out_of_order(host->scope, device->state));
+			  format_out_of_order(host->scope, device->state));
 	else if (episode->ending == END_UNKNOWN && stall->resets.count)
 		facts_add(host->scope, &stall->facts, FROM_STATE,
 			  "no packet is known to have been sent since the reset at %s",
-			  say_time(stall_last_reset(stall)).text);
+			  format_time(stall_last_reset(stall)).text);
 	describe_log(host->scope, &stall->facts, &device->log, TRANSMIT_LINES,
 		     txq ? txq->channel->queue->index : NO_INDEX, from, until);
 	stall->logged_lost_irq = log_first(&device->log, LOGGED(LOG_IRQ_LOST), from, until);

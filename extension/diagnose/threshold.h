@@ -18,7 +18,7 @@ struct threshold {
 
 /* A test demands a case on each side of it, and its row in the manual. */
 #define THRESHOLD(name, value, unit, reason)                                                       \
-	static const struct threshold name = { __FILE__, #name, value, unit, reason };   \
+	static const struct threshold name = { __FILE__, #name, value, unit, reason };             \
 	static const struct threshold *const listed_##name                                         \
 		__attribute__((used, section("threshold_table"))) = &(name)
 

@@ -144,8 +144,8 @@ struct next_hop topology_next_hop(const struct topology *topology, uint64_t net,
 bool topology_is_host_route(const struct topology *topology, const struct net_device *device)
 {
 	for (uint8_t version = 4; version <= 6; version += 2) {
-		const struct default_route *route =
-			topology_default_route(topology, topology->host->state->devices->host_net, version);
+		const struct default_route *route = topology_default_route(
+			topology, topology->host->state->devices->host_net, version);
 
 		if (route && route->hop.device == device)
 			return true;

@@ -255,7 +255,7 @@ static int by_start(const void *a, const void *b)
 /* Returns whether it left confirmed stalls out. */
 static bool keep_newest_confirmed(struct device_stalls *stalls)
 {
-	size_t confirmed = 0, kept = 0, most = MOST_EPISODES + stalls->queues.count;
+	size_t confirmed = 0, kept = 0, most = MAX_EPISODES + stalls->queues.count;
 
 	vec_each(stall, &stalls->all)
 		if ((*stall)->confirmed)
@@ -282,7 +282,7 @@ static bool run_device(const struct host *host, const struct softirqs *softirqs,
 	size_t with_queue = stalls->all.count;
 
 	run(host, device, stalls, NULL);
-	for (size_t i = max_u64(with_queue, elapsed(MOST_EPISODES, stalls->all.count));
+	for (size_t i = max_u64(with_queue, elapsed(MAX_EPISODES, stalls->all.count));
 	     i < stalls->all.count; i++)
 		lend_to_queues(host, stalls->all.items[i], stalls->all.items, with_queue);
 

@@ -53,8 +53,8 @@ static void take_reports(struct sources *sources)
 		input->clock_error = host->coverage.clock_error;
 		input->fact =
 			scope_printf(host->scope, "at %s its watcher had seen no progress for %s",
-				     say_time(report->until).text,
-				     say_duration(report->until - report->from).text);
+				     format_time(report->until).text,
+				     format_duration(report->until - report->from).text);
 	}
 }
 
@@ -80,7 +80,7 @@ static void take_skbs(struct sources *sources, const struct channel *channel)
 		input = add_age(sources, FROM_RING, skbs->in_ring);
 		input->unconfirmed = !skbs->only_in_ring;
 		input->fact = scope_printf(host->scope, "TCP sent the ring's first packet %s ago",
-					   say_age(skbs->in_ring).text);
+					   format_age(skbs->in_ring).text);
 	}
 	/*
 	 * LLTX drivers do not update trans_start, and a timeout handler may refresh it. Use the
@@ -93,7 +93,7 @@ static void take_skbs(struct sources *sources, const struct channel *channel)
 		input->unconfirmed = true;
 		input->fact =
 			scope_printf(host->scope, "the oldest packet in %s has waited for %s",
-				     channel->queue->qdisc.kind, say_age(skbs->in_qdisc).text);
+				     channel->queue->qdisc.kind, format_age(skbs->in_qdisc).text);
 	}
 }
 

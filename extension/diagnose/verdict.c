@@ -45,7 +45,7 @@ static void add_doubt(struct context *context, const struct finding *finding)
 		text = compose(context, "%s. %s", finding_headline(context->scope, finding),
 			       finding_sentence(context->scope, finding));
 	else if (finding->at.device)
-		text = compose(context, "%s: %s", say_device(context->scope, finding->at.device),
+		text = compose(context, "%s: %s", format_device(context->scope, finding->at.device),
 			       text);
 	/* The queues of one device follow each other, and may have the same to say. */
 	if (!doubts->count || !same_text(*vec_last(doubts), text))

@@ -57,7 +57,7 @@ static void give_up(struct tally *tally, const char *problem)
 
 static void lacks_types(struct tally *tally)
 {
-	give_up(tally, say_missing_types(tally->netdev.target->scope, tally->source->module));
+	give_up(tally, format_missing_types(tally->netdev.target->scope, tally->source->module));
 }
 
 /* Whatever members of the usual names the struct has. */
@@ -167,7 +167,7 @@ static void add_veth(struct tally *tally)
 		add(tally, LINK_RX_DROPPED, object_read(others_private, "dropped"));
 	if (!tally->private.type)
 		tally->device->link.counters_table.problem =
-			say_missing_types(other.target->scope, "veth");
+			format_missing_types(other.target->scope, "veth");
 }
 
 /* The totals as they were when last asked for, and what each port has counted since. */

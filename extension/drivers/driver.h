@@ -178,7 +178,7 @@ struct driver {
 	unsigned traits;
 
 	/* The rest is for a driver whose memory is read. */
-	const char *module, *type, *witness;
+	const char *module, *type, *marker;
 	/* Its ndo_start_xmit functions. A device with another, as a representor has, is not read.
 	 */
 	const char *xmit;

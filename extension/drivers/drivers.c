@@ -150,7 +150,7 @@ static void read_memory(struct reading *reading)
 	    !text_in_list(symbol->name, driver->xmit))
 		return;
 	hardware->traits = driver->traits;
-	if (!find_private(reading, &(struct type_home){ driver->module, driver->witness, xmit }))
+	if (!find_private(reading, &(struct type_home){ driver->module, driver->marker, xmit }))
 		hardware->rings_problem =
 			scope_printf(reading->target->scope,
 				     "`mod -s %s` loads the types of its rings", driver->module);

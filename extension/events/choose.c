@@ -191,7 +191,7 @@ void warn_about_coverage(struct trace *trace)
 		warn(warnings, "this live system is still recording; turn tracing_on off first");
 	if (buffer->paused)
 		warn(warnings, PAUSED_BY_READER ", so events after %s are missing",
-		     say_point(trace, trace->last_time).text);
+		     format_point(trace, trace->last_time).text);
 	if (!buffer->clock_in_ns)
 		warn(warnings, "the trace clock is %s, which counts ticks, not time",
 		     buffer->clock);
@@ -213,12 +213,12 @@ void warn_about_coverage(struct trace *trace)
 				  : "nothing is paired unless you add `loose`");
 	else if (trace->covered_until < trace->last_time)
 		warn(warnings, "all CPUs are covered from %s to %s only; %s",
-		     say_point(trace, trace->covered_from).text,
-		     say_point(trace, trace->covered_until).text, outside);
+		     format_point(trace, trace->covered_from).text,
+		     format_point(trace, trace->covered_until).text, outside);
 	else if (wrapped || trace->covered_from > trace->first_time)
 		warn(warnings, "%sall CPUs are covered from %s on; %s",
 		     wrapped ? "the buffer wrapped: " : "",
-		     say_point(trace, trace->covered_from).text, outside);
+		     format_point(trace, trace->covered_from).text, outside);
 }
 
 /* The recorder writes only this form, to pick the devices and their interrupts. */

@@ -56,20 +56,20 @@ struct trace *trace_open_frozen(struct tracing *tracing, struct buffer *buffer)
 	return trace;
 }
 
-static const char *say_timeout(struct trace *trace, const struct event *event)
+static const char *format_timeout(struct trace *trace, const struct event *event)
 {
 	return scope_printf(trace->scope, "net_dev_xmit_timeout on %s queue %d at %s",
 			    trace_name(trace, event->name), event->queue,
-			    say_point(trace, event->time).text);
+			    format_point(trace, event->time).text);
 }
 
-static const char *say_mark(struct trace *trace, uint64_t time, const struct mark *mark)
+static const char *format_mark(struct trace *trace, uint64_t time, const struct mark *mark)
 {
 	if (same_text(mark->text, "on request"))
 		return scope_printf(trace->scope, "the recorder's freeze command at %s: on request",
-				    say_point(trace, time).text);
+				    format_point(trace, time).text);
 	return scope_printf(trace->scope, "the recorder's watcher at %s: %s",
-			    say_point(trace, time).text, mark->text);
+			    format_point(trace, time).text, mark->text);
 }
 
 const char *trace_frozen_by(struct trace *trace)
@@ -93,15 +93,15 @@ const char *trace_frozen_by(struct trace *trace)
 		if (buffer->disabling.time != NO_TIME) {
 			if (event->time != buffer->disabling.time || !could_disable(trace, event))
 				continue;
-			cause = say_timeout(trace, event);
+			cause = format_timeout(trace, event);
 			break;
 		}
 		if (elapsed(event->time, trace->last_time) > FREEZE_WINDOW)
 			continue;
 		if (event->kind == EV_TIMEOUT && has_traceoff)
-			cause = say_timeout(trace, event);
+			cause = format_timeout(trace, event);
 		else if (mark_read(trace, stream_record(stream), &mark) && mark.kind == MARK_FROZEN)
-			cause = say_mark(trace, event->time, &mark);
+			cause = format_mark(trace, event->time, &mark);
 	}
 	stream_close(stream);
 	return cause;

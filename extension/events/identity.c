@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "events/identity.h"
 
-#include "events/namesakes.h"
+#include "events/same_name.h"
 
 /* A poll's packets may each be forwarded through several devices before it ends. */
-#define MOST_AHEAD_TO_POLL 8192
-#define MOST_AHEAD_IN_XMIT 256
+#define MAX_AHEAD_TO_POLL 8192
+#define MAX_AHEAD_IN_XMIT 256
 #define NET_XMIT_DROP 1
-#define MOST_NESTED 16
-#define MOST_ON_BACKLOG 65536
+#define MAX_NESTED 16
+#define MAX_ON_BACKLOG 65536
 /* No CPU takes this long from net_dev_queue to the driver of a device without a qdisc. */
 #define LONGEST_STEP (100 * NS_PER_MS)
 
@@ -37,7 +37,7 @@ struct resolver {
 	struct sent sent;
 	struct polled polled;
 	/* Calls of a driver that have not returned, innermost last. */
-	struct event calls[MOST_NESTED];
+	struct event calls[MAX_NESTED];
 	size_t depth;
 	/* Packets that netif_rx put on a backlog: the name id of each, by address. */
 	struct map backlog;
@@ -85,7 +85,7 @@ static uint32_t by_driver(struct resolver *resolver, const struct event *event, 
 {
 	struct trace *trace = resolver->trace;
 
-	for (const struct event *next; index < MOST_AHEAD_IN_XMIT && (next = peek(resolver, index));
+	for (const struct event *next; index < MAX_AHEAD_IN_XMIT && (next = peek(resolver, index));
 	     index++) {
 		if (is_beside(event, next))
 			continue;
@@ -94,11 +94,11 @@ static uint32_t by_driver(struct resolver *resolver, const struct event *event, 
 		if (next->address != event->address)
 			continue;
 		if (next->kind == EV_NETIF_RX)
-			return namesake_that(trace, event->name, PEER_IS, next->name);
+			return same_name_that(trace, event->name, PEER_IS, next->name);
 		if (next->kind == EV_QUEUE)
-			return namesake_that(trace, event->name, LOWER_IS, next->name);
+			return same_name_that(trace, event->name, LOWER_IS, next->name);
 		if (next->kind == EV_XMIT && next->name == event->name && next->rc != NET_XMIT_DROP)
-			return namesake_that(trace, event->name, KEPT_THE_SKB, 0);
+			return same_name_that(trace, event->name, KEPT_THE_SKB, 0);
 		/* Any driver may free it, and a virtual one does so to drop it. */
 		break;
 	}
@@ -115,7 +115,7 @@ static uint32_t by_next_step(struct resolver *resolver, const struct event *even
 	if (step.kind == EV_KFREE)
 		return !reason_is_specific(&trace->reasons, step.reason) ||
 				       reason_is_of_qdisc(&trace->reasons, step.reason)
-			       ? namesake_that(trace, event->name, HAS_QDISC, 0)
+			       ? same_name_that(trace, event->name, HAS_QDISC, 0)
 			       : event->name;
 	/* It was split, and its first segment follows. */
 	if (step.kind == EV_CONSUME && (segment = peek(resolver, ++index)))
@@ -131,14 +131,14 @@ static uint32_t of_queued(struct resolver *resolver, const struct event *event)
 	struct trace *trace = resolver->trace;
 	const char *name = trace_name(trace, event->name);
 	uint32_t upper = sender(resolver, event);
-	uint32_t id = upper ? namesake_that(trace, event->name, UPPER_IS, upper) : event->name;
+	uint32_t id = upper ? same_name_that(trace, event->name, UPPER_IS, upper) : event->name;
 	const struct event *next;
 	size_t index = 0;
 
 	if (id != event->name)
 		return id;
 	while ((next = peek(resolver, index)) && is_beside(event, next))
-		if (++index == MOST_AHEAD_IN_XMIT)
+		if (++index == MAX_AHEAD_IN_XMIT)
 			return id;
 	if (next && next->address == event->address && next->epoch == event->epoch)
 		return by_next_step(resolver, event, index);
@@ -150,7 +150,7 @@ static uint32_t of_queued(struct resolver *resolver, const struct event *event)
 			  : at_least(elapsed(event->time, trace->last_time), LONGEST_STEP);
 
 	return waits && trace_sees_all(trace, KIND(EV_START_XMIT), name)
-		       ? namesake_that(trace, event->name, HAS_QDISC, 0)
+		       ? same_name_that(trace, event->name, HAS_QDISC, 0)
 		       : id;
 }
 
@@ -167,7 +167,7 @@ static uint32_t of_started(struct resolver *resolver, const struct event *event)
 
 static void begin_call(struct resolver *resolver, const struct event *event)
 {
-	if (resolver->depth == MOST_NESTED)
+	if (resolver->depth == MAX_NESTED)
 		memmove(resolver->calls, resolver->calls + 1, --resolver->depth * sizeof(*event));
 	resolver->calls[resolver->depth++] = *event;
 }
@@ -195,13 +195,13 @@ static const struct event *enclosing_poll(struct resolver *resolver, const struc
 
 	const struct event *next = NULL;
 
-	for (size_t index = 0; index < MOST_AHEAD_TO_POLL; index++)
+	for (size_t index = 0; index < MAX_AHEAD_TO_POLL; index++)
 		if (!(next = peek(resolver, index)) || next->epoch != event->epoch)
 			break;
 	if (next && next->kind == EV_POLL && next->budget) {
 		resolver->next_poll = *next;
 		resolver->next_poll.epoch = event->epoch;
-		resolver->next_poll.name = namesake_with_napi(resolver->trace, next);
+		resolver->next_poll.name = same_name_with_napi(resolver->trace, next);
 	}
 	return &resolver->next_poll;
 }
@@ -237,9 +237,9 @@ static uint32_t of_handed_up(struct resolver *resolver, const struct event *even
 	struct scope *scope = resolver->trace->scope;
 	uint32_t from = sender(resolver, event);
 	uint32_t id =
-		from ? namesake_that(resolver->trace, event->name, PEER_IS, from) : event->name;
+		from ? same_name_that(resolver->trace, event->name, PEER_IS, from) : event->name;
 
-	if (resolver->backlog.count == MOST_ON_BACKLOG)
+	if (resolver->backlog.count == MAX_ON_BACKLOG)
 		map_clear(scope, &resolver->backlog);
 	// NOLINTNEXTLINE(performance-no-int-to-ptr): the map holds ids
 	map_put(scope, &resolver->backlog, event->address, (void *)(uintptr_t)id);
@@ -252,7 +252,7 @@ static void resolve(struct resolver *resolver, struct event *event)
 
 	switch (event->kind) {
 	case EV_POLL:
-		event->name = namesake_with_napi(trace, event);
+		event->name = same_name_with_napi(trace, event);
 		break;
 	case EV_RECEIVE:
 		event->name = of_received(resolver, event);
@@ -273,7 +273,7 @@ static void resolve(struct resolver *resolver, struct event *event)
 		event->name = end_call(resolver, event);
 		break;
 	default:
-		event->name = namesake_that(trace, event->name, HAS_WATCHDOG, 0);
+		event->name = same_name_that(trace, event->name, HAS_WATCHDOG, 0);
 	}
 }
 

@@ -49,7 +49,7 @@ static inline bool names_fit_words(size_t size)
 	return size && size <= sizeof(((struct raw_name *)0)->words);
 }
 
-/* Reads 8 bytes even of a shorter name: see RECORD_SLACK. The words of a longer one overlap. */
+/* Reads 8 bytes even of a shorter name: see RECORD_TAILROOM. The words of a longer one overlap. */
 static inline struct raw_name names_pack(const unsigned char *bytes, size_t size)
 {
 	struct raw_name name = { { load_uint(bytes, 8, false), 0, 0 }, (uint32_t)size, 0 };

@@ -5,7 +5,7 @@
 
 #include "util/text.h"
 
-#define MOST_HEX_DIGITS 16
+#define MAX_HEX_DIGITS 16
 
 /* Pairs such as { 2, "NO_SOCKET" }, or with an enumerator's name, up to the closing bracket. */
 static void read_names(struct target *target, const char *text, struct map *names)
@@ -58,7 +58,7 @@ struct notation notation_of(struct formats *formats, const struct format *format
 	if (symbols || flags)
 		read_names(formats->target, symbols ? symbols : flags, &notation.names);
 	notation.is_hex = hex || flags || behind(scope, text, " ", field, "=%#");
-	notation.digits = hex ? (int)min_u64(strtoul(hex, NULL, 10), MOST_HEX_DIGITS) : 0;
+	notation.digits = hex ? (int)min_u64(strtoul(hex, NULL, 10), MAX_HEX_DIGITS) : 0;
 	return notation;
 }
 

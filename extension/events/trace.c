@@ -84,10 +84,10 @@ const char *trace_label(const struct trace *trace, uint32_t id)
 	if (device && device->net == trace->devices->host_net)
 		return scope_printf(trace->scope, "%s (host)", name);
 	return scope_printf(trace->scope, "%s (netns %s)", name,
-			    say_number(device ? device->namespace : UNKNOWN).text);
+			    format_number(device ? device->namespace : UNKNOWN).text);
 }
 
-static struct phrase say_ticks(uint64_t ticks)
+static struct phrase format_ticks(uint64_t ticks)
 {
 	struct phrase phrase = { "unknown" };
 
@@ -96,12 +96,12 @@ static struct phrase say_ticks(uint64_t ticks)
 	return phrase;
 }
 
-struct phrase say_point(const struct trace *trace, uint64_t time)
+struct phrase format_point(const struct trace *trace, uint64_t time)
 {
-	return trace->buffer->clock_in_ns ? say_time(time) : say_ticks(time);
+	return trace->buffer->clock_in_ns ? format_time(time) : format_ticks(time);
 }
 
-struct phrase say_span(const struct trace *trace, uint64_t span)
+struct phrase format_span(const struct trace *trace, uint64_t span)
 {
-	return trace->buffer->clock_in_ns ? say_duration(span) : say_ticks(span);
+	return trace->buffer->clock_in_ns ? format_duration(span) : format_ticks(span);
 }

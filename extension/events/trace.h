@@ -39,7 +39,7 @@ struct trace {
 	const struct devices *devices;
 	VEC(struct name_owner) owners;
 	bool has_shared_names;
-	/* What namesakes.c has worked out so far. */
+	/* What same_name.c has worked out so far. */
 	struct intern_table questions;
 	VEC(uint32_t) answers;
 	struct map napi_owners, names_with_napis_read;
@@ -138,8 +138,8 @@ static inline const struct flow *trace_flow(const struct trace *trace, uint32_t 
 }
 
 /* A time of the trace and a duration in it, as ticks if that is what its clock counts. */
-struct phrase say_point(const struct trace *trace, uint64_t time);
-struct phrase say_span(const struct trace *trace, uint64_t span);
+struct phrase format_point(const struct trace *trace, uint64_t time);
+struct phrase format_span(const struct trace *trace, uint64_t span);
 
 /* Announces passes over the whole buffer, for the progress display. Several keep its pages. */
 void trace_plan_passes(struct trace *trace, unsigned passes);

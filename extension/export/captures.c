@@ -10,7 +10,7 @@
 #include "report/hang.h"
 #include "report/stuck.h"
 
-#define MOST_NOTES 2
+#define MAX_NOTES 2
 #define COMMENT_SIZE 600
 
 struct capture {
@@ -20,7 +20,7 @@ struct capture {
 	uint64_t written, shortened;
 };
 
-static const char *say_depth(const struct request *request)
+static const char *format_depth(const struct request *request)
 {
 	return request->settings.payload ? "with their payload" : "headers only";
 }
@@ -31,11 +31,11 @@ static struct capture open_capture(struct request *request, struct outfile *file
 	const char *comment = scope_printf(request->scope,
 					   "%s a dump of Linux %s, %s. Checksums that were left to "
 					   "the device are not filled in.%s%s",
-					   what, request->target->release, say_depth(request),
+					   what, request->target->release, format_depth(request),
 					   *remark ? " " : "", remark);
 
 	return (struct capture){ request, pcapng_open(file->out, comment),
-				 .bytes = scope_alloc(request->scope, MOST_CAPTURED, 1) };
+				 .bytes = scope_alloc(request->scope, MAX_CAPTURED, 1) };
 }
 
 static uint64_t wall_time(const struct snapshot *snapshot, uint64_t log_time)
@@ -65,9 +65,9 @@ static void describe(char *text, const struct waiting *waiting, const char *plac
 		snprintf(vlan, sizeof(vlan), "; offloaded vlan %" PRIu64,
 			 offloads.vlan_tci.value & VLAN_ID_MASK);
 	snprintf(text, COMMENT_SIZE, "%.200s; %s; skb 0x%" PRIx64 "; age %s; checksum %.12s%s%s",
-		 place, say_owner(stream_of(waiting, packet)->owner).text, packet->skb,
-		 say_duration(packet->age).text, offloads.checksum ? offloads.checksum : "unknown",
-		 gso, vlan);
+		 place, format_owner(stream_of(waiting, packet)->owner).text, packet->skb,
+		 format_duration(packet->age).text,
+		 offloads.checksum ? offloads.checksum : "unknown", gso, vlan);
 }
 
 static void add_waiting(struct capture *capture, const char *place,
@@ -83,7 +83,7 @@ static void add_waiting(struct capture *capture, const char *place,
 		return;
 
 	size_t size =
-		privacy_copy_frame(request->target, &frame, payload, capture->bytes, MOST_CAPTURED);
+		privacy_copy_frame(request->target, &frame, payload, capture->bytes, MAX_CAPTURED);
 
 	describe(comment, waiting, place, packet, &frame);
 	pcapng_add(capture->file,
@@ -109,9 +109,9 @@ static void add_all_waiting(struct capture *capture, const struct hang *hang,
 	const struct waiting *waiting = request->waiting;
 
 	vec_each(place, &waiting->places) {
-		const char *name = say_place(request->scope, *place);
+		const char *name = format_place(request->scope, *place);
 
-		if (!hang && say_after_hang(request, (*place)->device, ""))
+		if (!hang && format_after_hang(request, (*place)->device, ""))
 			name = scope_printf(request->scope, "%s; from after the hang", name);
 		for (size_t i = 0; i < (*place)->count && !target_cancelled(request->target); i++) {
 			const struct waiting_packet *packet =
@@ -142,14 +142,14 @@ static void warn_of_unknown_date(const struct capture *capture)
 const char *export_pcapng(struct request *request, struct outfile *file)
 {
 	struct lines notes = stuck_after_hang(request);
-	const char *remark = notes.count ? lines_join(request->scope, &notes, MOST_NOTES) : "";
+	const char *remark = notes.count ? lines_join(request->scope, &notes, MAX_NOTES) : "";
 	struct capture capture =
 		open_capture(request, file, "Packets that were waiting in", remark);
 
 	add_all_waiting(&capture, NULL, NULL);
 	warn_of_unknown_date(&capture);
 	return scope_printf(request->scope, "%" PRIu64 " waiting packet%s, %s%s%s%s",
-			    capture.written, plural(capture.written), say_depth(request),
+			    capture.written, plural(capture.written), format_depth(request),
 			    *remark ? " (" : "", remark, *remark ? ")" : "");
 }
 
@@ -174,12 +174,12 @@ static struct map hung_queues(struct request *request, const struct hang *hang)
 	return queues;
 }
 
-static const char *say_written(const struct capture *capture, const char *from, const char *rest)
+static const char *format_written(const struct capture *capture, const char *from, const char *rest)
 {
 	warn_of_unknown_date(capture);
 	return scope_printf(capture->request->scope,
 			    "%" PRIu64 " packet%s of the hang, from the %s, %s%s", capture->written,
-			    plural(capture->written), from, say_depth(capture->request), rest);
+			    plural(capture->written), from, format_depth(capture->request), rest);
 }
 
 static void add_traced(struct capture *capture, const struct hang *hang,
@@ -247,7 +247,7 @@ static const char *write_from_trace(struct request *request, struct outfile *fil
 
 	uint64_t missing = held.all.count - capture.written + held.left_out;
 
-	return say_written(
+	return format_written(
 		&capture, "trace",
 		missing ? scope_printf(request->scope, "; %" PRIu64 " more are left out", missing)
 			: "");
@@ -275,5 +275,5 @@ const char *export_hang(struct request *request, struct outfile *file)
 		request, file, "Packets that the hang held up, from the ring and qdisc in", "");
 
 	add_all_waiting(&capture, &hang, &queues);
-	return say_written(&capture, "ring and qdisc", "");
+	return format_written(&capture, "ring and qdisc", "");
 }

@@ -36,7 +36,7 @@ static void put_after(struct out *out, const struct excerpt *excerpt, const char
 	if (excerpt->moment == NO_TIME)
 		return;
 	out_printf(out, "======== %s: the stall begins; %s after it: %" PRIu64,
-		   say_point(excerpt->trace, excerpt->moment).text, what, excerpt->count_after);
+		   format_point(excerpt->trace, excerpt->moment).text, what, excerpt->count_after);
 	if (excerpt->count_after > shown)
 		out_printf(out, ", the first %" PRIu64 " shown", shown);
 	out_text(out, " ========\n");

@@ -35,8 +35,8 @@ export_writer *export_writer_for(const char *path)
 	return kind ? kind->write : NULL;
 }
 
-static void say_written(struct request *request, const struct file_kind *kind, const char *path,
-			uint64_t size, const char *contents)
+static void format_written(struct request *request, const struct file_kind *kind, const char *path,
+			   uint64_t size, const char *contents)
 {
 	struct json *json = request->json;
 
@@ -76,7 +76,7 @@ static bool write_file(struct request *request, const struct file_kind *kind)
 						   "cannot write %s: %s; nothing was changed", path,
 						   file.error));
 	if (file.contents)
-		say_written(request, kind, path, file.size, file.contents);
+		format_written(request, kind, path, file.size, file.contents);
 	return file.contents != NULL;
 }
 

@@ -16,7 +16,7 @@
 #include "report/views.h"
 #include "report/stuck.h"
 
-#define MOST_DEVICES_DRAWN 12
+#define MAX_DEVICES_DRAWN 12
 #define SLICES 240
 
 struct report {
@@ -53,7 +53,7 @@ static void put_head(const struct report *report)
 
 static void draw_device(struct report *report, uint32_t dev)
 {
-	if (!map_get(&report->is_drawn, dev) && report->drawn.count == MOST_DEVICES_DRAWN)
+	if (!map_get(&report->is_drawn, dev) && report->drawn.count == MAX_DEVICES_DRAWN)
 		report->left_out++;
 	else if (map_mark(report->trace->scope, &report->is_drawn, dev))
 		*vec_push(report->trace->scope, &report->drawn) = dev;
@@ -67,7 +67,7 @@ static void choose_devices(struct report *report)
 					  &request->settings.filter, (struct stats_plan){ 0 });
 
 	vec_each(finding, &report->diagnosis->findings)
-		if ((*finding)->at.device && report->drawn.count < MOST_DEVICES_DRAWN)
+		if ((*finding)->at.device && report->drawn.count < MAX_DEVICES_DRAWN)
 			draw_device(report, trace_device_id(report->trace, (*finding)->at.device));
 
 	struct stats_group **ranked = stats_ranked(all);
@@ -107,14 +107,15 @@ static void put_timelines(const struct report *report, const struct stats *stats
 	struct scope *scope = report->out->scope;
 
 	put_part(report->out, "heading", { "text", "Timeline" });
-	put_note(report,
-		 scope_printf(
-			 scope, "From %s, in slices of %s. Each lane has its own scale.%s",
-			 buffer_title(scope, report->trace->buffer),
-			 say_span(report->trace, (timeline->until - timeline->from) / SLICES).text,
-			 filter_is_set(stats->filter)
-				 ? " Filters were given, so this is only a part of the trace."
-				 : ""));
+	put_note(
+		report,
+		scope_printf(scope, "From %s, in slices of %s. Each lane has its own scale.%s",
+			     buffer_title(scope, report->trace->buffer),
+			     format_span(report->trace, (timeline->until - timeline->from) / SLICES)
+				     .text,
+			     filter_is_set(stats->filter)
+				     ? " Filters were given, so this is only a part of the trace."
+				     : ""));
 	if (diagnosis->findings.count && !html_can_place(diagnosis, diagnosis->findings.items[0]))
 		put_note(report,
 			 "The stall is not marked: its start on the trace's clock is not known.");

@@ -8,7 +8,7 @@
 /* Pictures are 100 high. Anything above zero stays visible. */
 #define HEIGHT 100
 #define LEAST_HEIGHT 3
-#define MOST_STALLS_MARKED 4
+#define MAX_STALLS_MARKED 4
 #define NARROWEST_STALL 0.5
 
 enum measure {
@@ -29,13 +29,13 @@ struct device_picture {
 	struct out *out;
 	const struct stats *stats;
 	const struct coverage *coverage;
-	const struct finding *stalls[MOST_STALLS_MARKED];
+	const struct finding *stalls[MAX_STALLS_MARKED];
 	size_t stall_count;
 };
 
-static struct phrase say_count(uint64_t count)
+static struct phrase format_count(uint64_t count)
 {
-	return say_number(known(count));
+	return format_number(known(count));
 }
 
 static uint64_t top_of(double value, double highest)
@@ -56,7 +56,7 @@ static const char *outline(struct scope *scope, const double *values, size_t cou
 	return out_memory_text(path);
 }
 
-static const char *say_scale(const struct stats *stats, const struct lane *lane, double highest)
+static const char *format_scale(const struct stats *stats, const struct lane *lane, double highest)
 {
 	const struct trace *trace = stats->trace;
 
@@ -66,7 +66,7 @@ static const char *say_scale(const struct stats *stats, const struct lane *lane,
 		return "none seen";
 	if (lane->measure == LONGEST)
 		return scope_printf(trace->scope, "up to %s",
-				    say_span(trace, (uint64_t)highest).text);
+				    format_span(trace, (uint64_t)highest).text);
 	if (lane->measure == HELD)
 		return scope_printf(trace->scope, "up to %.*f on average", highest < 1 ? 4 : 1,
 				    highest);
@@ -109,8 +109,8 @@ static void put_lane(const struct device_picture *picture, const struct lane *la
 		lane->values ? lane->values[highest_of(lane->values, timeline->slices)] : 0;
 
 	put_part(picture->out, "lane", { "title", lane->title }, { "way", lane->way },
-		 { "scale", say_scale(picture->stats, lane, highest) },
-		 { "width", say_count(timeline->slices).text },
+		 { "scale", format_scale(picture->stats, lane, highest) },
+		 { "width", format_count(timeline->slices).text },
 		 { "path", outline(picture->out->scope, lane->values, timeline->slices, highest) });
 	for (size_t i = 0; i < picture->stall_count; i++)
 		if (is_in_view(picture, picture->stalls[i]))
@@ -133,7 +133,7 @@ static void put_key(const struct device_picture *picture, const struct finding *
 	put_part(picture->out, "stall-key",
 		 { "text", scope_printf(scope, "%s, from %s: %s",
 					is_in_view(picture, stall) ? "Shaded" : "Outside this time",
-					say_time(stall->episode.began).text,
+					format_time(stall->episode.began).text,
 					finding_headline(scope, stall)) });
 }
 
@@ -163,7 +163,7 @@ void html_timeline(struct out *out, const struct stats *stats, const struct stat
 					  .coverage = &diagnosis->host->coverage };
 
 	vec_each(finding, &diagnosis->findings)
-		if (picture.stall_count < MOST_STALLS_MARKED &&
+		if (picture.stall_count < MAX_STALLS_MARKED &&
 		    html_can_place(diagnosis, *finding) &&
 		    (!(*finding)->at.device ||
 		     (*finding)->at.device == trace_device(trace, group->dev)))
@@ -171,10 +171,11 @@ void html_timeline(struct out *out, const struct stats *stats, const struct stat
 	put_part(out, "timeline", { "dev", name });
 	for (size_t i = 0; i < COUNT_OF(lanes); i++)
 		put_lane(&picture, &lanes[i]);
-	put_part(out, "axis", { "first", say_point(trace, timeline->from).text },
+	put_part(out, "axis", { "first", format_point(trace, timeline->from).text },
 		 { "middle",
-		   say_point(trace, timeline->from + (timeline->until - timeline->from) / 2).text },
-		 { "last", say_point(trace, timeline->until).text });
+		   format_point(trace, timeline->from + (timeline->until - timeline->from) / 2)
+			   .text },
+		 { "last", format_point(trace, timeline->until).text });
 	for (size_t i = 0; i < picture.stall_count; i++)
 		put_key(&picture, picture.stalls[i]);
 	put_plain_part(out, "section-end");
@@ -183,8 +184,8 @@ void html_timeline(struct out *out, const struct stats *stats, const struct stat
 static void put_stage_row(struct out *out, const struct trace *trace, enum stage stage,
 			  const struct stage_stats *counts)
 {
-	struct phrase count = say_count(counts->spans.count);
-	struct phrase slowest = say_point(trace, counts->slowest[0].time);
+	struct phrase count = format_count(counts->spans.count);
+	struct phrase slowest = format_point(trace, counts->slowest[0].time);
 	struct phrase figures[FIGURE_COUNT];
 	struct slot slots[FIGURE_COUNT + 6] = {
 		[FIGURE_COUNT] = { "stage", stage_title(stage) },
@@ -195,7 +196,7 @@ static void put_stage_row(struct out *out, const struct trace *trace, enum stage
 	};
 
 	for (size_t i = 0; i < FIGURE_COUNT; i++) {
-		figures[i] = say_span(
+		figures[i] = format_span(
 			trace, histogram_percentile(&counts->spans, stats_figures[i].per_mille));
 		slots[i] = (struct slot){ stats_figures[i].key,
 					  counts->spans.count ? figures[i].text : "-" };
@@ -215,17 +216,18 @@ static void put_histogram(struct out *out, const struct trace *trace, enum stage
 	for (size_t i = 0; i < count; i++)
 		most = max_u64(most, rows[i].count);
 	put_part(out, "histogram", { "stage", stage_title(stage) },
-		 { "way", stage < STAGE_QDISC ? "rx" : "tx" }, { "width", say_count(count).text });
+		 { "way", stage < STAGE_QDISC ? "rx" : "tx" },
+		 { "width", format_count(count).text });
 	for (size_t i = 0; i < count; i++)
 		if (rows[i].count)
-			put_part(out, "bar", { "x", say_count(i).text },
+			put_part(out, "bar", { "x", format_count(i).text },
 				 { "y",
-				   say_count(top_of((double)rows[i].count, (double)most)).text },
-				 { "from", say_span(trace, rows[i].from).text },
-				 { "below", say_span(trace, rows[i].below).text },
-				 { "count", say_count(rows[i].count).text });
-	put_part(out, "histogram-end", { "from", say_span(trace, rows[0].from).text },
-		 { "below", say_span(trace, rows[count - 1].below).text });
+				   format_count(top_of((double)rows[i].count, (double)most)).text },
+				 { "from", format_span(trace, rows[i].from).text },
+				 { "below", format_span(trace, rows[i].below).text },
+				 { "count", format_count(rows[i].count).text });
+	put_part(out, "histogram-end", { "from", format_span(trace, rows[0].from).text },
+		 { "below", format_span(trace, rows[count - 1].below).text });
 }
 
 void html_stages(struct out *out, const struct stats *stats, const struct stats_group *group)

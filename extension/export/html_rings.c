@@ -6,7 +6,7 @@
 #include "report/hang.h"
 #include "report/rings.h"
 
-#define MOST_RINGS_DRAWN 16
+#define MAX_RINGS_DRAWN 16
 /* A single slot of a large ring must stay visible. */
 #define NARROWEST_PART 250
 
@@ -24,9 +24,9 @@ static void put_slots(struct out *out, const struct ring *ring, const char *stat
 		uint64_t here = min_u64(count, ring->size - first);
 
 		put_part(out, "ring-slots", { "state", state },
-			 { "x", say_number(known(first)).text },
+			 { "x", format_number(known(first)).text },
 			 { "width",
-			   say_number(known(max_u64(here, ring->size / NARROWEST_PART))).text });
+			   format_number(known(max_u64(here, ring->size / NARROWEST_PART))).text });
 		count -= here;
 	}
 }
@@ -39,18 +39,18 @@ static void put_ring(struct out *out, const struct net_device *device, const str
 	const char *age = ring->oldest_age == NO_TIME
 				  ? ""
 				  : scope_printf(out->scope, ", oldest %s ago",
-						 say_duration(ring->oldest_age).text);
+						 format_duration(ring->oldest_age).text);
 
 	put_part(out, "ring", { "dev", device->name }, { "name", ring->name },
-		 { "size", say_number(known(ring->size)).text },
+		 { "size", format_number(known(ring->size)).text },
 		 { "summary",
 		   scope_printf(out->scope, "%s%s", ring_summary(out->scope, ring), age) });
 	put_slots(out, ring, ring->done.known ? "pending" : "unsure", first.value + done, rest);
 	put_slots(out, ring, "done", first.value, done);
-	put_part(out, "ring-end", { "x", say_number(known(first.value)).text },
-		 { "consumer", say_number(ring->consumer).text },
-		 { "producer", say_number(ring->producer).text },
-		 { "size", say_number(known(ring->size)).text }, { "check", ring->check },
+	put_part(out, "ring-end", { "x", format_number(known(first.value)).text },
+		 { "consumer", format_number(ring->consumer).text },
+		 { "producer", format_number(ring->producer).text },
+		 { "size", format_number(known(ring->size)).text }, { "check", ring->check },
 		 { "before_check", ring->before_check ? ring->before_check : "" });
 }
 
@@ -60,14 +60,14 @@ static void draw_device(struct drawing *drawing, const struct net_device *device
 	    !map_mark(drawing->out->scope, &drawing->devices, device->address))
 		return;
 
-	const char *after_hang = say_after_hang(drawing->request, device, "its rings");
+	const char *after_hang = format_after_hang(drawing->request, device, "its rings");
 
 	vec_each(ring, &device->hardware.rings) {
 		if (!ring_is_troubled(device, ring) || !ring_is_wanted(drawing->request, ring))
 			continue;
 		if (!drawing->drawn)
 			put_plain_part(drawing->out, "rings");
-		if (drawing->drawn == MOST_RINGS_DRAWN) {
+		if (drawing->drawn == MAX_RINGS_DRAWN) {
 			drawing->left_out++;
 			continue;
 		}

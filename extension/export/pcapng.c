@@ -67,7 +67,7 @@ struct pcapng *pcapng_open(struct out *out, const char *comment)
 	} head = { BYTE_ORDER_MAGIC, 1, 0, -1 };
 
 	capture->out = out;
-	capture->body = scope_alloc(out->scope, MOST_CAPTURED + 2 * MAX_OPTION, 1);
+	capture->body = scope_alloc(out->scope, MAX_CAPTURED + 2 * MAX_OPTION, 1);
 	add(capture, &head, sizeof(head));
 	add_option(capture, OPTION_COMMENT, comment);
 	add_option(capture, OPTION_APPLICATION, "netdev_times " VERSION);
@@ -93,7 +93,7 @@ static uint32_t interface_for(struct pcapng *capture, const struct net_device *d
 		add_option(capture, OPTION_DESCRIPTION,
 			   scope_printf(scope, "%s, driver %s, netns %s", device->name,
 					device->driver ? device->driver : "unknown",
-					say_number(device->namespace).text));
+					format_number(device->namespace).text));
 	add_option(capture, OPTION_RESOLUTION, "\x09");
 	write_block(capture, INTERFACE_BLOCK);
 	return id - 1;

@@ -6,7 +6,7 @@
 #include "util/out.h"
 
 /* Wireshark takes a longer packet for damage. */
-#define MOST_CAPTURED 262144
+#define MAX_CAPTURED 262144
 
 struct captured {
 	const struct net_device *device; /* may be NULL */

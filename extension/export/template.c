@@ -37,7 +37,7 @@ static const char *fill_slot(struct out *out, const char *name, const struct slo
 	for (; slots && slots->name; slots++)
 		if (strlen(slots->name) == length && starts_with(name, slots->name) && slots->value)
 			put_escaped(out, slots->value,
-				    is_long ? MOST_BYTES_IN_A_LONG_VALUE : MOST_BYTES_IN_A_VALUE);
+				    is_long ? MAX_BYTES_IN_A_LONG_VALUE : MAX_BYTES_IN_A_VALUE);
 	return name + length + (is_long ? strlen(LONG_MARK) : 0) + strlen("}}");
 }
 

@@ -7,9 +7,9 @@
 
 #include "util/out.h"
 
-#define MOST_BYTES_IN_A_VALUE 2000
+#define MAX_BYTES_IN_A_VALUE 2000
 /* In a slot that the template writes as {{name|long}}. */
-#define MOST_BYTES_IN_A_LONG_VALUE 100000
+#define MAX_BYTES_IN_A_LONG_VALUE 100000
 
 struct slot {
 	const char *name, *value;

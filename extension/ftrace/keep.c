@@ -5,7 +5,7 @@
 
 #include "ftrace/reader.h"
 
-#define MOST_BYTES_KEPT ((size_t)1 << 30)
+#define MAX_BYTES_KEPT ((size_t)1 << 30)
 
 struct mapping {
 	unsigned char *start;
@@ -28,9 +28,9 @@ void keep_pages(struct scope *scope, struct buffer *buffer)
 	vec_each(ring, &buffer->cpus)
 		wanted += (uint64_t)ring->pages.count * ring->shape.size;
 
-	size_t room = min_u64(wanted, MOST_BYTES_KEPT);
+	size_t room = min_u64(wanted, MAX_BYTES_KEPT);
 
-	*mapping = (struct mapping){ MAP_FAILED, room + RECORD_SLACK };
+	*mapping = (struct mapping){ MAP_FAILED, room + RECORD_TAILROOM };
 	scope_defer(scope, unmap, mapping);
 	mapping->start = mmap(NULL, mapping->size, PROT_READ | PROT_WRITE,
 			      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

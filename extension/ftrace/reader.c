@@ -35,7 +35,7 @@ static struct reader *open_at(struct formats *formats, struct cpu_ring *ring, si
 	reader->ring = ring;
 	reader->first_page = reader->next_page = first_page;
 	reader->lost = ring->starts_late && !first_page;
-	reader->own_page = scope_alloc(target->scope, ring->shape.size + RECORD_SLACK, 1);
+	reader->own_page = scope_alloc(target->scope, ring->shape.size + RECORD_TAILROOM, 1);
 	return reader;
 }
 
@@ -50,7 +50,7 @@ void reader_close(struct reader *reader)
 	scope_free(reader->target->scope, reader);
 }
 
-static void complain(struct reader *reader, const char *what, const char *cost)
+static void warn_of_damage(struct reader *reader, const char *what, const char *cost)
 {
 	struct cpu_ring *ring = reader->ring;
 	const struct ring_page *page = &ring->pages.items[reader->next_page - 1];
@@ -64,7 +64,7 @@ static void complain(struct reader *reader, const char *what, const char *cost)
 
 static bool lose_page(struct reader *reader, const char *what)
 {
-	complain(reader, what, "its events are lost");
+	warn_of_damage(reader, what, "its events are lost");
 	reader->lost = true;
 	return false;
 }
@@ -140,7 +140,7 @@ static bool load_page(struct reader *reader)
 		reader->page_start = start;
 	}
 	if (reader->verdict.state == PAGE_BAD_COMMIT)
-		complain(reader, "bad commit word", "all its events were recovered");
+		warn_of_damage(reader, "bad commit word", "all its events were recovered");
 	page_walk_begin(&reader->walk, reader->page, &ring->shape, reader->verdict);
 	return true;
 }
@@ -153,11 +153,11 @@ static bool page_is_torn(const struct reader *reader)
 static void leave_page(struct reader *reader)
 {
 	if (page_is_torn(reader)) {
-		complain(reader,
-			 reader->verdict.state == PAGE_BAD_LENGTH
-				 ? "bad record length"
-				 : "its records do not add up to the kernel's count",
-			 "the rest of the page is lost");
+		warn_of_damage(reader,
+			       reader->verdict.state == PAGE_BAD_LENGTH
+				       ? "bad record length"
+				       : "its records do not add up to the kernel's count",
+			       "the rest of the page is lost");
 		reader->lost = true;
 	}
 	reader->walk.data = NULL;
@@ -260,8 +260,8 @@ static __attribute__((noinline)) enum read_step next_with_care(struct reader *re
 				return step;
 		}
 		if (record_time_is_wild(reader)) {
-			complain(reader, "a record's time is out of order",
-				 "the rest of the page is lost");
+			warn_of_damage(reader, "a record's time is out of order",
+				       "the rest of the page is lost");
 			reader->lost = true;
 			reader->walk.data = NULL;
 			continue;
@@ -282,7 +282,7 @@ static __attribute__((noinline)) enum read_step next_with_care(struct reader *re
 		if (page_is_torn(reader)) {
 			leave_page(reader);
 		} else {
-			complain(reader, flaw, "that record is lost");
+			warn_of_damage(reader, flaw, "that record is lost");
 			reader->lost = true;
 			advance(reader);
 		}

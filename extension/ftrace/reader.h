@@ -6,7 +6,7 @@
 #include "ftrace/ring.h"
 
 /* This many bytes can be read past any record, so that a field of any size takes one load. */
-#define RECORD_SLACK 8
+#define RECORD_TAILROOM 8
 
 struct record {
 	/* Valid until the next call. All fields of `format` lie within `size`. */

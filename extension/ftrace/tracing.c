@@ -82,7 +82,7 @@ static void read_cpus(struct target *target, struct buffer *buffer)
 	}
 }
 
-/* Kernels from 6.15 flag it. Before, this boot's own bookkeeping is the only witness. */
+/* Kernels from 6.15 flag it. Before, this boot's own bookkeeping is the only evidence. */
 static enum boot_origin find_origin(struct tracing *tracing, struct buffer *buffer)
 {
 	struct target *target = tracing->target;

@@ -38,7 +38,7 @@ bool address_is_any(const struct ip_address *address)
 	return same_address(address, &(struct ip_address){ .version = address->version });
 }
 
-struct address_text say_address(const struct ip_address *address)
+struct address_text format_address(const struct ip_address *address)
 {
 	struct address_text said = { "?" };
 
@@ -48,7 +48,7 @@ struct address_text say_address(const struct ip_address *address)
 	return said;
 }
 
-struct address_text say_endpoint(const struct ip_address *address, uint16_t port)
+struct address_text format_endpoint(const struct ip_address *address, uint16_t port)
 {
 	struct address_text said;
 	char number[8] = "*";
@@ -56,7 +56,7 @@ struct address_text say_endpoint(const struct ip_address *address, uint16_t port
 	if (port)
 		snprintf(number, sizeof(number), "%u", port);
 	snprintf(said.text, sizeof(said.text), address->version == 6 ? "[%.46s]:%s" : "%.46s:%s",
-		 say_address(address).text, number);
+		 format_address(address).text, number);
 	return said;
 }
 

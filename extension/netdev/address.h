@@ -28,9 +28,9 @@ struct ip_address address_masked(struct ip_address address, uint8_t prefix);
 bool address_is_any(const struct ip_address *address);
 
 /* "192.0.2.1", "fd00::1" or "?". */
-struct address_text say_address(const struct ip_address *address);
+struct address_text format_address(const struct ip_address *address);
 /* "192.0.2.1:80" or "[fd00::1]:80", with "*" for port 0. */
-struct address_text say_endpoint(const struct ip_address *address, uint16_t port);
+struct address_text format_endpoint(const struct ip_address *address, uint16_t port);
 
 /* "52:54:00:00:00:01"; NULL if it is unreadable, or of no possible length. */
 const char *hardware_address_read(struct target *target, uint64_t at, uint64_t length);

@@ -3,7 +3,7 @@
 
 #define MIN_HZ 10
 #define MAX_HZ 10000
-#define UNSTABLE_SLACK (10 * NS_PER_MS)
+#define UNSTABLE_CLOCK_ERROR (10 * NS_PER_MS)
 #define LONGEST_UPTIME (UINT64_C(30) * 365 * 24 * 3600 * NS_PER_SEC)
 
 /*
@@ -46,10 +46,11 @@ void clock_read(struct snapshot *snapshot)
 	snapshot->last_tick = snapshot->now;
 }
 
-static void add_clock(struct snapshot *snapshot, const char *name, uint64_t to_log, uint64_t slack)
+static void add_clock(struct snapshot *snapshot, const char *name, uint64_t to_log,
+		      uint64_t clock_error)
 {
 	*vec_push(snapshot->target->scope, &snapshot->clocks) =
-		(struct clock_offset){ name, (int64_t)to_log, slack, slack != 0 };
+		(struct clock_offset){ name, (int64_t)to_log, clock_error, clock_error != 0 };
 }
 
 /* `local` is the bare sched_clock(). The log adds an offset, or follows the timekeeper instead. */
@@ -79,7 +80,7 @@ static void read_local_clock(struct snapshot *snapshot)
 	if (latest)
 		add_clock(snapshot, "local",
 			  latest + target_variable(target, "__gtod_offset", 8).value - raw,
-			  UNSTABLE_SLACK);
+			  UNSTABLE_CLOCK_ERROR);
 }
 
 static uint64_t find_timekeeper(struct target *target)
@@ -112,12 +113,12 @@ static void read_timekeeper(struct snapshot *snapshot)
 	snapshot->wall_offset = known(wall - end);
 	snapshot->monotonic = known(mono);
 	snapshot->wall = known(wall);
-	add_clock(snapshot, "mono", end - mono, TIMEKEEPER_SLACK);
-	add_clock(snapshot, "mono_raw", end - mono, TIMEKEEPER_SLACK + mono / 2000);
+	add_clock(snapshot, "mono", end - mono, TIMEKEEPER_CLOCK_ERROR);
+	add_clock(snapshot, "mono_raw", end - mono, TIMEKEEPER_CLOCK_ERROR + mono / 2000);
 	add_clock(snapshot, "boot", end - mono - field_read(target, keeper, TK_BOOT_OFFSET).value,
-		  TIMEKEEPER_SLACK);
+		  TIMEKEEPER_CLOCK_ERROR);
 	add_clock(snapshot, "tai", end - mono - field_read(target, keeper, TK_TAI_OFFSET).value,
-		  TIMEKEEPER_SLACK);
+		  TIMEKEEPER_CLOCK_ERROR);
 }
 
 void clock_read_offsets(struct snapshot *snapshot)
@@ -174,5 +175,5 @@ uint64_t clock_monotonic_age(const struct snapshot *snapshot, uint64_t time)
 {
 	uint64_t now = snapshot->monotonic.value;
 
-	return time && now && time <= now + TIMEKEEPER_SLACK ? elapsed(time, now) : NO_TIME;
+	return time && now && time <= now + TIMEKEEPER_CLOCK_ERROR ? elapsed(time, now) : NO_TIME;
 }

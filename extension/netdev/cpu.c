@@ -8,9 +8,9 @@
 #define SOFTIRQ_COUNT 10
 /* The lockup detector wakes a CPU every 4 s. A later event leaves too long a span unseen. */
 #define LONGEST_SLEEP (5 * NS_PER_SEC)
-#define MOST_IN_BACKLOG (UINT64_C(1) << 30)
+#define MAX_IN_BACKLOG (UINT64_C(1) << 30)
 /* More than one poll takes, so they have not all come just now. */
-#define FEWEST_LEFT_WAITING 65
+#define MIN_LEFT_WAITING 65
 
 static uint64_t percpu_symbol(struct target *target, const char *name, uint32_t cpu)
 {
@@ -103,8 +103,8 @@ static uint64_t softirqs_overdue(const struct snapshot *snapshot, const struct c
 					   field_read(target, clock_run_queue(snapshot, state->cpu),
 						      RQ_NEXT_BALANCE)));
 	/* Packets that are left in the backlog have waited for ksoftirqd as long as it has. */
-	if ((state->pending.value & PENDING_NET_RX) &&
-	    state->backlog.value >= FEWEST_LEFT_WAITING && !state->in_softirq.value)
+	if ((state->pending.value & PENDING_NET_RX) && state->backlog.value >= MIN_LEFT_WAITING &&
+	    !state->in_softirq.value)
 		overdue = known_max(overdue, state->ksoftirqd.waiting_for);
 	/* A hog's own time starts afresh whenever a task of higher priority has run. */
 	return state->current.pid ? min_u64(overdue, known_max(state->current.running_for,
@@ -152,7 +152,7 @@ static void read_cpu(struct snapshot *snapshot, struct cpu_state *state)
 		target_word(target, percpu_symbol(target, "ksoftirqd", state->cpu)).value);
 	state->in_softirq = read_preempt_count(target, state);
 	state->damaged = state->pending.value >> SOFTIRQ_COUNT ||
-			 state->backlog.value > MOST_IN_BACKLOG ||
+			 state->backlog.value > MAX_IN_BACKLOG ||
 			 (uint16_t)state->in_softirq.value == UINT16_MAX ||
 			 (run_queue && !state->current.address);
 	if (state->damaged)

@@ -77,9 +77,9 @@ void devices_index(struct scope *scope, struct devices *devices)
 
 		if (id > devices->by_name.count)
 			*vec_push(scope, &devices->by_name) = NULL;
-		device->namesake = devices->by_name.items[id - 1];
-		if (device->namesake)
-			device->name_is_shared = device->namesake->name_is_shared = true;
+		device->next_same_name = devices->by_name.items[id - 1];
+		if (device->next_same_name)
+			device->name_is_shared = device->next_same_name->name_is_shared = true;
 		devices->by_name.items[id - 1] = device;
 		map_put(scope, &devices->by_address, device->address, device);
 	}
@@ -179,12 +179,14 @@ static bool is_noqueue(struct target *target, const struct net_device *device)
 	return same_text(kind, "noqueue");
 }
 
-static void link_internal_ports(struct scope *scope, struct devices *devices, struct net_device *datapath)
+static void link_internal_ports(struct scope *scope, struct devices *devices,
+				struct net_device *datapath)
 {
 	if (!same_text(datapath->driver, "openvswitch") || !datapath->lowers.count)
 		return;
 	vec_each(port, &devices->all)
-		if (port != datapath && port->net == datapath->net && same_text(port->driver, "openvswitch"))
+		if (port != datapath && port->net == datapath->net &&
+		    same_text(port->driver, "openvswitch"))
 			*vec_push(scope, &datapath->internal_ports) = port;
 }
 

@@ -54,9 +54,25 @@ static void find_pause(const struct snapshot *snapshot, struct dump *dump)
 			min_u64(strtoull(length + strlen(READOUT_LENGTH), NULL, 10), line->time);
 		dump->resumed_ago = dump->stopped_at - line->time;
 	}
-	/* The watchdog's own CPU may have been the only one to stand still, as in a lockup. */
-	if (dump->paused_for)
-		dump->was_paused = unsure("the clocksource's watchdog was held up");
+	if (!dump->paused_for)
+		return;
+
+	uint64_t began = elapsed(dump->paused_for + dump->resumed_ago, dump->stopped_at);
+
+	/* The watchdog's CPU may have been the only one to stand still, as in a lockup. */
+	if (has_line_since(snapshot, began, "soft lockup") ||
+	    has_line_since(snapshot, began, "hard LOCKUP") ||
+	    has_line_since(snapshot, began, "stall on CPU") ||
+	    has_line_since(snapshot, began, "stalls on CPUs"))
+		dump->was_paused =
+			unsure("a lockup may be what held up the clocksource's watchdog");
+	else
+		dump->was_paused = yes(scope_printf(
+			snapshot->target->scope,
+			"the clocksource's watchdog stood still for %s, until %s before the dump, "
+			"as it does when a guest is paused; that time counts towards no wait",
+			format_duration(dump->paused_for).text,
+			format_duration(dump->resumed_ago).text));
 }
 
 static void find_shutdown(const struct snapshot *snapshot, struct dump *dump)
@@ -64,7 +80,8 @@ static void find_shutdown(const struct snapshot *snapshot, struct dump *dump)
 	struct target *target = snapshot->target;
 	struct maybe state = target_variable(target, "system_state", 4);
 	struct maybe running = state.known ? target_enumerator(target, "SYSTEM_RUNNING") : UNKNOWN;
-	bool is_leaving = running.known && state.value > running.value && state.value <= running.value + STATES_AFTER_RUNNING;
+	bool is_leaving = running.known && state.value > running.value &&
+			  state.value <= running.value + STATES_AFTER_RUNNING;
 
 	dump->shutting_down = running.known ? no(NULL) : unsure("system_state is unreadable");
 	if (!is_leaving && !target_variable(target, "pm_suspend_target_state", 4).value)
@@ -75,13 +92,15 @@ static void find_shutdown(const struct snapshot *snapshot, struct dump *dump)
 	if (!mutex.known)
 		mutex = target_symbol(target, "reboot_mutex");
 
-	struct task owner = task_read(snapshot, field_read(target, mutex.value, MUTEX_OWNER).value & ~MUTEX_FLAGS);
+	struct task owner = task_read(snapshot, field_read(target, mutex.value, MUTEX_OWNER).value &
+							~MUTEX_FLAGS);
 
 	/* A panic that goes on to restart the machine sets system_state too, but takes no mutex. */
 	if (!owner.address && dump->kind != DUMP_KDUMP && dump->kind != DUMP_HYPERVISOR)
 		return;
-	dump->shutting_down = yes(is_leaving ? "the machine was shutting down or rebooting, which stops its devices"
-					     : "the machine was suspending, which stops its devices and programs");
+	dump->shutting_down = yes(
+		is_leaving ? "the machine was shutting down or rebooting, which stops its devices"
+			   : "the machine was suspending, which stops its devices and programs");
 	dump->shutdown_blocked_for = sched_age(dump, owner.idle_for, NULL).min;
 }
 

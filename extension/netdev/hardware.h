@@ -96,6 +96,6 @@ enum log_kind {
 	LOG_LOCKUP,
 	LOG_LIMIT,
 	LOG_UNREGISTER,
-	LOG_REMARK, /* about the network, and no complaint */
+	LOG_REMARK, /* about the network, and no error */
 	LOG_KIND_COUNT
 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The steps of limits_read(), for limits.c and ports.c. */
+/* Adding one limit to the snapshot's list. */
 #pragma once
 
 #include "netdev/tables.h"
@@ -11,5 +11,3 @@ struct limit *limit_add(struct snapshot *snapshot, enum limit_kind kind, const c
 /* Counts the socket's use towards its process. `totals` starts empty for each limit. */
 void limit_charge(struct scope *scope, struct limit *limit, struct map *totals,
 		  const struct inet_socket *socket, uint64_t amount);
-
-void port_limits_read(struct snapshot *snapshot);

@@ -1,43 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "netdev/limit.h"
+#include "netdev/ports.h"
 
 /* From 4.10 to 5.19 socket memory was counted in these, whatever the size of a page. */
 #define SK_MEM_QUANTUM 4096
 #define MAX_CGROUP_DEPTH 64
-
-struct limit *limit_add(struct snapshot *snapshot, enum limit_kind kind, const char *sysctl,
-			const char *unit, uint64_t net)
-{
-	struct limit *limit = vec_push(snapshot->target->scope, &snapshot->limits.all);
-
-	*limit = (struct limit){ .kind = kind,
-				 .name = strrchr(sysctl, '.') + 1,
-				 .sysctl = sysctl,
-				 .unit = unit,
-				 .net = net,
-				 .netns = field_read(snapshot->target, net, NET_INODE) };
-	return limit;
-}
-
-void limit_charge(struct scope *scope, struct limit *limit, struct map *totals,
-		  const struct inet_socket *socket, uint64_t amount)
-{
-	if (!socket->holders.count || !amount)
-		return;
-
-	const struct process *process = socket->holders.items[0].process;
-	uint64_t *total = map_get(totals, (uintptr_t)process);
-
-	if (!total) {
-		total = scope_new(scope, uint64_t);
-		map_put(scope, totals, (uintptr_t)process, total);
-	}
-	*total += amount;
-	if (*total > limit->top_use) {
-		limit->top_use = *total;
-		limit->top_user = process;
-	}
-}
 
 /* Sums that CPUs keep apart can be a little below 0. */
 static struct maybe not_negative(struct maybe number, size_t size)
@@ -89,7 +56,7 @@ static void read_conntrack(struct snapshot *snapshot, uint64_t net, struct maybe
 						 net_private(target, net, "nf_conntrack_net_id")),
 				   "count");
 	if (!count.type)
-		limit->problem = say_missing_types(target->scope, "nf_conntrack");
+		limit->problem = format_missing_types(target->scope, "nf_conntrack");
 	limit->most = most;
 	read_count(target, limit, count.address, 4);
 	for (size_t i = 0; i < COUNT_OF(failures); i++)

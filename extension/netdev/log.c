@@ -7,7 +7,7 @@
 #define MAX_LOG_RECORDS ((uint64_t)1 << 18)
 #define MAX_RECORD 1024
 /* Records that the CPUs were writing at the panic are incomplete, and no damage. */
-#define MOST_INCOMPLETE 8
+#define MAX_INCOMPLETE 8
 #define LOGLEVEL_ERR 3
 #define FACILITY_KERNEL 0
 #define DESC_COMMITTED 1
@@ -153,7 +153,7 @@ void log_read(struct snapshot *snapshot)
 
 	snapshot->panic_began = NO_TIME;
 	snapshot->log_known = (ring ? read_descriptors(snapshot, ring) : read_records(snapshot)) <=
-				      MOST_INCOMPLETE &&
+				      MAX_INCOMPLETE &&
 			      (snapshot->log.count || snapshot->program_lines);
 	if (!snapshot->log_known)
 		warn(target->warnings, "the kernel log is damaged or unreadable");

@@ -5,7 +5,7 @@
 #include "netdev/snapshot.h"
 
 /* The timekeeper stands at its last tick, which a CPU that is dying may put off. */
-#define TIMEKEEPER_SLACK (100 * NS_PER_MS)
+#define TIMEKEEPER_CLOCK_ERROR (100 * NS_PER_MS)
 
 /* The low bits of a mutex's owner. */
 #define MUTEX_FLAGS UINT64_C(7)

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* How much of each namespace's ip_local_port_range is taken. */
+#include "netdev/ports.h"
+
 #include "netdev/limit.h"
 
 #define SYSCTL "net.ipv4.ip_local_port_range"
@@ -217,7 +219,7 @@ static void add_limits(struct port_search *search, const struct port_range *rang
 	if (range->connected) {
 		const struct destination *to = intern_bytes(&search->destinations, range->busiest);
 		const char *unit = scope_printf(target->scope, "ports towards %s",
-						say_endpoint(&to->dst, to->dport).text);
+						format_endpoint(&to->dst, to->dport).text);
 		struct limit *limit = add_limit(search, range, LIMIT_PORTS_TO_PEER, unit,
 						range->connected + range->bound);
 

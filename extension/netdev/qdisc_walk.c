@@ -213,7 +213,7 @@ static void walk_kind(struct walk *walk, const struct qdisc_kind *kind)
 }
 
 /* As tc has it. A qdisc that its parent made has no handle, and goes by its class. */
-static const char *say_handle(struct target *target, uint64_t qdisc)
+static const char *format_handle(struct target *target, uint64_t qdisc)
 {
 	uint64_t handle = field_read(target, qdisc, QDISC_HANDLE).value >> 16;
 	uint64_t parent = field_read(target, qdisc, QDISC_PARENT).value;
@@ -232,7 +232,7 @@ static void pass_on(struct walk *walk, const char *part, const struct qdisc *qdi
 
 	if (store->skbs.count) {
 		store->name = scope_printf(walk->target->scope, "%s%s%s", part, qdisc->kind,
-					   say_handle(walk->target, qdisc->address));
+					   format_handle(walk->target, qdisc->address));
 		walk->sink(walk->context, store);
 	}
 	walk->found += store->skbs.count;
@@ -356,7 +356,7 @@ static void walk_root(struct walk *walk, uint64_t address, struct descendants *o
 		walk->target->scope, &walk->mismatches,
 		"%s: qdisc %s 0x%" PRIx64 " counts %s packet%s, and %" PRIu64 " were found: %s",
 		walk->device->name, root.kind ? root.kind : "?", address,
-		say_number(root.packets).text, plural(root.packets.value), walk->found,
+		format_number(root.packets).text, plural(root.packets.value), walk->found,
 		walk->problem ? walk->problem
 		: walk->breaks
 			? "a list is broken, or not in the dump"
@@ -397,7 +397,7 @@ uint64_t qdisc_skb_age(const struct snapshot *snapshot, enum qdisc_stamp stamp, 
 
 	/* It wraps after 73 minutes, so the true age may be that much more. */
 	struct maybe time = target_uint(target, at, 4);
-	uint64_t latest = snapshot->monotonic.value + TIMEKEEPER_SLACK;
+	uint64_t latest = snapshot->monotonic.value + TIMEKEEPER_CLOCK_ERROR;
 	uint64_t before = (uint64_t)(uint32_t)((latest >> CODEL_SHIFT) - time.value) << CODEL_SHIFT;
 
 	return time.known && before < latest ? clock_monotonic_age(snapshot, latest - before)

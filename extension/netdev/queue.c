@@ -8,7 +8,7 @@
 #define QUEUE_STATE_BITS 7
 #define MAX_PRIV_SIZE 4096
 /* More packets, bytes in flight or timeouts than this are damage. */
-#define MOST_COUNTED (UINT64_C(1) << 30)
+#define MAX_COUNTED (UINT64_C(1) << 30)
 
 /* Per-CPU counts go below zero when a packet leaves on another CPU; only their sum is sane. */
 static struct maybe sum_over_cpus(struct target *target, struct maybe stats, enum field counter)
@@ -55,14 +55,14 @@ struct qdisc qdisc_read(struct target *target, uint64_t address)
 	qdisc.packets = field_read(target, address, QDISC_LENGTH);
 	qdisc.bytes = field_read(target, stats, QSTATS_BYTES);
 	qdisc.drops = field_read(target, stats, QSTATS_DROPS);
-	if ((flags & QDISC_PER_CPU_STATS) && qdisc.packets.value <= MOST_COUNTED) {
+	if ((flags & QDISC_PER_CPU_STATS) && qdisc.packets.value <= MAX_COUNTED) {
 		struct maybe per_cpu = field_read(target, address, QDISC_CPU_STATS);
 
 		qdisc.packets = sum_over_cpus(target, per_cpu, QSTATS_LENGTH);
 		qdisc.bytes = sum_over_cpus(target, per_cpu, QSTATS_BYTES);
 		qdisc.drops = sum_over_cpus(target, per_cpu, QSTATS_DROPS);
 	}
-	if (qdisc.packets.value > MOST_COUNTED)
+	if (qdisc.packets.value > MAX_COUNTED)
 		return (struct qdisc){ .address = address, .kind = qdisc.kind };
 	/* A classful shaper may be waiting for the timer of a child instead. */
 	if (qdisc.packets.value && text_in_list(qdisc.kind, "fq cake"))
@@ -104,7 +104,7 @@ static void read_queue(struct snapshot *snapshot, struct net_device *device, str
 			(uint32_t)(queue->bytes_in_flight.value - completed.value);
 	queue->bql_completed = completed;
 	queue->napi = field_pointer(target, address, TXQ_NAPI);
-	if (queue->bytes_in_flight.value > MOST_COUNTED || queue->timeouts.value > MOST_COUNTED ||
+	if (queue->bytes_in_flight.value > MAX_COUNTED || queue->timeouts.value > MAX_COUNTED ||
 	    !clock_is_possible(snapshot, field_read(target, address, TXQ_TRANS_START))) {
 		queue->state = queue->timeouts = queue->bytes_in_flight = UNKNOWN;
 		queue->trans_start_age = NO_TIME;

@@ -87,13 +87,14 @@ struct net_device {
 	/* Directly above and below it, in any namespace, and the other end of a veth. */
 	VEC(struct net_device *) uppers, lowers;
 	struct net_device *peer;
-	/* Of an Open vSwitch datapath: its internal ports, which the kernel does not list as uppers. */
+	/* Of an Open vSwitch datapath: its internal ports, which the kernel does not list as
+	 * uppers. */
 	VEC(struct net_device *) internal_ports;
 	/* It has no qdisc and no hardware, so no packet waits in it. */
 	bool is_noqueue;
 	bool is_loopback;
 	/* The next device of the same name, in another namespace. */
-	struct net_device *namesake;
+	struct net_device *next_same_name;
 	bool name_is_shared;
 
 	struct maybe up, present, carrier;
@@ -184,7 +185,7 @@ struct log_line {
 struct clock_offset {
 	const char *name;
 	int64_t to_log;
-	uint64_t slack;
+	uint64_t clock_error;
 	bool drifts; /* so the offset holds only at the dump */
 };
 

@@ -14,7 +14,7 @@ bool table_begin(struct table *table)
 	return true;
 }
 
-const char *say_missing_types(struct scope *scope, const char *module)
+const char *format_missing_types(struct scope *scope, const char *module)
 {
 	return module ? scope_printf(scope, "`mod -s %s` loads the types that it needs", module)
 		      : "the debug info lacks the types that it needs";
@@ -23,7 +23,7 @@ const char *say_missing_types(struct scope *scope, const char *module)
 void table_lacks_types(struct target *target, struct table *table, const char *module)
 {
 	table->known = false;
-	table->problem = say_missing_types(target->scope, module);
+	table->problem = format_missing_types(target->scope, module);
 }
 
 void table_is_damaged(struct target *target, struct table *table, const char *what,

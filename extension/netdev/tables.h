@@ -15,7 +15,7 @@
 bool table_begin(struct table *table);
 /* `module` is NULL if the types are the kernel's own. */
 void table_lacks_types(struct target *target, struct table *table, const char *module);
-const char *say_missing_types(struct scope *scope, const char *module);
+const char *format_missing_types(struct scope *scope, const char *module);
 /* Warns, unless the kernel is running: there tables change while they are read. */
 void table_is_damaged(struct target *target, struct table *table, const char *what,
 		      uint64_t address);

@@ -3,8 +3,8 @@
 #include "report/link.h"
 #include "report/views.h"
 
-#define MOST_NAMESPACES 4
-#define MOST_DEVICES 32
+#define MAX_NAMESPACES_SHOWN 4
+#define MAX_DEVICES_SHOWN 32
 
 static bool folds(const struct request *request)
 {
@@ -45,7 +45,7 @@ static void print_namespaces(struct request *request)
 {
 	struct writer writer = request_writer(request);
 	const struct table *table = &request->snapshot->snmp.table;
-	size_t most = filter_has_devices(&request->settings.filter) ? MOST_NAMESPACES : 1;
+	size_t most = filter_has_devices(&request->settings.filter) ? MAX_NAMESPACES_SHOWN : 1;
 	size_t shown = 0, folded = 0;
 
 	open_array(writer, "namespaces");
@@ -81,7 +81,7 @@ static void print_row(struct request *request, const struct net_device *device)
 	struct writer writer = request_writer(request);
 	const struct link *link = &device->link;
 	const char *problem = link->counters_table.problem;
-	const char *netns = say_foreign_netns(request, device->net, device->namespace);
+	const char *netns = format_foreign_netns(request, device->net, device->namespace);
 
 	if (*netns)
 		print_text(writer, "%s%s\n", device->name, netns);
@@ -137,7 +137,7 @@ static void print_devices(struct request *request)
 			    !filter_wants(&request->settings.filter, device) ||
 			    target_cancelled(request->target))
 				continue;
-			if (folds(request) && shown++ >= MOST_DEVICES)
+			if (folds(request) && shown++ >= MAX_DEVICES_SHOWN)
 				folded++;
 			else
 				print_device(request, device);

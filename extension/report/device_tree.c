@@ -4,8 +4,8 @@
 #include "report/link.h"
 #include "util/text.h"
 
-#define MOST_ADDRESSES 2
-#define MOST_KINDS 4
+#define MAX_ADDRESSES 2
+#define MAX_KINDS 4
 #define MAX_DEPTH 8
 #define FOLD_LINES 2
 #define NAME_WIDTH 14
@@ -84,7 +84,7 @@ static void choose(struct tree *tree, const struct net_device *device, size_t mo
 	}
 }
 
-static const char *say_state(const struct net_device *device)
+static const char *format_state(const struct net_device *device)
 {
 	if (!device->up.known)
 		return "state unknown";
@@ -95,7 +95,7 @@ static const char *say_state(const struct net_device *device)
 	return device->carrier.value ? "up" : "NO CARRIER";
 }
 
-static const char *say_kind(struct scope *scope, const struct net_device *device)
+static const char *format_kind(struct scope *scope, const struct net_device *device)
 {
 	const struct link *link = &device->link;
 	const char *driver = device->driver ? device->driver : "driver unknown";
@@ -110,7 +110,7 @@ static const char *say_kind(struct scope *scope, const struct net_device *device
 		       : driver;
 }
 
-static const char *say_role(const struct net_device *device, const struct net_device *parent)
+static const char *format_role(const struct net_device *device, const struct net_device *parent)
 {
 	if (parent && parent->link.bond)
 		vec_each(port, &parent->link.bond->ports)
@@ -130,10 +130,10 @@ static void add_line(struct tree *tree, const struct net_device *device, int dep
 	if (!device->link.addresses_known)
 		*vec_push(scope, &addresses) = all.count ? "maybe others" : "addresses unknown";
 	lines_add(scope, &tree->lines, "%*s%-*s %s%s, %s%s%s%s", 2 * depth, "",
-		  NAME_WIDTH - 2 * depth, device->name, say_kind(scope, device),
-		  say_foreign_netns(tree->request, device->net, device->namespace),
-		  say_state(device), say_role(device, parent_of(tree, device)),
-		  addresses.count ? ", " : "", lines_join(scope, &addresses, MOST_ADDRESSES));
+		  NAME_WIDTH - 2 * depth, device->name, format_kind(scope, device),
+		  format_foreign_netns(tree->request, device->net, device->namespace),
+		  format_state(device), format_role(device, parent_of(tree, device)),
+		  addresses.count ? ", " : "", lines_join(scope, &addresses, MAX_ADDRESSES));
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than the few devices that were chosen
@@ -180,7 +180,7 @@ static void add_folds(struct tree *tree)
 			  (const char *)intern_bytes(&drivers, id));
 	if (own)
 		lines_add(scope, &tree->lines, "and %zu more: %s", own,
-			  lines_join(scope, &kinds, MOST_KINDS));
+			  lines_join(scope, &kinds, MAX_KINDS));
 	if (foreign)
 		lines_add(scope, &tree->lines,
 			  "and %zu in %zu other namespace%s, which netns= shows", foreign,

@@ -15,7 +15,8 @@ static void json_episode(struct request *request, const struct finding *finding)
 	struct json *json = request->json;
 
 	json_seconds(json, "since", episode->began);
-	json_string(json, "since_utc", say_utc(request->scope, request->snapshot, episode->began));
+	json_string(json, "since_utc",
+		    format_utc(request->scope, request->snapshot, episode->began));
 	json_ns(json, "uncertainty_ns", episode->began == NO_TIME ? NO_TIME : episode->clock_error);
 	json_bool(json, "maybe_earlier", episode->maybe_earlier);
 	json_seconds(json, "until", episode->until);

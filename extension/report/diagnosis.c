@@ -10,9 +10,9 @@
 #include "util/text.h"
 
 #define TEXT_COLUMN 14
-#define MOST_IN_FULL 2
-#define MOST_LISTED 4
-#define MOST_FACTS 8
+#define MAX_IN_FULL 2
+#define MAX_LISTED 4
+#define MAX_FACTS 8
 
 const struct host *request_host(struct request *request)
 {
@@ -57,8 +57,7 @@ const struct diagnosis *request_diagnosis(struct request *request)
 	const struct settings *settings = &request->settings;
 	const struct filter *filter = &settings->filter;
 	struct selection selection = { is_wanted,
-				       filter->picks_sockets ? is_wanted_socket
-					       : NULL,
+				       filter->picks_sockets ? is_wanted_socket : NULL,
 				       filter,
 				       filter->queue,
 				       filter->netns,
@@ -78,7 +77,7 @@ const char *source_name(enum source source)
 	return names[source];
 }
 
-const char *say_utc(struct scope *scope, const struct snapshot *snapshot, uint64_t time)
+const char *format_utc(struct scope *scope, const struct snapshot *snapshot, uint64_t time)
 {
 	time_t seconds = (time_t)((time + snapshot->wall_offset.value) / NS_PER_SEC);
 	char text[64];
@@ -106,19 +105,20 @@ static void put_lines(struct out *out, const char *label, const struct lines *li
 				       lines->count - most));
 }
 
-static const char *say_when(const struct host *host, const struct episode *episode)
+static const char *format_when(const struct host *host, const struct episode *episode)
 {
 	struct scope *scope = host->scope;
-	const char *date = say_utc(scope, host->state, episode->began);
-	const char *end = episode->ending == END_UNKNOWN ? "the dump does not show whether it ended"
-			  : episode->ending == ONGOING	 ? "still going on at the dump"
-			  : episode->until == NO_TIME	 ? "over before the dump"
-							 : scope_printf(scope, "over at %s",
-									say_time(episode->until).text);
+	const char *date = format_utc(scope, host->state, episode->began);
+	const char *end =
+		episode->ending == END_UNKNOWN ? "the dump does not show whether it ended"
+		: episode->ending == ONGOING   ? "still going on at the dump"
+		: episode->until == NO_TIME
+			? "over before the dump"
+			: scope_printf(scope, "over at %s", format_time(episode->until).text);
 
 	if (episode->began == NO_TIME)
 		return scope_printf(scope, "unknown; %s", end);
-	return scope_printf(scope, "%s%s%s%s%s; %s", say_time(episode->began).text,
+	return scope_printf(scope, "%s%s%s%s%s; %s", format_time(episode->began).text,
 			    date ? " (" : "", date ? date : "", date ? ")" : "",
 			    episode->maybe_earlier ? " or earlier" : "", end);
 }
@@ -132,7 +132,7 @@ static void put_evidence(struct out *out, const struct finding *finding)
 			if (fact->source == source)
 				*vec_push(out->scope, &lines) = fact->text;
 		put_lines(out, scope_printf(out->scope, "  %s", source_name(source)), &lines,
-			  MOST_FACTS);
+			  MAX_FACTS);
 	}
 }
 
@@ -144,7 +144,7 @@ static void put_finding(struct out *out, const struct host *host, const struct f
 	put_field(out, "  reach",
 		  scope_printf(scope, "%s: %s", reach_name(finding->impact.reach),
 			       finding->impact.who));
-	put_field(out, "  since", say_when(host, &finding->episode));
+	put_field(out, "  since", format_when(host, &finding->episode));
 	put_field(out, "  confidence",
 		  scope_printf(scope, "%s: %s", confidence_name(finding->confidence),
 			       finding->confidence_reason));
@@ -158,14 +158,14 @@ static void put_finding(struct out *out, const struct host *host, const struct f
 	put_lines(out, "  or else", &open, SIZE_MAX);
 	put_lines(out, "  check", &finding->checks, SIZE_MAX);
 	put_field(out, "  next", finding->next_step);
-	put_lines(out, "  effects", &caused, MOST_LISTED);
+	put_lines(out, "  effects", &caused, MAX_LISTED);
 	if (caused.count == 1 && finding->consequences.items[0]->id != finding->id)
 		put_evidence(out, finding->consequences.items[0]);
 }
 
 static void put_findings(struct out *out, const struct diagnosis *diagnosis)
 {
-	size_t in_full = diagnosis->findings.count > MOST_IN_FULL ? 1 : MOST_IN_FULL;
+	size_t in_full = diagnosis->findings.count > MAX_IN_FULL ? 1 : MAX_IN_FULL;
 	struct lines others = { 0 };
 
 	for (size_t i = 0; i < diagnosis->findings.count; i++) {
@@ -185,13 +185,13 @@ static void put_findings(struct out *out, const struct diagnosis *diagnosis)
 		put_finding(out, diagnosis->host, finding);
 	}
 	out_char(out, '\n');
-	put_lines(out, "also found", &others, MOST_LISTED);
+	put_lines(out, "also found", &others, MAX_LISTED);
 }
 
-static const char *say_ago(const struct host *host, const struct finding *finding)
+static const char *format_ago(const struct host *host, const struct finding *finding)
 {
 	return scope_printf(host->scope, "%s ago",
-			    say_duration(elapsed(finding->episode.last, host->end)).text);
+			    format_duration(elapsed(finding->episode.last, host->end)).text);
 }
 
 const char *diagnosis_sentence(struct scope *scope, const struct diagnosis *diagnosis)
@@ -208,8 +208,10 @@ const char *diagnosis_sentence(struct scope *scope, const struct diagnosis *diag
 		vec_each(entry, &diagnosis->unchecked) {
 			const char *topic = entry->topic ? entry->topic : entry->id;
 
-			if (!entry->topic && entry->devices.count && !starts_with(entry->why, "needs a trace"))
-				topic = scope_printf(scope, "%s on %s", topic, lines_join(scope, &entry->devices, 2));
+			if (!entry->topic && entry->devices.count &&
+			    !starts_with(entry->why, "needs a trace"))
+				topic = scope_printf(scope, "%s on %s", topic,
+						     lines_join(scope, &entry->devices, 2));
 
 			if (round == !entry->topic && !lines_contain(&topics, topic))
 				*vec_push(scope, &topics) = topic;
@@ -238,7 +240,7 @@ const char *diagnosis_headline(struct scope *scope, const struct diagnosis *diag
 		return text;
 	return scope_printf(scope, "%s; %zu earlier hang%s in the history, %s%s", text, earlier,
 			    plural(earlier), earlier > 1 ? "the last " : "",
-			    say_ago(diagnosis->host, diagnosis->history.items[0]));
+			    format_ago(diagnosis->host, diagnosis->history.items[0]));
 }
 
 static void put_verdict(struct request *request, struct out *out, const struct diagnosis *diagnosis)
@@ -254,7 +256,7 @@ static void put_verdict(struct request *request, struct out *out, const struct d
 		out_wrapped(out, "", strlen("VERDICT  "), sentence);
 	out_wrapped(out, "", strlen("VERDICT  "),
 		    scope_printf(scope, "netdev_times " VERSION ", kernel %s, dump at %s s",
-				 request->target->release, say_time(snapshot->now).text));
+				 request->target->release, format_time(snapshot->now).text));
 }
 
 static void put_history(struct out *out, const struct diagnosis *diagnosis)
@@ -263,13 +265,13 @@ static void put_history(struct out *out, const struct diagnosis *diagnosis)
 
 	vec_each(finding, &diagnosis->history)
 		lines_add(out->scope, &lines, "%s, at %s: %s on %s",
-			  say_ago(diagnosis->host, *finding),
-			  say_time((*finding)->episode.began).text, (*finding)->id,
+			  format_ago(diagnosis->host, *finding),
+			  format_time((*finding)->episode.began).text, (*finding)->id,
 			  finding_subject(out->scope, *finding));
-	put_lines(out, "history", &lines, MOST_LISTED);
+	put_lines(out, "history", &lines, MAX_LISTED);
 }
 
-static const char *say_examined(struct scope *scope, const struct diagnosis *diagnosis)
+static const char *format_examined(struct scope *scope, const struct diagnosis *diagnosis)
 {
 	const struct examined *examined = &diagnosis->examined;
 	const struct {
@@ -288,20 +290,20 @@ static const char *say_examined(struct scope *scope, const struct diagnosis *dia
 	return lines_join(scope, &parts, parts.count);
 }
 
-static const char *say_coverage(const struct host *host)
+static const char *format_coverage(const struct host *host)
 {
 	const struct coverage *coverage = &host->coverage;
 	const struct snapshot *snapshot = host->state;
 	struct scope *scope = host->scope;
 	const char *log = scope_printf(
 		scope, "the log from %s",
-		say_time(snapshot->log.count ? snapshot->log.items[0].time : NO_TIME).text);
+		format_time(snapshot->log.count ? snapshot->log.items[0].time : NO_TIME).text);
 	const char *clock =
 		!coverage->offset_known ? "; its clock is not tied to the log's, so these times "
 					  "are the latest possible"
 		: coverage->offset / (int64_t)NS_PER_MS
 			? scope_printf(scope, "; its own clock is %s %s the log's",
-				       say_duration((uint64_t)llabs(coverage->offset)).text,
+				       format_duration((uint64_t)llabs(coverage->offset)).text,
 				       coverage->offset < 0 ? "ahead of" : "behind")
 			: "";
 
@@ -311,8 +313,9 @@ static const char *say_coverage(const struct host *host)
 		return scope_printf(
 			scope, "the state and %s; at no time does the trace cover all CPUs", log);
 	return scope_printf(scope, "the state, %s, and the trace of all CPUs from %s to %s%s%s",
-			    log, say_time(coverage->from).text, say_time(coverage->until).text,
-			    clock, coverage->damaged ? "; some pages are damaged" : "");
+			    log, format_time(coverage->from).text,
+			    format_time(coverage->until).text, clock,
+			    coverage->damaged ? "; some pages are damaged" : "");
 }
 
 static void put_unchecked(struct out *out, const struct diagnosis *diagnosis, bool with_reasons)
@@ -323,7 +326,7 @@ static void put_unchecked(struct out *out, const struct diagnosis *diagnosis, bo
 		if (with_reasons)
 			lines_add(out->scope, &lines, "%s%s%s: %s", entry->id,
 				  entry->devices.count ? " on " : "",
-				  lines_join(out->scope, &entry->devices, MOST_LISTED), entry->why);
+				  lines_join(out->scope, &entry->devices, MAX_LISTED), entry->why);
 		else if (!lines_contain(&lines, entry->id))
 			*vec_push(out->scope, &lines) = entry->id;
 	}
@@ -344,14 +347,14 @@ void diagnosis_text(struct request *request, struct out *out)
 		*vec_push(request->scope, &warned) = warnings_text(warnings, i);
 	put_verdict(request, out, diagnosis);
 	put_findings(out, diagnosis);
-	put_lines(out, "inconclusive", &diagnosis->doubts, MOST_LISTED);
-	put_lines(out, "notes", &diagnosis->notes, MOST_LISTED);
+	put_lines(out, "inconclusive", &diagnosis->doubts, MAX_LISTED);
+	put_lines(out, "notes", &diagnosis->notes, MAX_LISTED);
 	put_history(out, diagnosis);
 	if (!diagnosis->findings.count)
-		put_field(out, "examined", say_examined(request->scope, diagnosis));
-	put_field(out, "coverage", say_coverage(diagnosis->host));
+		put_field(out, "examined", format_examined(request->scope, diagnosis));
+	put_field(out, "coverage", format_coverage(diagnosis->host));
 	put_unchecked(out, diagnosis, !diagnosis->findings.count);
-	put_lines(out, "warning", &warned, MOST_LISTED);
+	put_lines(out, "warning", &warned, MAX_LISTED);
 	if (!no_trace)
 		return;
 

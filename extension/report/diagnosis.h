@@ -22,4 +22,4 @@ const char *diagnosis_sentence(struct scope *scope, const struct diagnosis *diag
 const char *source_name(enum source source);
 
 /* "2026-03-01T12:00:00Z" for a time of the log; NULL if either clock is unknown. */
-const char *say_utc(struct scope *scope, const struct snapshot *snapshot, uint64_t time);
+const char *format_utc(struct scope *scope, const struct snapshot *snapshot, uint64_t time);

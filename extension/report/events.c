@@ -132,7 +132,7 @@ static void put_event(struct out *out, struct trace *trace, struct map *notation
 		put_field(out, trace, notations, event, record, field);
 	}
 	if ((KIND(event->kind) & DEVICE_KINDS) && trace_needs_label(trace, event->name))
-		out_printf(out, " (netns %s)", say_number(trace_netns(trace, event->name)).text);
+		out_printf(out, " (netns %s)", format_number(trace_netns(trace, event->name)).text);
 	out_char(out, '\n');
 }
 
@@ -164,7 +164,7 @@ static bool is_wanted_mark(struct filter *filter, struct trace *trace, const str
 		return filter_device(filter, trace, trace_name_id(trace, mark.dev));
 	for (const struct net_device *device =
 		     trace->devices ? devices_named(trace->devices, mark.dev) : NULL;
-	     device; device = device->namesake)
+	     device; device = device->next_same_name)
 		if (device->namespace.value == mark.netns.value)
 			return filter_wants(filter, device);
 	return (!filter->netns.known || filter->netns.value == mark.netns.value) &&

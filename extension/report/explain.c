@@ -16,7 +16,7 @@ static const char *title_of(struct scope *scope, const struct location *at)
 	struct lines parts = { 0 };
 
 	if (at->device)
-		*vec_push(scope, &parts) = say_device(scope, at->device);
+		*vec_push(scope, &parts) = format_device(scope, at->device);
 	if (at->cpu != NO_INDEX)
 		lines_add(scope, &parts, "CPU %d", at->cpu);
 	if (at->channel)
@@ -36,9 +36,9 @@ static void describe_cpu(struct scope *scope, struct facts *facts, const struct 
 {
 	facts_add(scope, facts, FROM_STATE,
 		  "runs %s; in a softirq %s; pending mask %s; backlog %s; tick overdue by %s",
-		  say_task(scope, &cpu->current), yes_or_no(cpu->in_softirq),
-		  say_number(cpu->pending).text, say_number(cpu->backlog).text,
-		  say_duration(cpu->tick_overdue).text);
+		  format_task(scope, &cpu->current), yes_or_no(cpu->in_softirq),
+		  format_number(cpu->pending).text, format_number(cpu->backlog).text,
+		  format_duration(cpu->tick_overdue).text);
 }
 
 static struct facts values_of(const struct host *host, const struct location *at)
@@ -58,11 +58,11 @@ static struct facts values_of(const struct host *host, const struct location *at
 			  at->irq ? scope_printf(scope, "irq %d", at->irq->state->number)
 				  : "no known irq");
 	} else if (at->ring) {
-		facts_add(scope, &facts, FROM_RING, "%s", say_ring(scope, at->ring));
+		facts_add(scope, &facts, FROM_RING, "%s", format_ring(scope, at->ring));
 	} else if (at->napi) {
-		facts_add(scope, &facts, FROM_STATE, "%s", say_napi(scope, at->napi->state));
+		facts_add(scope, &facts, FROM_STATE, "%s", format_napi(scope, at->napi->state));
 	} else if (at->irq) {
-		facts_add(scope, &facts, FROM_STATE, "%s", say_irq(scope, at->irq->state));
+		facts_add(scope, &facts, FROM_STATE, "%s", format_irq(scope, at->irq->state));
 	} else if (at->cpu != NO_INDEX) {
 		describe_cpu(scope, &facts, &host->state->cpus.items[at->cpu]);
 	} else if (device) {

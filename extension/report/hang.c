@@ -25,8 +25,8 @@ bool request_hang(struct request *request, size_t index, struct hang *hang)
 	return true;
 }
 
-const char *say_after_hang(struct request *request, const struct net_device *device,
-			   const char *what)
+const char *format_after_hang(struct request *request, const struct net_device *device,
+			      const char *what)
 {
 	uint64_t until = NO_TIME;
 	bool had_one = false;
@@ -43,7 +43,7 @@ const char *say_after_hang(struct request *request, const struct net_device *dev
 	if (!had_one)
 		return NULL;
 	return scope_printf(request->scope, "%s: %s are from after the hang, which was over %s%s",
-			    say_device(request->scope, device), what,
+			    format_device(request->scope, device), what,
 			    until == NO_TIME ? "before the dump" : "at ",
-			    until == NO_TIME ? "" : say_time(until).text);
+			    until == NO_TIME ? "" : format_time(until).text);
 }

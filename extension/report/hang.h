@@ -12,5 +12,5 @@ bool request_hang(struct request *request, size_t index, struct hang *hang);
  * If the device's hang was over at the dump, a sentence which says that `what`, such as "its
  * rings", are from after it. Else NULL.
  */
-const char *say_after_hang(struct request *request, const struct net_device *device,
-			   const char *what);
+const char *format_after_hang(struct request *request, const struct net_device *device,
+			      const char *what);

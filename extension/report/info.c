@@ -5,7 +5,7 @@
 #include "report/views.h"
 
 #define INDENT 14
-#define MOST_EVENTS_NAMED 40
+#define MAX_EVENTS_NAMED 40
 
 struct buffer_facts {
 	struct buffer *buffer;
@@ -28,12 +28,12 @@ static void put_switches(struct request *request, const struct buffer *buffer)
 		lines_add(scope, event->on ? &on : &off, "%s:%s", event->format->system,
 			  event->format->name);
 	out_wrapped(request->out, "  events", INDENT,
-		    on.count		     ? lines_join(scope, &on, MOST_EVENTS_NAMED)
+		    on.count		     ? lines_join(scope, &on, MAX_EVENTS_NAMED)
 		    : buffer->switches_known ? "none"
 					     : "unknown");
 	if (off.count)
 		out_wrapped(request->out, "  now off", INDENT,
-			    lines_join(scope, &off, MOST_EVENTS_NAMED));
+			    lines_join(scope, &off, MAX_EVENTS_NAMED));
 	vec_each(event, &buffer->switches) {
 		if (event->filtered)
 			out_wrapped(request->out, "  filter", INDENT,
@@ -62,10 +62,10 @@ static void put_cpus(struct out *out, const struct trace *trace)
 		bool empty = ring->first_time == NO_TIME;
 
 		out_printf(out, "  %4u %16s %16s %9" PRIu64 " %9s %9s %9u\n", ring->cpu,
-			   empty ? "-" : say_point(trace, ring->first_time).text,
-			   empty ? "-" : say_point(trace, ring->last_time).text, ring->events_found,
-			   say_number(ring->overrun).text, say_number(ring->consumed).text,
-			   ring->bad_pages);
+			   empty ? "-" : format_point(trace, ring->first_time).text,
+			   empty ? "-" : format_point(trace, ring->last_time).text,
+			   ring->events_found, format_number(ring->overrun).text,
+			   format_number(ring->consumed).text, ring->bad_pages);
 	}
 }
 
@@ -94,8 +94,8 @@ static void put_buffer(struct request *request, const struct buffer_facts *facts
 	put_switches(request, buffer);
 	if (trace->covered_from != NO_TIME)
 		out_printf(out, "  coverage    all CPUs from %s to %s%s\n",
-			   say_point(trace, trace->covered_from).text,
-			   say_point(trace, trace->covered_until).text,
+			   format_point(trace, trace->covered_from).text,
+			   format_point(trace, trace->covered_until).text,
 			   buffer_is_damaged(buffer) ? ", but for the damage below" : "");
 	else
 		out_printf(out, "  coverage    %s\n",

@@ -3,15 +3,16 @@
 
 #include "util/text.h"
 
-#define MOST_ADDRESSES 8
-#define MOST_HOLDERS 3
+#define MAX_ADDRESSES 8
+#define MAX_HOLDERS 3
 
 struct lines link_addresses(struct scope *scope, const struct net_device *device)
 {
 	struct lines lines = { 0 };
 
 	vec_each(address, &device->link.addresses)
-		lines_add(scope, &lines, "%s/%u", say_address(&address->ip).text, address->prefix);
+		lines_add(scope, &lines, "%s/%u", format_address(&address->ip).text,
+			  address->prefix);
 	return lines;
 }
 
@@ -32,14 +33,14 @@ void print_holders(struct writer writer, const char *pattern, const struct holde
 	}
 	close_array(writer);
 	if (lines.count)
-		print_list(writer, NULL, pattern, &lines, MOST_HOLDERS);
+		print_list(writer, NULL, pattern, &lines, MAX_HOLDERS);
 }
 
-const char *say_foreign_netns(struct request *request, uint64_t net, struct maybe netns)
+const char *format_foreign_netns(struct request *request, uint64_t net, struct maybe netns)
 {
 	return !net || net == request_devices(request)->host_net
 		       ? ""
-		       : scope_printf(request->scope, " (netns %s)", say_number(netns).text);
+		       : scope_printf(request->scope, " (netns %s)", format_number(netns).text);
 }
 
 bool request_wants_namespace(struct request *request, uint64_t net, struct maybe netns)
@@ -127,7 +128,7 @@ static void print_taps(struct writer writer, const struct link *link)
 		}
 		close_array(writer);
 		print_list(writer, NULL, only_if(workers.count, "; vhost pid {}"), &workers,
-			   MOST_HOLDERS);
+			   MAX_HOLDERS);
 		print_text(writer, "\n");
 		close_object(writer);
 	}
@@ -151,7 +152,7 @@ void link_describe(struct writer writer, const struct net_device *device)
 	print_text(writer, "\n");
 	if (addresses.count || link->addresses_known)
 		print_list(writer, "addresses", only_if(addresses.count, "  addresses {}"),
-			   &addresses, MOST_ADDRESSES);
+			   &addresses, MAX_ADDRESSES);
 	else
 		print_string(writer, "addresses", "  addresses {}", NULL);
 	print_choice(writer, "addresses_complete",

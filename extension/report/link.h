@@ -14,6 +14,6 @@ struct lines link_addresses(struct scope *scope, const struct net_device *device
 void print_holders(struct writer writer, const char *pattern, const struct holders *holders);
 
 /* "" in the host's namespace, and else " (netns 4026532200)". */
-const char *say_foreign_netns(struct request *request, uint64_t net, struct maybe netns);
+const char *format_foreign_netns(struct request *request, uint64_t net, struct maybe netns);
 /* Whether netns= is that namespace, and dev= has a device in it. */
 bool request_wants_namespace(struct request *request, uint64_t net, struct maybe netns);

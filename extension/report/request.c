@@ -5,7 +5,7 @@
 #include "drivers/drivers.h"
 #include "report/units.h"
 
-#define MOST_DEVICES_NAMED 10
+#define MAX_DEVICES_NAMED 10
 
 struct tracing *request_tracing(struct request *request)
 {
@@ -72,7 +72,7 @@ static void warn_of_unrecorded_devices(struct request *request, const struct tra
 			*vec_push(request->scope, &names) = device->name;
 	if (names.count)
 		warn(request->target->warnings, "the recorder's --dev left out the packets of: %s",
-		     lines_join(request->scope, &names, MOST_DEVICES_NAMED));
+		     lines_join(request->scope, &names, MAX_DEVICES_NAMED));
 }
 
 struct trace *request_trace(struct request *request, uint32_t kinds)
@@ -125,8 +125,8 @@ void request_explain_empty(struct request *request, const char *what)
 		text = scope_printf(request->scope,
 				    "no %s matches these filters; the trace runs from %s to %s. "
 				    "Widen the filters, or leave them out.",
-				    what, say_point(trace, trace->first_time).text,
-				    say_point(trace, trace->last_time).text);
+				    what, format_point(trace, trace->first_time).text,
+				    format_point(trace, trace->last_time).text);
 	else
 		text = scope_printf(request->scope,
 				    "no %s in this trace: there was none, or its events were off. "

@@ -9,9 +9,9 @@
 
 #define SLOTS_BEFORE 2
 #define SLOTS_AFTER 9
-#define MOST_FLAGS_SHOWN 16
+#define MAX_FLAGS_SHOWN 16
 /* With more rings than this, those at rest get no descriptors in the text. */
-#define MOST_SHOWN_AT_REST 8
+#define MAX_SHOWN_AT_REST 8
 
 bool ring_is_wanted(const struct request *request, const struct ring *ring)
 {
@@ -41,7 +41,7 @@ void hardware_describe(struct writer writer, const struct net_device *device)
 		     hardware->firmware);
 	print_text(writer, "%s", has_line ? "\n" : "");
 	print_list(writer, "driver_flags", only_if(hardware->flags.count, "  driver flags: {}\n"),
-		   &hardware->flags, MOST_FLAGS_SHOWN);
+		   &hardware->flags, MAX_FLAGS_SHOWN);
 	print_string(writer, "rings_problem",
 		     only_if(hardware->rings_problem, "  ring indexes unknown: {}\n"),
 		     hardware->rings_problem);
@@ -51,13 +51,13 @@ const char *ring_summary(struct scope *scope, const struct ring *ring)
 {
 	if (ring->tx || ring->queue == NO_INDEX)
 		return scope_printf(scope, "%s outstanding, %s %s",
-				    say_number(ring->outstanding).text, say_number(ring->done).text,
-				    say_done(ring));
+				    format_number(ring->outstanding).text,
+				    format_number(ring->done).text, format_done(ring));
 	if (!ring->outstanding.known)
 		return scope_printf(scope, "%s received and not polled",
-				    say_number(ring->done).text);
+				    format_number(ring->done).text);
 	return scope_printf(scope, "%s posted, %s received and not polled",
-			    say_number(ring->outstanding).text, say_number(ring->done).text);
+			    format_number(ring->outstanding).text, format_number(ring->done).text);
 }
 
 static void print_address_if(struct writer writer, const char *key, const char *pattern,
@@ -229,7 +229,7 @@ void view_rings(struct request *request)
 	const struct snapshot *snapshot = request_snapshot(request);
 	struct writer writer = request_writer(request);
 	size_t wanted = count_wanted(request, snapshot->devices);
-	bool folds = wanted > MOST_SHOWN_AT_REST && !request->json && !request->settings.all;
+	bool folds = wanted > MAX_SHOWN_AT_REST && !request->json && !request->settings.all;
 
 	print_text(writer, "rings at the dump; C marks the consumer and P the producer\n");
 	if (snapshot->dump.kind == DUMP_KDUMP)
@@ -249,7 +249,7 @@ void view_rings(struct request *request)
 			    !ring_is_wanted(request, ring) || target_cancelled(request->target))
 				continue;
 			if (!is_named)
-				after_hang = say_after_hang(request, device, "its rings");
+				after_hang = format_after_hang(request, device, "its rings");
 			if (!is_named && !request->json) {
 				print_text(writer, "\n%s  net_device 0x%" PRIx64 "  driver %s\n",
 					   device->name, device->address, device->driver);

@@ -132,7 +132,7 @@ void socket_print_titles(struct writer writer, size_t width)
 		   "Local", (int)width, "Peer");
 }
 
-static const char *say_trouble(struct scope *scope, const struct inet_socket *socket)
+static const char *format_trouble(struct scope *scope, const struct inet_socket *socket)
 {
 	const struct tcp_details *tcp = socket->tcp;
 
@@ -145,10 +145,10 @@ static const char *say_trouble(struct scope *scope, const struct inet_socket *so
 	case TROUBLE_RETRANSMITTING:
 		return scope_printf(scope, "retransmitting: %u timeout%s in a row, over %s",
 				    tcp->retransmits, plural(tcp->retransmits),
-				    say_duration(tcp->retransmitting_for).text);
+				    format_duration(tcp->retransmitting_for).text);
 	case TROUBLE_ACCEPT_QUEUE:
 		return scope_printf(scope, "the accept queue is full; its oldest has waited %s",
-				    say_duration(tcp->oldest_unaccepted).text);
+				    format_duration(tcp->oldest_unaccepted).text);
 	case TROUBLE_FULL:
 		return scope_printf(scope, "the receive buffer is full%s",
 				    tcp ? ", so its window is shut" : "");
@@ -236,7 +236,7 @@ static void print_place(struct request *request, struct writer writer,
 		     socket->netns);
 	print_string(writer, "dev", only_if(device, ", dev {}"), device ? device->name : NULL);
 	print_string(writer, "gateway", only_if(socket->has_gateway, " via {}"),
-		     socket->has_gateway ? say_address(&socket->next_hop).text : NULL);
+		     socket->has_gateway ? format_address(&socket->next_hop).text : NULL);
 	print_total(writer, "rmem", ", rmem {}", is_whole ? known(socket->rmem) : UNKNOWN);
 	print_number(writer, "rcvbuf", only_if(socket->rmem, " of {}"),
 		     is_whole ? known(socket->rcvbuf) : UNKNOWN);
@@ -250,9 +250,9 @@ static void print_keys(struct writer writer, const struct inet_socket *socket)
 	const struct process *owner = socket->holders.count ? socket->holders.items->process : NULL;
 	const struct tcp_details *tcp = socket->tcp;
 
-	print_string(writer, "src", NULL, say_address(&socket->src).text);
+	print_string(writer, "src", NULL, format_address(&socket->src).text);
 	print_index(writer, "sport", NULL, socket->sport);
-	print_string(writer, "dst", NULL, say_address(&socket->dst).text);
+	print_string(writer, "dst", NULL, format_address(&socket->dst).text);
 	print_index(writer, "dport", NULL, socket->dport);
 	print_index(writer, "retransmits", NULL, tcp ? tcp->retransmits : NO_INDEX);
 	print_index(writer, "backoff", NULL, tcp ? tcp->backoff : NO_INDEX);
@@ -266,7 +266,7 @@ void socket_print(struct request *request, const struct inet_socket *socket, siz
 	static const char *const kinds[] = { "open",   "kernel",    "unaccepted",
 					     "orphan", "time-wait", "request" };
 	struct writer writer = request_writer(request);
-	const char *trouble = writer.json ? NULL : say_trouble(request->scope, socket);
+	const char *trouble = writer.json ? NULL : format_trouble(request->scope, socket);
 	bool has_no_process = socket->kind != SOCKET_OPEN && socket->kind < SOCKET_WAITING;
 
 	open_object(writer, NULL);
@@ -274,9 +274,10 @@ void socket_print(struct request *request, const struct inet_socket *socket, siz
 	print_string(writer, "state", "{-10}", socket_state_name(socket));
 	print_number(writer, "recv_q", " {7}", known(socket->recv_q));
 	print_number(writer, "send_q", " {7}", known(socket->send_q));
-	print_text(writer, " %-*s %-*s", (int)width, say_endpoint(&socket->src, socket->sport).text,
+	print_text(writer, " %-*s %-*s", (int)width,
+		   format_endpoint(&socket->src, socket->sport).text,
 		   socket->holders.count || has_no_process ? (int)width : 0,
-		   say_endpoint(&socket->dst, socket->dport).text);
+		   format_endpoint(&socket->dst, socket->dport).text);
 	print_keys(writer, socket);
 	print_string(writer, "kind", only_if(has_no_process, " ({})"), kinds[socket->kind]);
 	print_holders(writer, " {}", &socket->holders);

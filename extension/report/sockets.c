@@ -5,8 +5,8 @@
 #include "report/socket_row.h"
 #include "report/views.h"
 
-#define MOST_IN_FULL 24
-#define MOST_GROUPS 12
+#define MAX_IN_FULL 24
+#define MAX_GROUPS 12
 #define NARROWEST_ADDRESS 15
 
 struct group {
@@ -62,7 +62,7 @@ static void print_groups(struct request *request, const struct socket_list *sock
 	vec_sort(&groups, largest_first);
 	out_printf(request->out, "\n%zu %ssocket%s, which `all`, port= or pid= shows:\n", rest,
 		   first ? "more " : "", plural(rest));
-	for (size_t i = 0; i < groups.count && i < MOST_GROUPS; i++) {
+	for (size_t i = 0; i < groups.count && i < MAX_GROUPS; i++) {
 		out_printf(request->out, "%8zu %s\n", groups.items[i].count, groups.items[i].title);
 		rest -= groups.items[i].count;
 	}
@@ -78,7 +78,7 @@ static size_t count_in_full(const struct request *request, const struct socket_l
 
 	if (request->json || request->settings.all)
 		return sockets->count;
-	while (count < sockets->count && count < MOST_IN_FULL &&
+	while (count < sockets->count && count < MAX_IN_FULL &&
 	       (picked || socket_trouble(sockets->items[count]) != NO_TROUBLE))
 		count++;
 	return count;
@@ -91,8 +91,8 @@ static size_t widest_address(const struct socket_list *sockets, size_t count)
 	for (size_t i = 0; i < count; i++) {
 		const struct inet_socket *socket = sockets->items[i];
 
-		width = max_u64(width, strlen(say_endpoint(&socket->src, socket->sport).text));
-		width = max_u64(width, strlen(say_endpoint(&socket->dst, socket->dport).text));
+		width = max_u64(width, strlen(format_endpoint(&socket->src, socket->sport).text));
+		width = max_u64(width, strlen(format_endpoint(&socket->dst, socket->dport).text));
 	}
 	return width;
 }

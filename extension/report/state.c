@@ -5,11 +5,11 @@
 #include "report/views.h"
 
 /* With more than this many devices or CPUs, or queues on a device, the idle ones are folded. */
-#define MOST_SHOWN_IDLE 16
+#define MAX_SHOWN_IDLE 16
 
 static bool folds(const struct request *request, size_t count)
 {
-	return count > MOST_SHOWN_IDLE && !request->json && !request->settings.all;
+	return count > MAX_SHOWN_IDLE && !request->json && !request->settings.all;
 }
 
 static void print_folded(struct writer writer, size_t count, const char *what)
@@ -177,8 +177,8 @@ static void print_heading(struct request *request, const struct net_device *devi
 		     only_if(device->hardware.rx_missed.value, ", {} rx missed"),
 		     device->hardware.rx_missed);
 	print_flag(writer, "damaged", NULL, known(device->damaged));
-	print_list(writer, "lowers", only_if(lowers.count, ", over {}"), &lowers, MOST_SHOWN_IDLE);
-	print_list(writer, "uppers", only_if(uppers.count, ", under {}"), &uppers, MOST_SHOWN_IDLE);
+	print_list(writer, "lowers", only_if(lowers.count, ", over {}"), &lowers, MAX_SHOWN_IDLE);
+	print_list(writer, "uppers", only_if(uppers.count, ", under {}"), &uppers, MAX_SHOWN_IDLE);
 	print_string(writer, "peer", only_if(peer, ", peer {}"), peer ? peer->name : NULL);
 	print_number(writer, "peer_netns",
 		     only_if(peer && peer->net != device->net, " in netns {}"),
@@ -272,7 +272,7 @@ static void print_devices(struct request *request, const struct devices *devices
 		if (!filter_wants(filter, device) || request->out->failed)
 			continue;
 		if (folds(request, wanted) && device_is_idle(device) &&
-		    (!device->bus_address || idle_hardware++ >= MOST_SHOWN_IDLE))
+		    (!device->bus_address || idle_hardware++ >= MAX_SHOWN_IDLE))
 			*vec_push(request->scope, &idle) = device->name;
 		else
 			print_device(request, device);

@@ -5,7 +5,7 @@
 
 #define TEXT_SLICES 60
 /* Each takes a screen or two. */
-#define MOST_DEVICES_IN_FULL 8
+#define MAX_DEVICES_IN_FULL 8
 
 static void json_slowest(struct json *json, const struct trace *trace,
 			 const struct stage_stats *stage)
@@ -130,7 +130,7 @@ void view_stats(struct request *request)
 			request_explain_empty(request, "packet");
 		else if (request->json)
 			stats_json(request->json, stats);
-		else if (!request->settings.all && device_count(stats) > MOST_DEVICES_IN_FULL)
+		else if (!request->settings.all && device_count(stats) > MAX_DEVICES_IN_FULL)
 			stats_ranking(request->out, stats);
 		else
 			stats_text(request->out, stats);

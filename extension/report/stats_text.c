@@ -6,7 +6,7 @@
 
 #define BAR_WIDTH 40
 #define TITLE_WIDTH 23
-#define MOST_RANKED 20
+#define MAX_RANKED 20
 
 const struct figure stats_figures[FIGURE_COUNT] = {
 	{ "min", "min", 0 },	  { "p50", "p50", 500 },  { "p99", "p99", 990 },
@@ -32,7 +32,7 @@ const char *stats_untimed_text(const struct trace *trace, enum stage stage,
 	if (count[UNTIMED_UNFINISHED])
 		lines_add(scope, &parts, "%" PRIu64 " UNFINISHED (the oldest for %s)",
 			  count[UNTIMED_UNFINISHED],
-			  say_span(trace, counts->oldest_unfinished).text);
+			  format_span(trace, counts->oldest_unfinished).text);
 	if (count[UNTIMED_DROPPED])
 		lines_add(scope, &parts, "%" PRIu64 " dropped", count[UNTIMED_DROPPED]);
 	if (count[UNTIMED_BYPASSED])
@@ -47,7 +47,7 @@ const char *stats_untimed_text(const struct trace *trace, enum stage stage,
 const char *stats_polls_text(struct scope *scope, const struct stats_group *group)
 {
 	return scope_printf(scope, "polls: %" PRIu64 "; with the whole budget used: %s",
-			    group->polls, say_number(stats_full_polls(group)).text);
+			    group->polls, format_number(stats_full_polls(group)).text);
 }
 
 static const char *group_title(const struct stats *stats, const struct stats_group *group)
@@ -85,7 +85,7 @@ static void put_figures(struct out *out, const struct trace *trace, enum stage s
 		uint64_t span = histogram_percentile(&counts->spans, stats_figures[i].per_mille);
 
 		out_char(out, ' ');
-		out_right(out, span == NO_TIME ? "-" : say_span(trace, span).text, 8);
+		out_right(out, span == NO_TIME ? "-" : format_span(trace, span).text, 8);
 	}
 	out_char(out, '\n');
 	if (untimed)
@@ -125,15 +125,15 @@ struct frame {
 static struct frame frame_of(const struct trace *trace, const struct timeline *timeline)
 {
 	struct phrase slice =
-		say_span(trace, (timeline->until - timeline->from) / timeline->slices);
+		format_span(trace, (timeline->until - timeline->from) / timeline->slices);
 
 	return (struct frame){
 		.above = scope_printf(trace->scope,
 				      "\n  packets in flight, as the mean of each %-32s # is\n",
 				      slice.text),
 		.below = scope_printf(trace->scope, "%11s%-31s%31s\n", "",
-				      say_point(trace, timeline->from).text,
-				      say_point(trace, timeline->until).text),
+				      format_point(trace, timeline->from).text,
+				      format_point(trace, timeline->until).text),
 	};
 }
 
@@ -154,8 +154,9 @@ static const char *row_label(const struct trace *trace, struct frame *frame,
 	const char **label = &frame->row_labels[bit_length(row->from)];
 
 	if (!*label)
-		*label = scope_printf(trace->scope, "%12s to %8s", say_span(trace, row->from).text,
-				      say_span(trace, row->below).text);
+		*label = scope_printf(trace->scope, "%12s to %8s",
+				      format_span(trace, row->from).text,
+				      format_span(trace, row->below).text);
 	return *label;
 }
 
@@ -185,7 +186,7 @@ static void put_slowest(struct out *out, const struct trace *trace, const struct
 		const struct slow_packet *packet = &stage->slowest[i];
 
 		out_right(out, i ? "" : "slowest:", 12);
-		out_right(out, say_span(trace, packet->span).text, 12);
+		out_right(out, format_span(trace, packet->span).text, 12);
 		out_text(out, "  since=");
 		if (trace->buffer->clock_in_ns)
 			out_seconds(out, packet->time, 0);
@@ -244,7 +245,7 @@ static void put_ranked(struct out *out, const struct stats *stats, const struct 
 		   group_title(stats, group), stage_total(&group->stages[STAGE_SOFTIRQ_TO_RECEIVE]),
 		   stage_total(&group->stages[STAGE_QDISC]),
 		   stats_untimed(group, UNTIMED_UNFINISHED), stats_untimed(group, UNTIMED_DROPPED),
-		   slowest == NO_TIME ? "-" : say_span(stats->trace, slowest).text);
+		   slowest == NO_TIME ? "-" : format_span(stats->trace, slowest).text);
 }
 
 void stats_ranking(struct out *out, const struct stats *stats)
@@ -254,11 +255,10 @@ void stats_ranking(struct out *out, const struct stats *stats)
 
 	out_printf(out, "%-34s %9s %9s %10s %7s %8s\n", "device", "received", "sent", "unfinished",
 		   "dropped", "slowest");
-	for (size_t i = 0; i < min_u64(count, MOST_RANKED); i++)
+	for (size_t i = 0; i < min_u64(count, MAX_RANKED); i++)
 		put_ranked(out, stats, ranked[i]);
-	if (count > MOST_RANKED)
-		out_printf(out, "and %zu more, with less trouble or traffic\n",
-			   count - MOST_RANKED);
+	if (count > MAX_RANKED)
+		out_printf(out, "and %zu more, with less trouble or traffic\n", count - MAX_RANKED);
 	out_text(out,
 		 "\ndev= or netns= shows the stages of a device, and `stats all` those of each.\n");
 }

@@ -13,9 +13,9 @@
 #include "report/units.h"
 #include "report/views.h"
 
-#define MOST_PLACES_SHOWN 20
-#define MOST_STREAMS_SHOWN 8
-#define MOST_IN_FULL 8
+#define MAX_PLACES_SHOWN 20
+#define MAX_STREAMS_SHOWN 8
+#define MAX_IN_FULL 8
 #define PAYLOAD_SHOWN 64
 
 static void add_socket(struct request *request, const struct finding *finding,
@@ -75,9 +75,10 @@ struct lines stuck_after_hang(struct request *request)
 
 	vec_each(place, &request_waiting(request)->places) {
 		const struct net_device *device = (*place)->device;
-		const char *note = device && map_mark(request->scope, &seen, device->address)
-					   ? say_after_hang(request, device, "its waiting packets")
-					   : NULL;
+		const char *note =
+			device && map_mark(request->scope, &seen, device->address)
+				? format_after_hang(request, device, "its waiting packets")
+				: NULL;
 
 		if (note)
 			*vec_push(request->scope, &notes) = note;
@@ -85,12 +86,12 @@ struct lines stuck_after_hang(struct request *request)
 	return notes;
 }
 
-const char *say_place(struct scope *scope, const struct place *place)
+const char *format_place(struct scope *scope, const struct place *place)
 {
 	const struct net_device *device = place->device;
 	bool of_a_queue = place->where == IN_QDISC && place->queue != NO_INDEX;
 
-	return scope_printf(scope, "%s%s%s%s %s", device ? say_device(scope, device) : "",
+	return scope_printf(scope, "%s%s%s%s %s", device ? format_device(scope, device) : "",
 			    of_a_queue ? scope_printf(scope, " txq %d", place->queue) : "",
 			    device ? " " : "", where_name(place->where), place->name);
 }
@@ -111,16 +112,16 @@ static int most_first(const void *a, const void *b)
 static void put_age(struct out *out, const char *label, uint64_t age)
 {
 	if (age != NO_TIME)
-		out_printf(out, "%s%s", label, say_duration(age).text);
+		out_printf(out, "%s%s", label, format_duration(age).text);
 }
 
 static void put_stream(struct out *out, const struct stream_key *stream)
 {
-	out_printf(out, "  %s", say_stream(stream).text);
+	out_printf(out, "  %s", format_stream(stream).text);
 	if (stream->device && !stream->place->device)
 		out_printf(out, "  from %s", stream->device->name);
 	if (stream->owner)
-		out_printf(out, "  %s", say_owner(stream->owner).text);
+		out_printf(out, "  %s", format_owner(stream->owner).text);
 }
 
 static void put_sums(struct out *out, const struct waiting *waiting, const struct place *place)
@@ -140,7 +141,7 @@ static void put_sums(struct out *out, const struct waiting *waiting, const struc
 	}
 	vec_sort(&sums, most_first);
 	vec_each(sum, &sums) {
-		if (sum - sums.items >= MOST_STREAMS_SHOWN) {
+		if (sum - sums.items >= MAX_STREAMS_SHOWN) {
 			rest += sum->count;
 			continue;
 		}
@@ -152,8 +153,7 @@ static void put_sums(struct out *out, const struct waiting *waiting, const struc
 	}
 	if (rest)
 		out_printf(out, "%8" PRIu64 "  of %zu more flow%s; `all` lists each packet\n", rest,
-			   sums.count - MOST_STREAMS_SHOWN,
-			   plural(sums.count - MOST_STREAMS_SHOWN));
+			   sums.count - MAX_STREAMS_SHOWN, plural(sums.count - MAX_STREAMS_SHOWN));
 	scope_free(out->scope, sums.items);
 }
 
@@ -226,9 +226,9 @@ static void print_in_full(struct writer writer, const struct request *request,
 	open_object(writer, NULL);
 	print_string(writer, "place",
 		     is_picked ? "\nfirst such packet in {}\n" : "\nfirst packet in {}\n",
-		     say_place(scope, place));
+		     format_place(scope, place));
 	print_address(writer, "skbaddr", "  skb {}", packet->skb);
-	print_text(writer, ", %s", say_owner(owner).text);
+	print_text(writer, ", %s", format_owner(owner).text);
 	print_duration(writer, NULL, only_if(packet->age != NO_TIME, ", waiting for {}"),
 		       packet->age);
 	print_text(writer, "\n");
@@ -252,12 +252,12 @@ static void print_first_packets(struct writer writer, const struct request *requ
 	open_array(writer, "first_packets");
 	vec_each(place, &waiting->places)
 		if (((*place)->where == IN_RING || waiting->filter->skb.known) &&
-		    (++count <= MOST_IN_FULL || all))
+		    (++count <= MAX_IN_FULL || all))
 			print_in_full(writer, request, *place);
 	close_array(writer);
-	if (count > MOST_IN_FULL && !all)
+	if (count > MAX_IN_FULL && !all)
 		print_text(writer, "\n%zu more rings hold packets; dev= and queue= pick one\n",
-			   count - MOST_IN_FULL);
+			   count - MAX_IN_FULL);
 }
 
 static int fullest_first(const void *a, const void *b)
@@ -271,7 +271,7 @@ static int fullest_first(const void *a, const void *b)
 static void put_place(struct out *out, const struct waiting *waiting, const struct place *place,
 		      bool all)
 {
-	out_printf(out, "\n%s  %zu packet%s, %" PRIu64 " bytes\n", say_place(out->scope, place),
+	out_printf(out, "\n%s  %zu packet%s, %" PRIu64 " bytes\n", format_place(out->scope, place),
 		   place->count, plural(place->count), place->bytes);
 	if (place->ring && place->ring->tx && place->ring->done.value)
 		out_printf(out, "  the ring has %s%s\n", ring_summary(out->scope, place->ring),
@@ -298,7 +298,7 @@ void stuck_text(struct request *request, struct out *out)
 		*vec_push(out->scope, &places) = *place;
 	vec_sort(&places, fullest_first);
 	vec_each(place, &places) {
-		if (all || place - places.items < MOST_PLACES_SHOWN)
+		if (all || place - places.items < MAX_PLACES_SHOWN)
 			put_place(out, waiting, *place, all);
 		else
 			rest += (*place)->count;

@@ -15,4 +15,4 @@ struct lines stuck_after_hang(struct request *request);
 void stuck_text(struct request *request, struct out *out);
 
 /* "eth0 qdisc fq_codel 8001:" or "backlog input_pkt_queue of CPU 3". */
-const char *say_place(struct scope *scope, const struct place *place);
+const char *format_place(struct scope *scope, const struct place *place);

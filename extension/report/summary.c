@@ -18,11 +18,11 @@
 
 #define TEXT_COLUMN 11
 #define LONGEST_LINE 132
-#define MOST_FINDINGS 3
-#define MOST_DEVICES 16
-#define MOST_ROUTES 5
-#define MOST_LOG_LINES 8
-#define MOST_WARNINGS 3
+#define MAX_FINDINGS 3
+#define MAX_DEVICES_SHOWN 16
+#define MAX_ROUTES 5
+#define MAX_LOG_LINES 8
+#define MAX_WARNINGS_SHOWN 3
 
 static void put_line(struct request *request, const char *label, const char *text)
 {
@@ -52,13 +52,13 @@ static void put_lines(struct request *request, const char *label, struct lines l
 const char *summary_date(struct request *request)
 {
 	const struct snapshot *snapshot = request_snapshot(request);
-	const char *date = say_utc(request->scope, snapshot, snapshot->dump.stopped_at);
+	const char *date = format_utc(request->scope, snapshot, snapshot->dump.stopped_at);
 
 	return date ? scope_printf(request->scope, "%.*s+00:00", (int)strcspn(date, "Z"), date)
 		    : NULL;
 }
 
-static const char *say_uptime(struct scope *scope, uint64_t ns)
+static const char *format_uptime(struct scope *scope, uint64_t ns)
 {
 	uint64_t seconds = ns / NS_PER_SEC, days = seconds / 86400;
 
@@ -70,7 +70,7 @@ static const char *say_uptime(struct scope *scope, uint64_t ns)
 			    seconds / 3600 % 24, seconds / 60 % 60, seconds % 60);
 }
 
-static const char *say_no_panic(const struct snapshot *snapshot)
+static const char *format_no_panic(const struct snapshot *snapshot)
 {
 	if (snapshot->target->live)
 		return "none: this is the running kernel";
@@ -101,9 +101,9 @@ static void put_host(struct request *request)
 		 scope_printf(request->scope, "%s, up %s (%s in the log)",
 			      date ? scope_printf(request->scope, "%.10s %.8s UTC", date, date + 11)
 				   : "unknown",
-			      say_uptime(request->scope, host_uptime(snapshot)),
-			      say_time(snapshot->now).text));
-	put_line(request, "panic", panic ? panic : say_no_panic(snapshot));
+			      format_uptime(request->scope, host_uptime(snapshot)),
+			      format_time(snapshot->now).text));
+	put_line(request, "panic", panic ? panic : format_no_panic(snapshot));
 }
 
 static void put_verdict(struct request *request, const struct diagnosis *diagnosis)
@@ -123,8 +123,7 @@ static void put_verdict(struct request *request, const struct diagnosis *diagnos
 		print_string(writer, "reach", NULL, reach_name((*finding)->impact.reach));
 		print_string(writer, "headline", NULL, finding_headline(scope, *finding));
 		close_object(writer);
-		if (findings.count < MOST_FINDINGS - 1 ||
-		    diagnosis->findings.count == MOST_FINDINGS)
+		if (findings.count < MAX_FINDINGS - 1 || diagnosis->findings.count == MAX_FINDINGS)
 			lines_add(scope, &findings, "%s on %s", (*finding)->id,
 				  finding_subject(scope, *finding));
 		else if (!lines_contain(&classes, (*finding)->id))
@@ -140,9 +139,9 @@ static void put_verdict(struct request *request, const struct diagnosis *diagnos
 		 scope_printf(scope, "%s: %s", verdict_name(diagnosis->verdict), headline));
 	put_line(request, "", diagnosis_sentence(scope, diagnosis));
 	if (findings.count)
-		put_lines(request, "findings", findings, MOST_FINDINGS);
+		put_lines(request, "findings", findings, MAX_FINDINGS);
 	else
-		put_lines(request, "doubts", diagnosis->doubts, MOST_FINDINGS);
+		put_lines(request, "doubts", diagnosis->doubts, MAX_FINDINGS);
 	put_line(request, "",
 		 diagnosis->unchecked.count
 			 ? "`netdev_times diagnose` has the evidence, and says what was not checked"
@@ -172,8 +171,8 @@ static void put_devices(struct request *request, const struct diagnosis *diagnos
 	links_read(request->snapshot);
 	routes_read(request->snapshot);
 	if (!request->json) {
-		put_lines(request, "devices", device_tree(request, diagnosis, MOST_DEVICES),
-			  MOST_DEVICES);
+		put_lines(request, "devices", device_tree(request, diagnosis, MAX_DEVICES_SHOWN),
+			  MAX_DEVICES_SHOWN);
 		return;
 	}
 	taps_read(request->snapshot);
@@ -234,12 +233,12 @@ static void put_log(struct request *request, const struct host *host)
 		close_object(writer);
 	}
 	close_array(writer);
-	for (size_t i = host->log.count; i-- && newest_first.count < MOST_LOG_LINES;) {
+	for (size_t i = host->log.count; i-- && newest_first.count < MAX_LOG_LINES;) {
 		const struct logged *line = &host->log.items[i];
 
 		if (!is_shown(request, line) || same_text(previous, line->text))
 			continue;
-		lines_add(request->scope, &newest_first, "[%s] %s", say_time(line->time).text,
+		lines_add(request->scope, &newest_first, "[%s] %s", format_time(line->time).text,
 			  line->text);
 		previous = line->text;
 	}
@@ -259,7 +258,7 @@ static void put_warnings(struct request *request)
 	while (!request->json && request->warnings_printed < warnings_count(warnings))
 		*vec_push(request->scope, &lines) =
 			warnings_text(warnings, request->warnings_printed++);
-	put_lines(request, "warning", lines, MOST_WARNINGS);
+	put_lines(request, "warning", lines, MAX_WARNINGS_SHOWN);
 }
 
 void view_summary(struct request *request)
@@ -273,7 +272,7 @@ void view_summary(struct request *request)
 	put_verdict(request, diagnosis);
 	print_text(writer, "\n");
 	put_devices(request, diagnosis);
-	put_lines(request, "routes", summarize_routes(request, MOST_ROUTES), MOST_ROUTES);
+	put_lines(request, "routes", summarize_routes(request, MAX_ROUTES), MAX_ROUTES);
 	put_lines(request, "neighbours", summarize_neighbours(request), 1);
 	print_text(writer, "\n");
 	put_sockets(request);

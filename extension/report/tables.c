@@ -4,7 +4,7 @@
 #include "report/link.h"
 #include "util/text.h"
 
-#define MOST_NAMED 2
+#define MAX_NAMED 2
 /* From this share of a limit on, the text names the process that holds most. */
 #define NOTABLE_PERCENT 50
 
@@ -34,7 +34,7 @@ static void print_route(struct writer writer, const struct default_route *route)
 	open_object(writer, NULL);
 	print_index(writer, "ip_version", NULL, route->version);
 	print_string(writer, "gateway", NULL,
-		     hop->gateway.version ? say_address(&hop->gateway).text : NULL);
+		     hop->gateway.version ? format_address(&hop->gateway).text : NULL);
 	print_device(writer, hop->device, route->netns);
 	print_index(writer, "table", NULL, route->table);
 	print_index(writer, "metric", NULL, route->metric);
@@ -43,7 +43,7 @@ static void print_route(struct writer writer, const struct default_route *route)
 	close_object(writer);
 }
 
-static const char *say_route(struct request *request, const struct default_route *route)
+static const char *format_route(struct request *request, const struct default_route *route)
 {
 	struct scope *scope = request->scope;
 	const struct next_hop *hop = &route->hop;
@@ -52,12 +52,12 @@ static const char *say_route(struct request *request, const struct default_route
 		scope, "%s%s%s dev %s%s%s%s%s%s",
 		route->version == 4 ? "default" : "default (IPv6)",
 		hop->gateway.version ? " via " : "",
-		hop->gateway.version ? say_address(&hop->gateway).text : "",
+		hop->gateway.version ? format_address(&hop->gateway).text : "",
 		hop->device ? hop->device->name : "unknown",
 		route->table == MAIN_TABLE ? "" : scope_printf(scope, " table %u", route->table),
 		route->metric ? scope_printf(scope, " metric %u", route->metric) : "",
 		hop->dead ? " DEAD" : "", hop->link_down ? " LINKDOWN" : "",
-		say_foreign_netns(request, route->net, route->netns));
+		format_foreign_netns(request, route->net, route->netns));
 }
 
 struct lines summarize_routes(struct request *request, size_t most)
@@ -77,7 +77,7 @@ struct lines summarize_routes(struct request *request, size_t most)
 		count++;
 		if (route->net == request->devices->host_net || filter_has_devices(filter))
 			*vec_push(request->scope, route->table == MAIN_TABLE ? &lines : &others) =
-				say_route(request, route);
+				format_route(request, route);
 	}
 	close_array(request_writer(request));
 	vec_each(line, &others)
@@ -123,7 +123,7 @@ static double share_of(const struct limit *limit)
 	return (double)limit->used.value / (double)max_u64(limit->most.value, 1);
 }
 
-static const char *say_limit(struct request *request, const struct limit *limit)
+static const char *format_limit(struct request *request, const struct limit *limit)
 {
 	struct scope *scope = request->scope;
 	const struct process *user = limit->top_user;
@@ -133,7 +133,7 @@ static const char *say_limit(struct request *request, const struct limit *limit)
 		return scope_printf(scope, "%-19s unknown: %s", limit->name, limit->problem);
 	return scope_printf(scope, "%-19s %3u%%  %" PRIu64 " of %" PRIu64 " %s%s%s", limit->name,
 			    percent, limit->used.value, limit->most.value, limit->unit,
-			    say_foreign_netns(request, limit->net, limit->netns),
+			    format_foreign_netns(request, limit->net, limit->netns),
 			    user && percent >= NOTABLE_PERCENT
 				    ? scope_printf(scope, "; %s pid %d has %" PRIu64, user->comm,
 						   user->pid, limit->top_use)
@@ -161,7 +161,7 @@ struct lines summarize_limits(struct request *request)
 	close_array(request_writer(request));
 	for (size_t i = 0; i < COUNT_OF(fullest); i++)
 		if (fullest[i])
-			*vec_push(request->scope, &lines) = say_limit(request, fullest[i]);
+			*vec_push(request->scope, &lines) = format_limit(request, fullest[i]);
 	return lines;
 }
 
@@ -170,7 +170,7 @@ static void print_neighbour(struct request *request, const struct neighbour *nei
 	struct writer writer = request_writer(request);
 
 	open_object(writer, NULL);
-	print_string(writer, "ip", NULL, say_address(&neighbour->ip).text);
+	print_string(writer, "ip", NULL, format_address(&neighbour->ip).text);
 	print_device(writer, neighbour->device, neighbour->device->namespace);
 	print_string(writer, "state", NULL, neighbour_state_name(neighbour));
 	print_flag(writer, "gateway", NULL,
@@ -207,7 +207,7 @@ struct lines summarize_neighbours(struct request *request)
 		count++;
 		unresolved += has_failed;
 		if (has_failed && neighbour->is_gateway)
-			lines_add(scope, &gateways, "%s", say_address(&neighbour->ip).text);
+			lines_add(scope, &gateways, "%s", format_address(&neighbour->ip).text);
 	}
 	close_array(request_writer(request));
 	lines_add(scope, &lines, "%zu%s, %zu unresolved%s%s", count,
@@ -215,7 +215,7 @@ struct lines summarize_neighbours(struct request *request)
 		  !gateways.count	? ""
 		  : gateways.count == 1 ? ", with the gateway "
 					: ", with the gateways ",
-		  lines_join(scope, &gateways, MOST_NAMED));
+		  lines_join(scope, &gateways, MAX_NAMED));
 	return lines;
 }
 
@@ -257,8 +257,8 @@ struct lines summarize_nfqueues(struct request *request)
 	close_array(request_writer(request));
 	if (longest)
 		lines_add(scope, &lines, "%u%s holds %u of %u packets for %s%s", longest->number,
-			  say_foreign_netns(request, longest->net, longest->netns), longest->queued,
-			  longest->most,
+			  format_foreign_netns(request, longest->net, longest->netns),
+			  longest->queued, longest->most,
 			  longest->holders.count ? longest->holders.items->process->comm
 						 : "an unknown process",
 			  count > 1 ? scope_printf(scope, "; it is the longest of %zu", count)

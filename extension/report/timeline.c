@@ -3,12 +3,12 @@
 #include "report/diagnosis.h"
 #include "report/views.h"
 
-#define MOST_ROWS 100
+#define MAX_ROWS 100
 /* A line is folded into one of this many rows before it, if that was last repeated this lately. */
 #define FOLD_DEPTH 12
 #define FOLD_GAP (600 * NS_PER_SEC)
 #define TEXT_COLUMN 25
-#define MOST_BYTES 240
+#define MAX_BYTES 240
 
 struct row {
 	uint64_t time, last, count;
@@ -149,7 +149,7 @@ static void put_json(struct request *request, const struct rows *rows)
 	vec_each(row, rows) {
 		json_object(json, NULL);
 		json_seconds(json, "time", row->time);
-		json_string(json, "utc", say_utc(request->scope, request->snapshot, row->time));
+		json_string(json, "utc", format_utc(request->scope, request->snapshot, row->time));
 		json_string(json, "kind", row->kind);
 		json_string(json, "class", row->finding ? row->finding->id : NULL);
 		json_seconds(json, "until", row->finding ? row->finding->episode.until : NO_TIME);
@@ -166,19 +166,19 @@ static void put_row(struct request *request, struct out *out, const struct row *
 		    const char **last_date)
 {
 	struct scope *scope = request->scope;
-	const char *date = say_utc(scope, request->snapshot, row->time);
+	const char *date = format_utc(scope, request->snapshot, row->time);
 	const char *repeats = row->count > 1 ? scope_printf(scope, " (%" PRIu64 " times, up to %s)",
-							    row->count, say_time(row->last).text)
+							    row->count, format_time(row->last).text)
 					     : "";
 
 	if (date && strncmp(date, *last_date, strlen("2026-01-01T00:00")) != 0) {
 		out_printf(out, "-- %s\n", date);
 		*last_date = date;
 	}
-	out_wrapped(out, scope_printf(scope, "%14s %s", say_time(row->time).text, row->kind),
+	out_wrapped(out, scope_printf(scope, "%14s %s", format_time(row->time).text, row->kind),
 		    TEXT_COLUMN,
-		    scope_printf(scope, "%.*s%s%s", MOST_BYTES, row->text,
-				 strlen(row->text) > MOST_BYTES ? "..." : "", repeats));
+		    scope_printf(scope, "%.*s%s%s", MAX_BYTES, row->text,
+				 strlen(row->text) > MAX_BYTES ? "..." : "", repeats));
 }
 
 static void timeline_text(struct request *request, struct out *out)
@@ -190,11 +190,11 @@ static void timeline_text(struct request *request, struct out *out)
 
 	if (!request->settings.all) {
 		fold_repeats(&rows);
-		skipped = elapsed(MOST_ROWS, rows.count);
+		skipped = elapsed(MAX_ROWS, rows.count);
 	}
 	out_printf(out, "Seconds since the boot. The log begins at %s, and the dump is at %s.\n",
-		   say_time(snapshot->log.count ? snapshot->log.items[0].time : NO_TIME).text,
-		   say_time(snapshot->now).text);
+		   format_time(snapshot->log.count ? snapshot->log.items[0].time : NO_TIME).text,
+		   format_time(snapshot->now).text);
 	if (skipped)
 		out_printf(out, "%zu earlier row%s left out; `all` lists every line.\n", skipped,
 			   skipped == 1 ? " is" : "s are");

@@ -49,7 +49,8 @@ static void put_remarks(struct out *out, struct trace *trace, const struct tx_pa
 	else if (packet->outlived_timeout)
 		out_text(out, "  (freed after a watchdog timeout)");
 	if (trace_needs_label(trace, packet->dev))
-		out_printf(out, "  (netns %s)", say_number(trace_netns(trace, packet->dev)).text);
+		out_printf(out, "  (netns %s)",
+			   format_number(trace_netns(trace, packet->dev)).text);
 	if (packet->flow) {
 		out_text(out, "  ");
 		out_text(out, flow_text(trace_flow(trace, packet->flow)).text);
@@ -79,8 +80,8 @@ static void put_group(struct out *out, struct trace *trace, const char *where,
 	if (!group->count)
 		return;
 	out_printf(out, "    %" PRIu64 " %s (%" PRIu64 " bytes), for %s to %s\n", group->count,
-		   where, group->bytes, say_span(trace, group->newest_age).text,
-		   say_span(trace, tx_age(trace, &group->first)).text);
+		   where, group->bytes, format_span(trace, group->newest_age).text,
+		   format_span(trace, tx_age(trace, &group->first)).text);
 	out_text(out, "      first: ");
 	if (group->first.queued != NO_TIME) {
 		out_text(out, "queued ");

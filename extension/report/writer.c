@@ -71,7 +71,7 @@ void print_string(struct writer writer, const char *key, const char *pattern, co
 
 void print_number(struct writer writer, const char *key, const char *pattern, struct maybe value)
 {
-	if (wants_json(writer, key, pattern, say_number(value).text))
+	if (wants_json(writer, key, pattern, format_number(value).text))
 		json_maybe(writer.json, key, value);
 }
 
@@ -91,20 +91,20 @@ void print_address(struct writer writer, const char *key, const char *pattern, u
 
 void print_duration(struct writer writer, const char *key, const char *pattern, uint64_t ns)
 {
-	if (wants_json(writer, key, pattern, say_duration(ns).text))
+	if (wants_json(writer, key, pattern, format_duration(ns).text))
 		json_ns(writer.json, key, ns);
 }
 
 void print_seconds(struct writer writer, const char *key, const char *pattern, uint64_t time)
 {
-	if (wants_json(writer, key, pattern, say_time(time).text))
+	if (wants_json(writer, key, pattern, format_time(time).text))
 		json_seconds(writer.json, key, time);
 }
 
 void print_point(struct writer writer, const char *key, const char *pattern,
 		 const struct trace *trace, uint64_t time)
 {
-	if (wants_json(writer, key, pattern, say_point(trace, time).text))
+	if (wants_json(writer, key, pattern, format_point(trace, time).text))
 		json_point(writer.json, trace, key, time);
 }
 

@@ -313,7 +313,7 @@ static bool same_shape(const struct shape *a, const struct shape *b)
 	       a->bit_size == b->bit_size;
 }
 
-enum btf_answer btf_describe(const struct btf *btf, const char *path, const char *witness,
+enum btf_answer btf_describe(const struct btf *btf, const char *path, const char *marker,
 			     struct shape *shape)
 {
 	size_t length = strcspn(path, ".[");
@@ -322,11 +322,11 @@ enum btf_answer btf_describe(const struct btf *btf, const char *path, const char
 	for (const struct btf *level = btf; level && answer == BTF_NO_NAME; level = level->base) {
 		for (const struct name *name = NULL;
 		     (name = next_named(level, name, path, length));) {
-			struct record type = plain(btf, name->id), witnessed = type;
+			struct record type = plain(btf, name->id), marked = type;
 			struct shape found;
 
-			if (name->item || (witness && !enter_member(btf, &witnessed, witness,
-								    strlen(witness), &found)))
+			if (name->item ||
+			    (marker && !enter_member(btf, &marked, marker, strlen(marker), &found)))
 				continue;
 			if (!follow(btf, type, path + length, &found)) {
 				answer = answer == BTF_FOUND ? BTF_FOUND : BTF_NO_MEMBER;

@@ -22,7 +22,7 @@ enum btf_answer {
 const struct btf *btf_open(struct scope *scope, const void *data, size_t size,
 			   const struct btf *base, size_t word_size);
 
-/* Both look among a module's own types first. `witness` is that of a struct type_home. */
-enum btf_answer btf_describe(const struct btf *btf, const char *path, const char *witness,
+/* Both look among a module's own types first. `marker` is that of a struct type_home. */
+enum btf_answer btf_describe(const struct btf *btf, const char *path, const char *marker,
 			     struct shape *shape);
 enum btf_answer btf_enumerator(const struct btf *btf, const char *name, int64_t *value);

@@ -7,8 +7,7 @@
 struct list_walk {
 	struct target *target;
 	uint64_t head;
-	enum field link;
-	size_t bound;
+	size_t offset, bound;
 	struct map seen;
 };
 
@@ -38,19 +37,21 @@ static bool follow(struct list_walk *walk, size_t onward, struct addresses *entr
 			return false;
 		if (walk->seen.count % NODES_BETWEEN_CANCEL_CHECKS == 0 && target_cancelled(target))
 			return false;
-		*vec_push(target->scope, entries) = field_container(target, node, walk->link);
+		*vec_push(target->scope, entries) = node - walk->offset;
 		from = node;
 		node = next;
 	}
 	return target_word(target, walk->head + !onward * word).value == from;
 }
 
-bool list_collect(struct target *target, uint64_t head, enum field link, size_t bound,
-		  struct addresses *entries)
+bool list_collect_at(struct target *target, uint64_t head, size_t offset, size_t bound,
+		     struct addresses *entries)
 {
-	struct list_walk walk = { .target = target, .head = head, .link = link, .bound = bound };
+	struct list_walk walk = {
+		.target = target, .head = head, .offset = offset, .bound = bound
+	};
 
-	if (!head || !field_exists(target, link))
+	if (!head)
 		return false;
 
 	size_t before = entries->count;

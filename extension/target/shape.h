@@ -7,8 +7,8 @@
 /* Where to look for a type whose name other modules may use too. */
 struct type_home {
 	const char *module; /* NULL for vmlinux */
-	/* A member that the wanted struct has and its namesakes lack, or NULL. */
-	const char *witness;
+	/* A member that the wanted struct has and others of its name lack, or NULL. */
+	const char *marker;
 	/* The address of a function that uses the type, or 0. */
 	uint64_t code;
 };

@@ -3,7 +3,7 @@
 
 #include "util/text.h"
 
-/* The CPU count is a small number, which makes it a witness of the byte order too. */
+/* The CPU count is a small number, which also shows the byte order. */
 static void probe_cpus_and_byte_order(struct target *target)
 {
 	struct maybe symbol = target_symbol(target, "nr_cpu_ids");

@@ -57,18 +57,39 @@ static struct type_index *index_of(struct target *target)
 	return learned->types;
 }
 
+/* The rows of layout.def are looked up through this file, so it finds its own few members itself.
+ */
+static struct member own_member(const struct type_index *index, const char *path)
+{
+	struct shape shape = { 0 };
+
+	if (btf_describe(index->kernel, path, NULL, &shape) != BTF_FOUND)
+		return (struct member){ 0 };
+	return (struct member){ (size_t)(shape.bit_offset / 8), shape.size };
+}
+
+static uint64_t read_own_member(struct target *target, uint64_t base, const char *path)
+{
+	struct member member = own_member(target->learned->types, path);
+
+	return base ? target_uint(target, base + member.offset, member.size).value : 0;
+}
+
 static void list_modules(struct target *target, struct type_index *index)
 {
 	struct scope *scope = target->learned->scope;
+	struct member link = own_member(index, "btf_module.list");
+	struct member name = own_member(index, "btf.name");
 	struct addresses entries = { 0 };
 
 	index->modules.count = 0;
-	list_collect(target, target_symbol(target, "btf_modules").value, BTF_MODULE_LINK,
-		     MAX_MODULES, &entries);
+	if (link.size && name.size)
+		list_collect_at(target, target_symbol(target, "btf_modules").value, link.offset,
+				MAX_MODULES, &entries);
 	vec_each(entry, &entries) {
-		uint64_t btf = field_pointer(target, *entry, BTF_MODULE_BTF);
-		const char *name = field_chars(target, btf, BTF_NAME);
-		struct module_btf module = { scope_printf(scope, "%s", name ? name : ""), btf,
+		uint64_t btf = read_own_member(target, *entry, "btf_module.btf");
+		const char *text = btf ? target_string(target, btf + name.offset, name.size) : NULL;
+		struct module_btf module = { scope_printf(scope, "%s", text ? text : ""), btf,
 					     NULL };
 
 		*vec_push(scope, &index->modules) = module;
@@ -84,10 +105,10 @@ static const struct btf *own_btf(struct target *target, struct type_index *index
 		if (!same_text(module->name, name))
 			continue;
 		if (module->address)
-			module->btf =
-				read_btf(target, field_pointer(target, module->address, BTF_DATA),
-					 field_read(target, module->address, BTF_DATA_SIZE).value,
-					 index->kernel);
+			module->btf = read_btf(
+				target, read_own_member(target, module->address, "btf.data"),
+				read_own_member(target, module->address, "btf.data_size"),
+				index->kernel);
 		module->address = 0;
 		return module->btf;
 	}
@@ -152,13 +173,13 @@ static bool describe(struct target *target, const struct type_home *home, const 
 	       target->ops->describe(target->context, target->scope, home, path, shape);
 }
 
-static bool witness_is_there(struct target *target, const struct type *root)
+static bool has_marker(struct target *target, const struct type *root)
 {
 	struct shape shape;
 
-	return !root->home.witness ||
+	return !root->home.marker ||
 	       describe(target, &root->home,
-			scope_printf(target->scope, "%s.%s", root->path, root->home.witness),
+			scope_printf(target->scope, "%s.%s", root->path, root->home.marker),
 			&shape);
 }
 
@@ -179,23 +200,23 @@ struct type *type_find(struct target *target, const struct type_home *home, cons
 
 	while (root &&
 	       !(same_text(root->path, name) && same_or_none(root->home.module, home->module) &&
-		 same_or_none(root->home.witness, home->witness)))
+		 same_or_none(root->home.marker, home->marker)))
 		root = root->next;
 	if (root)
 		return root->exists ? root : NULL;
 	root = scope_new(target->learned->scope, struct type);
 	root->home = (struct type_home){ keep_text(target, home->module),
-					 keep_text(target, home->witness), home->code };
+					 keep_text(target, home->marker), home->code };
 	root->path = keep_text(target, name);
 	root->btf = btf_for(target, home->module);
 
-	enum btf_answer answer = btf_describe(root->btf, name, home->witness, &root->shape);
+	enum btf_answer answer = btf_describe(root->btf, name, home->marker, &root->shape);
 
 	root->exists = answer == BTF_FOUND;
 	if (worth_asking(target, home->module, root->btf, answer)) {
 		root->btf = NULL;
-		root->exists = describe(target, home, name, &root->shape) &&
-			       witness_is_there(target, root);
+		root->exists =
+			describe(target, home, name, &root->shape) && has_marker(target, root);
 	}
 	root->next = index->roots;
 	index->roots = root;
@@ -218,7 +239,7 @@ static struct type *child_of(struct target *target, struct type *parent, const c
 	child->btf = parent->btf;
 	child->step = scope_printf(scope, "%.*s", (int)length, name);
 	child->path = scope_printf(scope, "%s%s%s", parent->path, length ? "." : "[]", child->step);
-	child->exists = child->btf ? btf_describe(child->btf, child->path, child->home.witness,
+	child->exists = child->btf ? btf_describe(child->btf, child->path, child->home.marker,
 						  &child->shape) == BTF_FOUND
 				   : describe(target, &child->home, child->path, &child->shape);
 	child->next = parent->children;

@@ -27,7 +27,7 @@ struct type *type_element(struct target *target, struct type *parent);
 /* The module whose own BTF described the type, so that crash may not know it. Else NULL. */
 const char *type_module(struct target *target, const struct type *type);
 
-/* Looks where `type` came from, so that a namesake in another module is not taken. */
+/* Looks where `type` came from, so that one of the same name in another module is not taken. */
 struct maybe type_enumerator(struct target *target, const struct type *type, const char *name);
 
 /* For the rows of layout.def. `module` may be NULL. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/histogram.h"
 
-#define MOST_BUCKETS ((64 - HISTOGRAM_STEP_BITS + 1) * HISTOGRAM_STEPS)
+#define MAX_BUCKETS ((64 - HISTOGRAM_STEP_BITS + 1) * HISTOGRAM_STEPS)
 
 /* The buckets of the doublings from the minimum's to the maximum's. */
 static uint32_t first_in_use(const struct histogram *histogram)
@@ -53,7 +53,7 @@ static uint64_t middle_of(uint32_t bucket)
 static uint32_t bucket_of_rank(const struct histogram *histogram, uint64_t rank)
 {
 	const uint32_t first = first_in_use(histogram), count = end_in_use(histogram) - first;
-	uint32_t buckets[MOST_BUCKETS];
+	uint32_t buckets[MAX_BUCKETS];
 	uint32_t at = 0;
 
 	memset(buckets, 0, count * sizeof(*buckets));

@@ -118,7 +118,7 @@ bool same_but_for_numbers(const char *a, const char *b)
 	return *a == *b;
 }
 
-static struct phrase say_long_duration(uint64_t seconds)
+static struct phrase format_long_duration(uint64_t seconds)
 {
 	struct phrase phrase;
 	bool in_hours = seconds >= 100 * MINUTE, in_days = seconds >= 2 * DAY;
@@ -133,7 +133,7 @@ static struct phrase say_long_duration(uint64_t seconds)
 	return phrase;
 }
 
-struct phrase say_duration(uint64_t ns)
+struct phrase format_duration(uint64_t ns)
 {
 	static const char units[][4] = { " ns", " us", " ms", " s" };
 	struct phrase phrase = { "unknown" };
@@ -143,7 +143,7 @@ struct phrase say_duration(uint64_t ns)
 	if (ns == NO_TIME)
 		return phrase;
 	if (ns >= 1000 * NS_PER_SEC)
-		return say_long_duration(ns / NS_PER_SEC);
+		return format_long_duration(ns / NS_PER_SEC);
 	for (; ns >= 1000 * scale - scale / 2 && unit + 1 < COUNT_OF(units); unit++)
 		scale *= 1000;
 
@@ -161,7 +161,7 @@ struct phrase say_duration(uint64_t ns)
 	return phrase;
 }
 
-struct phrase say_time(uint64_t ns)
+struct phrase format_time(uint64_t ns)
 {
 	struct phrase phrase = { "unknown" };
 
@@ -171,7 +171,7 @@ struct phrase say_time(uint64_t ns)
 	return phrase;
 }
 
-struct phrase say_number(struct maybe number)
+struct phrase format_number(struct maybe number)
 {
 	struct phrase phrase = { "unknown" };
 

@@ -32,7 +32,7 @@ struct phrase {
 };
 
 /* "12.5 us", "340 ms", "7.2 s", "20.0 min", "3.5 days"; "unknown" for NO_TIME. */
-struct phrase say_duration(uint64_t ns);
+struct phrase format_duration(uint64_t ns);
 /* "905.180021", as the kernel's log and trace text have it. */
-struct phrase say_time(uint64_t ns);
-struct phrase say_number(struct maybe number);
+struct phrase format_time(uint64_t ns);
+struct phrase format_number(struct maybe number);

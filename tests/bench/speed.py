@@ -20,7 +20,7 @@ from support import patch  # noqa: E402
 PROOF_OF_WORK = {"rx tx": " queued: ", "stats": "p99.9", "diagnose": "VERDICT"}
 TIMES_TRACE_CMD = {"ELF": {"rx tx": 15, "stats": 25, "diagnose": 25},
                    "kdump": {"rx tx": 10, "stats": 15, "diagnose": 15}}
-MOST_GROWTH = 11
+MAX_GROWTH = 11
 MB = 1 << 20
 
 
@@ -97,7 +97,7 @@ def tenfold(table, small, large, rounds):
             short = statistics.mean(time_view(small, view, str(i)).seconds for i in range(10))
             runs.append(time_view(large, view))
             growths.append(scale * runs[-1].seconds / short)
-        table.row(f"20M events, {view}: times as long as 2M", growths, most=MOST_GROWTH)
+        table.row(f"20M events, {view}: times as long as 2M", growths, most=MAX_GROWTH)
     memory_row(table, "20M events", large, runs)
 
 

@@ -14,8 +14,8 @@ from bench.measure import Stopwatch, Table  # noqa: E402
 from rig import dump  # noqa: E402
 
 ROUNDS = 3
-MOST_GROWTH = 10
-MOST_BYTES_EACH = 256
+MAX_GROWTH = 10
+MAX_BYTES_EACH = 256
 
 
 def measure(watch, words, device):
@@ -36,10 +36,10 @@ def main():
                       for _ in range(ROUNDS)]
             best = min(many.seconds for _, many in rounds)
             table.row(f"{title}: a million packets ({best:.1f} s) / 100,000",
-                      [many.seconds / few.seconds for few, many in rounds], most=MOST_GROWTH)
+                      [many.seconds / few.seconds for few, many in rounds], most=MAX_GROWTH)
             table.row(f"{title}: bytes for each of a million packets",
                       [many.memory / int(watch.facts["many"]) for _, many in rounds],
-                      most=MOST_BYTES_EACH)
+                      most=MAX_BYTES_EACH)
     sys.exit(table.missed)
 
 

@@ -70,7 +70,7 @@ static bool describe(void *context, struct scope *unused, const struct type_home
 		     const char *path, struct shape *shape)
 {
 	(void)context, (void)unused;
-	return btf_describe(module_btf, path, home->witness, shape) == BTF_FOUND;
+	return btf_describe(module_btf, path, home->marker, shape) == BTF_FOUND;
 }
 
 static bool find_member(void *context, const char *type, const char *name, struct member *member)
@@ -135,12 +135,12 @@ static void check_layout(struct reading reading, const struct ring_layout *layou
 
 static void check_driver(struct target *target)
 {
-	struct type_home home = { driver->module, driver->witness, 0 };
+	struct type_home home = { driver->module, driver->marker, 0 };
 	struct reading reading = { .target = target };
 
 	reading.base = reading.private = object_at(target, &home, driver->type, 0);
 	say(reading.private.type, "type", driver->type);
-	home.witness = NULL;
+	home.marker = NULL;
 	if (driver->outer_type)
 		say(object_get(object_at(target, &home, driver->outer_type, 0), driver->outer_path)
 			    .type,

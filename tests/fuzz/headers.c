@@ -63,7 +63,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	vec_each(line, &lines)
 		check_output(*line);
-	check_output(say_flows(&headers.flow, &headers.inner, headers.ethertype).text);
+	check_output(format_flows(&headers.flow, &headers.inner, headers.ethertype).text);
 	/* A tunnel counts once its inner addresses are seen, even if their header is cut short. */
 	headers_parse(type, alone, headers.size, &again);
 	require(again.size == headers.size || headers_are_tunnel(&headers));

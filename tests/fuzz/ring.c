@@ -3,19 +3,19 @@
 #include "harness.h"
 
 #define RING_PAGES 5
-#define MOST_BYTES 1024
+#define MAX_BYTES 1024
 
 static struct {
 	struct fake *kernel;
 	struct tracing *tracing;
 	unsigned char *memory;
 	size_t size;
-	unsigned char intact[MOST_BYTES];
+	unsigned char intact[MAX_BYTES];
 } machines[MACHINE_COUNT];
 
 static void keep_seed(uint8_t number)
 {
-	unsigned char seed[1 + MOST_BYTES] = { number };
+	unsigned char seed[1 + MAX_BYTES] = { number };
 
 	fake_sync(machines[number].kernel);
 	memcpy(machines[number].intact, machines[number].memory, machines[number].size);
@@ -33,7 +33,7 @@ void set_up(void)
 		machines[number].memory = fake_bytes(kernel, cpu->circle[0].node);
 		machines[number].size = cpu->address + fake_sizeof(kernel, "ring_buffer_per_cpu") -
 					cpu->circle[0].node;
-		require(machines[number].size <= MOST_BYTES);
+		require(machines[number].size <= MAX_BYTES);
 		/* From empty to wrapped, with a reader that starts at a different time on each. */
 		for (uint64_t round = 0; round <= 48; round++) {
 			if (round % 12 == 0)

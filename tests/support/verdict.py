@@ -5,7 +5,7 @@ import re
 
 from . import crash
 
-MOST_LINES = 45
+MAX_LINES = 45
 
 
 def assert_commands_run(made, suggested):
@@ -23,7 +23,7 @@ def assert_diagnosis(made, document, text):
     assert verdict in facts["verdict"].split("|"), text
     assert text.startswith(f"VERDICT  {verdict}"), text
     lines = text.splitlines()
-    assert len(lines) <= MOST_LINES, text
+    assert len(lines) <= MAX_LINES, text
     assert all(re.fullmatch(r"[ -~]{0,80}", line) for line in lines), text
     assert _mentions([json.dumps(document["not_checked_why"])], facts.get("not_checked")), text
 

@@ -4,7 +4,7 @@
 #include "util/histogram.h"
 #include "util/merge.h"
 
-#define MOST_SEQUENCES 70
+#define MAX_SEQUENCES 70
 #define STEPS 40
 
 static uint64_t random_of_any_size(uint64_t *seed)
@@ -34,10 +34,10 @@ static uint64_t next_time(uint64_t *seed, uint64_t time)
 
 TEST(scale_merge_always_picks_the_earliest_sequence_and_the_lowest_of_equals)
 {
-	uint64_t seed = 1, times[MOST_SEQUENCES] = { 0 };
+	uint64_t seed = 1, times[MAX_SEQUENCES] = { 0 };
 
 	BOOT();
-	for (size_t count = 0; count <= MOST_SEQUENCES; count++) {
+	for (size_t count = 0; count <= MAX_SEQUENCES; count++) {
 		struct merge merge;
 
 		merge_open(&kernel->scope, &merge, count);
@@ -255,5 +255,5 @@ TEST(scale_durations_round_into_the_next_unit)
 		      { NO_TIME, "unknown" } };
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++)
-		assert_string_equal(say_duration(cases[i].ns).text, cases[i].text);
+		assert_string_equal(format_duration(cases[i].ns).text, cases[i].text);
 }

@@ -89,7 +89,7 @@ static struct finding *report_reader(struct context *context, const struct reade
 				     const char *what, struct age age)
 {
 	const struct task *reader = readers->blocked ? readers->blocked : readers->latest;
-	const char *task = say_task(context->scope, reader);
+	const char *task = format_task(context->scope, reader);
 	bool on_disk = readers->blocked && waits_for_file_system(readers->blocked_process);
 	struct finding *finding = report(context, "%s%s not reading %s", task,
 					 on_disk ? ", blocked on its file system," : "", what);
@@ -99,7 +99,7 @@ static struct finding *report_reader(struct context *context, const struct reade
 	finding->episode = episode_of_age(context->host, age);
 	cite(context, finding, FROM_STATE, "%s is in state %c%s, and last ran %s ago", task,
 	     reader->state, reader->state == 'T' ? " (stopped)" : "",
-	     say_duration(reader->idle_for).text);
+	     format_duration(reader->idle_for).text);
 	if (readers->blocked && readers->blocked_process->blocked_in.count)
 		cite(context, finding, FROM_STATE, "on its stack, where some may be left-overs: %s",
 		     lines_join(context->scope, &readers->blocked_process->blocked_in,
@@ -146,13 +146,13 @@ static struct answer on_socket(struct context *context, const struct inet_socket
 				       " packets; %s runs, but its reader may be "
 				       "%s, which has slept for %s",
 				       name, socket->drops.value,
-				       say_task(context->scope, readers->latest),
-				       say_task(context->scope, readers->longest),
-				       say_duration(readers->longest->idle_for).text);
+				       format_task(context->scope, readers->latest),
+				       format_task(context->scope, readers->longest),
+				       format_duration(readers->longest->idle_for).text);
 		note_once(context, "%s is full%s; its reader %s last ran %s ago", name,
 			  socket->is_tcp ? ", which is flow control" : "",
-			  say_task(context->scope, readers->latest),
-			  say_duration(readers->latest->idle_for).text);
+			  format_task(context->scope, readers->latest),
+			  format_duration(readers->latest->idle_for).text);
 		return is_dated(idle_for)
 			       ? ok("its reader runs, or TCP's flow control waits for it")
 			       : not_checked(idle_for.why_unknown);
@@ -169,10 +169,10 @@ static struct answer on_socket(struct context *context, const struct inet_socket
 	cite(context, finding, FROM_STATE,
 	     "the socket holds %u bytes of %u%s, and has dropped %s packets", socket->rmem,
 	     socket->rcvbuf, socket->is_tcp ? ", has a zero window" : "",
-	     say_number(socket->drops).text);
+	     format_number(socket->drops).text);
 	if (sees_reads && readers->last_read != NO_TIME)
 		cite(context, finding, FROM_TRACE, "its last read of any socket was at %s",
-		     say_time(readers->last_read).text);
+		     format_time(readers->last_read).text);
 	rule_out(context, finding, "the NIC and its driver, which delivered the packets",
 		 yes_if(!socket->rmem));
 	suggest(context, finding, "struct sock.sk_backlog,sk_rcvbuf,sk_drops %" PRIx64,
@@ -202,8 +202,8 @@ static struct answer on_shared_queue(struct context *context, const struct reade
 	    !surely(exceeds(host, unmoved_for, reader_lags))) {
 		if (possibly(is_stall(host, unmoved_for)))
 			return suspect(context, "%s is full, though its reader %s ran %s ago: %s",
-				       name, say_task(context->scope, readers->latest),
-				       say_age(idle_for).text, figures);
+				       name, format_task(context->scope, readers->latest),
+				       format_age(idle_for).text, figures);
 		note_once(context, "%s is full, but moves: %s", name, figures);
 		return ok("it is being read");
 	}
@@ -227,8 +227,8 @@ static struct answer on_listener(struct context *context, const struct inet_sock
 	struct answer answer = on_shared_queue(
 		context, readers, socket->tcp->oldest_unaccepted,
 		compose(context, "%u connections wait on %s, whose backlog is %u; %s were dropped",
-			socket->recv_q, say_endpoint(&socket->src, socket->sport).text,
-			socket->send_q, say_number(socket->drops).text));
+			socket->recv_q, format_endpoint(&socket->src, socket->sport).text,
+			socket->send_q, format_number(socket->drops).text));
 
 	if (answer.state == ANSWER_FAULT) {
 		answer.finding->stops = STOPS_SERVICE;
@@ -259,8 +259,8 @@ static struct answer on_nfqueue(struct context *context, const struct nfqueue *q
 		compose(context,
 			"%u of at most %u packets wait for a verdict, and its netlink socket holds "
 			"%s of %s bytes; %" PRIu64 " packets were dropped",
-			queue->queued, queue->most, say_number(queue->unread).text,
-			say_number(queue->rcvbuf).text,
+			queue->queued, queue->most, format_number(queue->unread).text,
+			format_number(queue->rcvbuf).text,
 			(uint64_t)queue->dropped + queue->user_dropped));
 	const struct logged *line = NULL;
 
@@ -275,7 +275,7 @@ static struct answer on_nfqueue(struct context *context, const struct nfqueue *q
 		    is_recent(context->host, (*each)->time))
 			line = *each;
 	if (line)
-		cite(context, answer.finding, FROM_LOG, "%s", say_logged(context->scope, line));
+		cite(context, answer.finding, FROM_LOG, "%s", format_logged(context->scope, line));
 	suggest(context, answer.finding, "struct sock.sk_backlog,sk_rcvbuf %" PRIx64,
 		queue->socket);
 	return answer;

@@ -106,7 +106,7 @@ static struct answer on_netns(struct context *context, const struct connection_g
 	vec_each(connection, &blocked)
 		if (*connection != oldest)
 			*vec_push(context->scope, &finding->waiting) = *connection;
-	cite(context, finding, FROM_STATE, "%s: %s", say_connection(context->scope, oldest),
+	cite(context, finding, FROM_STATE, "%s: %s", format_connection(context->scope, oldest),
 	     socket->is_blocked_here
 		     ? compose(context,
 			       "%u bytes are unsent after %u attempts, though the peer's window is "

@@ -21,7 +21,8 @@ static struct finding *report_lost(struct context *context, const struct host_de
 	finding->stops = STOPS_LINK;
 	finding->episode = episode_of_age(context->host, age_of(context->host, since));
 	if (!device_should_work(state) || state->hardware.failed)
-		cite(context, finding, FROM_STATE, "%s", say_out_of_order(context->scope, state));
+		cite(context, finding, FROM_STATE, "%s",
+		     format_out_of_order(context->scope, state));
 	if (state->bus_error)
 		cite(context, finding, FROM_STATE, "the PCI core has %s as %s", state->bus_address,
 		     state->bus_error);
@@ -56,10 +57,10 @@ static struct answer on_device(struct context *context, const struct host_device
 {
 	const struct net_device *state = device->state;
 	const struct device_stalls *stalls = stalls_of(context, device);
-	const struct logged *life =
+	const struct logged *working =
 		log_last(&device->log, LOGGED(LOG_LINK_UP) | LOGGED(LOG_RESET_DONE), 0, NO_TIME);
 	const struct logged *failure =
-		log_first(&device->log, FAILURE_LINES, life ? life->time + 1 : 0, NO_TIME);
+		log_first(&device->log, FAILURE_LINES, working ? working->time + 1 : 0, NO_TIME);
 	uint64_t began = stalls->ongoing ? stalls->ongoing->episode.began : NO_TIME;
 	uint64_t near = threshold(context->host, bus_fault_near_stall);
 	const struct logged *bus_fault = began == NO_TIME

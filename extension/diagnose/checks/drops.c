@@ -64,7 +64,7 @@ static struct answer on_burst(struct context *context, const struct drop_burst *
 	rule_out(context, finding, "a firewall, active queue management",
 		 yes_if(burst->overload == NO_OVERLOAD));
 	suggest(context, finding, "netdev_times drops since=%s",
-		say_trace_time(context->host, burst->drops.from).text);
+		format_trace_time(context->host, burst->drops.from).text);
 	finding->next_step = overloads[burst->overload].next_step;
 	return fault(finding, CONFIDENCE_HIGH, "each drop is on record");
 }

@@ -15,7 +15,7 @@ THRESHOLD(
 static void cite_disabled(struct context *context, struct finding *finding,
 			  const struct irq_line *irq)
 {
-	cite(context, finding, FROM_STATE, "%s", say_irq(context->scope, irq));
+	cite(context, finding, FROM_STATE, "%s", format_irq(context->scope, irq));
 	suggest(context, finding, "struct irq_desc.depth,irq_common_data %" PRIx64, irq->address);
 	finding->next_step = "find the disable_irq() or mask that was never undone";
 }
@@ -121,9 +121,9 @@ static struct answer on_rx_ring(struct context *context, const struct host_devic
 		finding->episode = episode_of_age(host, age_of(host, last));
 		finding->episode.maybe_earlier = false;
 		cite(context, finding, FROM_TRACE, "its last interrupt came at %s",
-		     say_time(last).text);
+		     format_time(last).text);
 	}
-	cite(context, finding, FROM_RING, "%s", say_ring(context->scope, ring));
+	cite(context, finding, FROM_RING, "%s", format_ring(context->scope, ring));
 	cite(context, finding, FROM_STATE,
 	     "the NAPI is idle beside %" PRIu64 " received packets that nobody took",
 	     ring->done.value);

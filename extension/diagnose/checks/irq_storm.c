@@ -14,8 +14,8 @@ static struct finding *report_storm(struct context *context, const struct irq_li
 {
 	struct finding *finding = report(context, "irq %d %s", irq->number, summary);
 
-	cite(context, finding, FROM_STATE, "%s, %s unhandled", say_irq(context->scope, irq),
-	     say_number(irq->unhandled).text);
+	cite(context, finding, FROM_STATE, "%s, %s unhandled", format_irq(context->scope, irq),
+	     format_number(irq->unhandled).text);
 	suggest(context, finding, "struct irq_desc.depth,irq_count,irqs_unhandled %" PRIx64,
 		irq->address);
 	finding->next_step = "find the cause that is never acknowledged; try MSI or MSI-X, or an "
@@ -58,8 +58,7 @@ static struct answer on_burst(struct context *context, const struct host_device 
 	uint64_t per_packet = threshold(host, interrupts_per_packet);
 	struct maybe packets =
 		sees_work(host, device, irq) ? known(0) : counted_packets(device, burst);
-	bool fills_trace = burst.from == irq->activity->first &&
-			   burst.count >= FILLS_TRACE &&
+	bool fills_trace = burst.from == irq->activity->first && burst.count >= FILLS_TRACE &&
 			   is_dated(silent_for(host, NO_TIME)) &&
 			   silent_for(host, NO_TIME).min / 10 * 9 <= streak_length(burst);
 
@@ -79,7 +78,7 @@ static struct answer on_burst(struct context *context, const struct host_device 
 	cite(context, finding, FROM_TRACE,
 	     "%" PRIu64
 	     " interrupts in %s, with under one packet sent or received for every %" PRIu64,
-	     burst.count, say_duration(streak_length(burst)).text, per_packet);
+	     burst.count, format_duration(streak_length(burst)).text, per_packet);
 	rule_out(context, finding, "another device that shares the interrupt",
 		 yes_if(irq->state->shared && !sees(host, KIND(EV_IRQ_EXIT), NULL)));
 	return fault(finding, CONFIDENCE_HIGH, "every send and receive was being counted");
@@ -103,7 +102,7 @@ static struct answer on_irq(struct context *context, const struct host_device *d
 			       : not_checked("needs a trace of the interrupts");
 
 	struct finding *finding = report_storm(context, state, "disabled after an unhandled storm");
-	struct phrase number = say_number(known((uint64_t)state->number));
+	struct phrase number = format_number(known((uint64_t)state->number));
 
 	vec_each(line, &host->machine_log)
 		if ((*line)->kind == LOG_NOBODY_CARED && text_has_word((*line)->text, number.text))

@@ -64,12 +64,12 @@ static uint64_t percent_used(const struct limit *limit)
 		       : 0;
 }
 
-static const char *say_limit(struct context *context, const struct limit *limit)
+static const char *format_limit(struct context *context, const struct limit *limit)
 {
-	return compose(context, "%s of %s %s (%s%s%s)", say_number(limit->used).text,
-		       say_number(limit->most).text, limit->unit, limit->sysctl,
+	return compose(context, "%s of %s %s (%s%s%s)", format_number(limit->used).text,
+		       format_number(limit->most).text, limit->unit, limit->sysctl,
 		       limit->netns.known ? ", netns " : "",
-		       limit->netns.known ? say_number(limit->netns).text : "");
+		       limit->netns.known ? format_number(limit->netns).text : "");
 }
 
 static bool is_dropped_for(const struct drop_burst *burst, const struct kind *kind)
@@ -105,7 +105,7 @@ static struct finding *report_limit(struct context *context, const struct kind *
 	suggest(context, finding, "netdev_times summary");
 	if (!limit || !limit->used.known)
 		return finding;
-	cite(context, finding, FROM_STATE, "%s", say_limit(context, limit));
+	cite(context, finding, FROM_STATE, "%s", format_limit(context, limit));
 	if (limit->in_time_wait)
 		cite(context, finding, FROM_STATE,
 		     "%" PRIu64 " of them are in TIME_WAIT, and none can be reused",
@@ -153,10 +153,10 @@ static struct answer on_lines(struct context *context, const struct logged *firs
 	struct finding *finding = report_limit(context, kind_of(first->limit), limit,
 					       episode_of_events(host, lines, FROM_LOG, ending));
 
-	cite(context, finding, FROM_LOG, "%s", say_logged(context->scope, first));
+	cite(context, finding, FROM_LOG, "%s", format_logged(context->scope, first));
 	if (lines.count > 1)
 		cite(context, finding, FROM_LOG, "and %" PRIu64 " more such line%s, up to %s",
-		     lines.count - 1, plural(lines.count - 1), say_time(lines.until).text);
+		     lines.count - 1, plural(lines.count - 1), format_time(lines.until).text);
 	if (ending == ONGOING)
 		map_mark(context->scope, &context->noted, (uintptr_t)limit);
 	return fault(finding, CONFIDENCE_HIGH,
@@ -202,7 +202,7 @@ static struct answer on_limit(struct context *context, const struct limit *limit
 	if (limit->reusable || (kind->evicts && !has_refused(limit))) {
 		if (percent >= threshold(host, worth_a_note))
 			note(context, "%s are in use, but the kernel can make room",
-			     say_limit(context, limit));
+			     format_limit(context, limit));
 		return ok("the kernel has refused nothing, or can reuse entries");
 	}
 	/* The kernel charges a cgroup in batches, so one that is out of memory stays just below. */
@@ -213,9 +213,9 @@ static struct answer on_limit(struct context *context, const struct limit *limit
 					  : "nothing more fits");
 	if (percent >= threshold(host, nearly_full) && has_refused(limit))
 		return suspect(context, "%s are in use, but nothing dates a refusal",
-			       say_limit(context, limit));
+			       format_limit(context, limit));
 	if (percent >= threshold(host, worth_a_note))
-		note(context, "%s are in use", say_limit(context, limit));
+		note(context, "%s are in use", format_limit(context, limit));
 	return ok("there is room");
 }
 
@@ -235,7 +235,7 @@ static struct answer on_burst(struct context *context, const struct drop_burst *
 
 	if (kind == BACKLOG)
 		cite(context, finding, FROM_STATE, "net.core.%s is %s", kind->name,
-		     say_number(context->state->backlog_limit).text);
+		     format_number(context->state->backlog_limit).text);
 	cite(context, finding, FROM_TRACE, "%" PRIu64 " packets dropped at %s", burst->drops.count,
 	     burst->place);
 	suggest(context, finding, "netdev_times drops");
@@ -270,7 +270,7 @@ static struct answer on_cpu(struct context *context, const struct cpu_softirqs *
 			       "CPU %u has dropped %" PRIu64
 			       " packets for netdev_max_backlog (%" PRIu64
 			       ") in the %s since the boot",
-			       cpu->cpu, dropped, most.value, say_duration(host->end).text);
+			       cpu->cpu, dropped, most.value, format_duration(host->end).text);
 	return ok("its backlog has room");
 }
 

@@ -19,18 +19,19 @@ static struct finding *report_down(struct context *context, const char *summary,
 	return finding;
 }
 
-static const char *say_port(struct context *context, const struct bond *bond,
-			    const struct bond_port *port)
+static const char *format_port(struct context *context, const struct bond *bond,
+			       const struct bond_port *port)
 {
-	const char *state =
-		!device_should_work(port->device) ? say_out_of_order(context->scope, port->device)
-		: known_zero(port->link_up) ? "it has carrier, but the bond's monitor has it down"
-					    : "it has carrier";
+	const char *state = !device_should_work(port->device)
+				    ? format_out_of_order(context->scope, port->device)
+			    : known_zero(port->link_up)
+				    ? "it has carrier, but the bond's monitor has it down"
+				    : "it has carrier";
 
 	if (!bond->is_lacp || !port->partner)
 		return state;
 	return compose(context, "%s; aggregator %s, LACP partner %s", state,
-		       say_number(port->aggregator).text,
+		       format_number(port->aggregator).text,
 		       port->partner[strspn(port->partner, "0:")] ? port->partner : "none");
 }
 
@@ -60,11 +61,11 @@ static void describe_bond(struct context *context, struct finding *finding,
 	     device->state->carrier.value ? "it claims" : "no", live, plural(live),
 	     bond->ports.count, bond->mode ? bond->mode : "unknown",
 	     bond->min_links.value ? ", min_links " : "",
-	     bond->min_links.value ? say_number(bond->min_links).text : "");
+	     bond->min_links.value ? format_number(bond->min_links).text : "");
 	vec_each(port, &bond->ports) {
 		if (port - bond->ports.items < MAX_PORTS_CITED)
 			cite(context, finding, FROM_STATE, "port %s: %s", port->device->name,
-			     say_port(context, bond, port));
+			     format_port(context, bond, port));
 		*vec_push(context->scope, &finding->also_on) = port->device;
 	}
 	cite_log(context, finding, &device->log,
@@ -120,7 +121,7 @@ static struct answer on_bond(struct context *context, const struct host_device *
 
 static struct answer suspect_link(struct context *context, const char *text, struct age age)
 {
-	struct answer doubt = suspect(context, "%s %s before the dump", text, say_age(age).text);
+	struct answer doubt = suspect(context, "%s %s before the dump", text, format_age(age).text);
 
 	doubt.finding->stops = STOPS_LINK;
 	return doubt;
@@ -130,20 +131,18 @@ static struct answer on_nic(struct context *context, const struct host_device *d
 {
 	const struct host *host = context->host;
 	struct age down_for = device->carrier.down_for, idle_for = device_idle_for(device);
- struct finding *finding = report_down(context, "no carrier", down_for);
+	struct finding *finding = report_down(context, "no carrier", down_for);
 	const char *name = paste_device(context->scope, device->state->name);
 
-	
 	if (surely_not(is_stall(host, down_for)))
 		return suspect_link(context, "it lost its carrier only", down_for);
-	if (!is_dated(down_for) &&
-	    surely_not(log_last(&device->log, LINK_LINES, 0, NO_TIME)
-			       ? exceeds(host, idle_for, negotiation_takes)
-			       : is_stall(host, idle_for)))
+	if (!is_dated(down_for) && surely_not(log_last(&device->log, LINK_LINES, 0, NO_TIME)
+						      ? exceeds(host, idle_for, negotiation_takes)
+						      : is_stall(host, idle_for)))
 		return suspect_link(context, "it has no carrier, but was sending", idle_for);
 	cite(context, finding, FROM_STATE, "it is up with no carrier%s",
 	     is_dated(idle_for) ? compose(context, ", and was last given a packet %s ago",
-					  say_age(idle_for).text)
+					  format_age(idle_for).text)
 				: "");
 	if (is_dated(down_for))
 		cite_log(context, finding, &device->log, LINK_LINES, finding->episode.began);

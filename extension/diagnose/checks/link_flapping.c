@@ -19,7 +19,7 @@ static struct answer on_losses(struct context *context, const struct host_device
 		if (is_recent(host, losses.until) && state->carrier.value)
 			note(context,
 			     "it lost its carrier %" PRIu64 " time%s up to %s, and has it again",
-			     losses.count, plural(losses.count), say_time(losses.until).text);
+			     losses.count, plural(losses.count), format_time(losses.until).text);
 		return ok("it lost its carrier seldom");
 	}
 
@@ -33,9 +33,9 @@ static struct answer on_losses(struct context *context, const struct host_device
 	finding->episode.maybe_earlier = false;
 	finding->episode.until = goes_on ? NO_TIME : losses.until;
 	cite(context, finding, source, "%" PRIu64 " losses from %s to %s", losses.count,
-	     say_time(losses.from).text, say_time(losses.until).text);
+	     format_time(losses.from).text, format_time(losses.until).text);
 	cite(context, finding, FROM_STATE, "it has %scarrier now, and has lost it %s times in all",
-	     state->carrier.value ? "" : "no ", say_number(state->link.carrier_downs).text);
+	     state->carrier.value ? "" : "no ", format_number(state->link.carrier_downs).text);
 	cite_log(context, finding, &device->log, LOGGED(LOG_LINK_DOWN), losses.from);
 	rule_out(context, finding, "resets for a hang", yes_if(!context->state->log_known));
 	leave_open(context, finding, "reconfiguration", "a program may keep reconfiguring it");
@@ -74,7 +74,7 @@ static struct answer on_device(struct context *context, const struct host_device
 	if (is_recent(host, 0) && device->state->up.value)
 		return suspect(context,
 			       "it lost its carrier %" PRIu64 " times in the %s since the boot",
-			       total, say_duration(host->end).text);
+			       total, format_duration(host->end).text);
 	note(context, "it has lost its carrier %" PRIu64 " times, at unknown times", total);
 	return not_checked("the log does not date its carrier losses");
 }

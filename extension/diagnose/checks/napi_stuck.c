@@ -12,7 +12,7 @@ static struct finding *report_napi(struct context *context, const struct napi *n
 {
 	struct finding *finding = report(context, "%s", summary);
 
-	cite(context, finding, FROM_STATE, "%s", say_napi(context->scope, napi));
+	cite(context, finding, FROM_STATE, "%s", format_napi(context->scope, napi));
 	suggest(context, finding, "struct napi_struct.state,poll_list %" PRIx64, napi->address);
 	return finding;
 }
@@ -31,14 +31,14 @@ static struct answer on_cpu(struct context *context, const struct cpu_softirqs *
 	finding->stops = STOPS_DEVICE;
 	finding->episode = episode_of_age(context->host, cpu->starved_for);
 	cite(context, finding, FROM_STATE, "CPU %u has been inside one softirq for %s", number,
-	     say_age(cpu->starved_for).text);
+	     format_age(cpu->starved_for).text);
 	cite_log(context, finding, &context->host->machine_log, LOGGED(LOG_LOCKUP),
 		 finding->episode.began);
 	suggest(context, finding, "bt -c %u", number);
 	finding->next_step = NEXT_STEP("the stack shows where the poll loops");
 	if (cpu->entered_at != NO_TIME)
 		cite(context, finding, FROM_TRACE, "CPU %u entered NET_RX at %s and never left",
-		     number, say_time(cpu->entered_at).text);
+		     number, format_time(cpu->entered_at).text);
 	if (surely(cpu->in_net_rx))
 		return fault(finding, CONFIDENCE_HIGH, "the CPU is known to be inside NET_RX");
 	leave_open(context, finding, "softirq-starved", "the CPU may be stuck in another softirq");
@@ -105,7 +105,7 @@ static struct answer on_no_list(struct context *context, const struct host_devic
 
 	if (surely(is_unpolled) && last_poll != NO_TIME)
 		cite(context, finding, FROM_TRACE, "its last poll ended at %s",
-		     say_time(last_poll).text);
+		     format_time(last_poll).text);
 	if (stall)
 		finding->episode = stall->episode;
 	rule_out(context, finding, "a disabled, threaded or busy-polled NAPI",
@@ -132,8 +132,8 @@ static struct answer on_idle_polls(struct context *context, const struct host_de
 	const struct device_activity *ambiguous = ambiguous_activity(host, device->state);
 
 	/* A spin fills the buffer fast, so all that is left of it may be short. */
-	if (polls.count < FEWEST_IDLE_POLLS || !(spans_stall(host, polls.from, polls.until) ||
-						 polls.count + 1 >= napi->activity->covered_polls))
+	if (polls.count < MIN_IDLE_POLLS || !(spans_stall(host, polls.from, polls.until) ||
+					      polls.count + 1 >= napi->activity->covered_polls))
 		return ok("few polls in a row brought nothing");
 	/* With RPS, a packet that may be another namespace's may also be this poll's. */
 	if (!sees_work(host, device, napi) || (ambiguous && ambiguous->received >= polls.count))
@@ -150,7 +150,7 @@ static struct answer on_idle_polls(struct context *context, const struct host_de
 	rule_out(context, finding, "XDP", yes_if(!device->state->xdp_is_known));
 	suggest(context, finding, "netdev_times rx dev=%s since=%s | head -40",
 		paste_device(context->scope, device->state->name),
-		say_trace_time(host, polls.from).text);
+		format_trace_time(host, polls.from).text);
 	finding->next_step = NEXT_STEP("the poll keeps asking to be called again");
 	if (device->state->xdp_is_known)
 		return fault(finding, CONFIDENCE_HIGH, "every receive and free was being recorded");

@@ -42,7 +42,7 @@ static struct age failing_for(const struct context *context, const struct neighb
 static struct finding *report_neighbour(struct context *context, const struct neighbour *entry,
 					const struct link_state *link, struct age age)
 {
-	struct address_text address = say_address(&entry->ip);
+	struct address_text address = format_address(&entry->ip);
 	struct finding *finding = report(context, "%s %s not answering %s",
 					 entry->is_default_gateway ? "default gateway"
 					 : entry->is_gateway	   ? "gateway"
@@ -53,11 +53,11 @@ static struct finding *report_neighbour(struct context *context, const struct ne
 	finding->episode = episode_of_age(context->host, age);
 	cite(context, finding, FROM_STATE,
 	     "the entry is %s; a packet needed it %s ago, and %u wait%s for it",
-	     neighbour_state_name(entry), say_duration(entry->used_age).text, entry->queued_packets,
-	     entry->queued_packets == 1 ? "s" : "");
+	     neighbour_state_name(entry), format_duration(entry->used_age).text,
+	     entry->queued_packets, entry->queued_packets == 1 ? "s" : "");
 	cite(context, finding, FROM_STATE, "%s; %zu other neighbour%s on this link %s an address",
 	     entry->has_answered ? compose(context, "it last answered %s ago",
-					   say_duration(entry->confirmed_age).text)
+					   format_duration(entry->confirmed_age).text)
 				 : "this entry has never resolved",
 	     link->resolved, plural(link->resolved), link->resolved == 1 ? "has" : "have");
 	suggest(context, finding, "struct neighbour.nud_state,probes,updated,used %" PRIx64,
@@ -95,7 +95,7 @@ static struct answer on_neighbour(struct context *context, const struct neighbou
 		return ok("no packet has needed it of late, or it is only being probed");
 	if (entry->is_gateway && (!has_failed || (entry->is_default_gateway && !tally.waiting &&
 						  link->last_gateway_answer != UNBOUNDED)))
-		return suspect(context, "the gateway %s is %s%s", say_address(&entry->ip).text,
+		return suspect(context, "the gateway %s is %s%s", format_address(&entry->ip).text,
 			       neighbour_state_name(entry),
 			       has_failed ? ", though another default gateway resolves"
 					  : ", and has not answered its probes yet");
@@ -164,7 +164,7 @@ static void run(struct context *context)
 				JUDGE(context,
 				      at_object(entry->device, entry->device->net,
 						compose(context, "neighbour %s",
-							say_address(&entry->ip).text)),
+							format_address(&entry->ip).text)),
 				      on_neighbour(context, entry, link));
 			link->unresolved += !round && (entry->state & UNRESOLVED);
 			if (round || !(entry->state & RESOLVED))

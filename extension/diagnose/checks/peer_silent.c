@@ -67,14 +67,15 @@ static struct finding *report_silence(struct context *context, const struct conn
 	const struct tcp_details *tcp = socket->tcp;
 	size_t count = silence->all.count;
 	bool names_hop = group->kind == BY_GATEWAY || group->kind == BY_PEER;
-	struct finding *finding = report(
-		context, "%zu TCP connection%s%s%s unanswered", count, plural(count),
-		!names_hop		 ? ""
-		: group->kind == BY_PEER ? " to "
-					 : " through ",
-		!names_hop ? ""
-			   : say_address(group->kind == BY_PEER ? &oldest->peer : &oldest->next_hop)
-				     .text);
+	struct finding *finding =
+		report(context, "%zu TCP connection%s%s%s unanswered", count, plural(count),
+		       !names_hop		? ""
+		       : group->kind == BY_PEER ? " to "
+						: " through ",
+		       !names_hop ? ""
+				  : format_address(group->kind == BY_PEER ? &oldest->peer
+									  : &oldest->next_hop)
+					    .text);
 
 	finding->episode = episode_of_age(context->host, exact_age(oldest->waiting_for));
 	finding->far_end = oldest->far_end;
@@ -91,11 +92,11 @@ static struct finding *report_silence(struct context *context, const struct conn
 	     count - silence->established,
 	     silence->to_other_peers ? "they have several peers" : "all have one peer");
 	cite(context, finding, FROM_STATE, "%s: %u timeouts in a row%s",
-	     say_connection(context->scope, oldest), tcp->retransmits,
+	     format_connection(context->scope, oldest), tcp->retransmits,
 	     socket->state == SOCKET_SYN_SENT
 		     ? " of its SYN"
 		     : compose(context, ", last ACK %s ago, window %u, MSS %u",
-			       say_duration(tcp->last_ack).text, tcp->snd_wnd, tcp->mss));
+			       format_duration(tcp->last_ack).text, tcp->snd_wnd, tcp->mss));
 	rule_out(context, finding, "a zero window", yes_if(!tcp->snd_wnd));
 	leave_open(context, finding, "dead-peer",
 		   "the peer is down, or a firewall drops the packets");
@@ -126,11 +127,14 @@ static struct finding *report_silence(struct context *context, const struct conn
 
 /* A whole device comes here with the connections that no wider cause has taken. */
 static struct answer on_peers(struct context *context, const struct connection_group *group,
-			     struct map *taken)
+			      struct map *taken)
 {
 	struct silence silence = find_silence(context, group, taken, UNBOUNDED);
 
-	if (!silence.all.count || (group->kind == BY_UPLINK && (min_u64(silence.established, silence.outgoing) < threshold(context->host, few_connections) || !silence.to_other_peers)))
+	if (!silence.all.count ||
+	    (group->kind == BY_UPLINK && (min_u64(silence.established, silence.outgoing) <
+						  threshold(context->host, few_connections) ||
+					  !silence.to_other_peers)))
 		return ok("few connections wait but those that have a wider cause");
 
 	struct finding *finding = report_silence(context, group, &silence, taken);
@@ -138,7 +142,8 @@ static struct answer on_peers(struct context *context, const struct connection_g
 	finding->stops = STOPS_PEERS;
 	finding->key = compose(context, "%p", (const void *)group);
 	finding->way = connections_over(context->connections, group->uplink);
-	return fault(finding, CONFIDENCE_MEDIUM, "other connections that go their way are answered");
+	return fault(finding, CONFIDENCE_MEDIUM,
+		     "other connections that go their way are answered");
 }
 
 /* A device, a gateway or a pod is to blame if nothing that goes its way is answered any more. */
@@ -174,7 +179,7 @@ static struct answer on_way(struct context *context, const struct connection_gro
 					      "%zu TCP connection%s unanswered, and no other shows "
 					      "that the network works: %s",
 					      count, count == 1 ? " is" : "s are",
-					      say_connection(context->scope, silence.oldest));
+					      format_connection(context->scope, silence.oldest));
 
 		doubt.finding->far_end = silence.oldest->far_end;
 		*vec_push(context->scope, &doubt.finding->waiting) = silence.oldest;
@@ -194,7 +199,8 @@ static struct answer on_way(struct context *context, const struct connection_gro
 }
 
 static void judge_groups(struct context *context, enum group_kind kind, struct map *taken,
-			 struct answer (*judge)(struct context *, const struct connection_group *, struct map *))
+			 struct answer (*judge)(struct context *, const struct connection_group *,
+						struct map *))
 {
 	vec_each(entry, &context->connections->groups) {
 		const struct connection_group *group = *entry;
@@ -203,8 +209,11 @@ static void judge_groups(struct context *context, enum group_kind kind, struct m
 
 		/* The host's own namespace is judged by its devices. */
 		if (group->kind == kind && group->waiting &&
-		    !(kind == BY_NETNS && first->uplink && first->socket->net == context->state->devices->host_net))
-			JUDGE(context, at_object(device, device ? device->net : first->socket->net, "unanswered connections"),
+		    !(kind == BY_NETNS && first->uplink &&
+		      first->socket->net == context->state->devices->host_net))
+			JUDGE(context,
+			      at_object(device, device ? device->net : first->socket->net,
+					"unanswered connections"),
 			      judge(context, group, taken));
 	}
 }
@@ -214,7 +223,8 @@ static void run(struct context *context)
 {
 	struct map taken = { 0 };
 
-	JUDGE(context, AT_MACHINE, ok_if_read(&context->state->inet.table, "the sockets could not be listed"));
+	JUDGE(context, AT_MACHINE,
+	      ok_if_read(&context->state->inet.table, "the sockets could not be listed"));
 	judge_groups(context, BY_UPLINK, &taken, on_way);
 	judge_groups(context, BY_GATEWAY, &taken, on_way);
 	judge_groups(context, BY_NETNS, &taken, on_way);

@@ -51,7 +51,7 @@ static struct answer on_queue(struct context *context, const struct host_device 
 		return suspect(
 			context,
 			"txq %d has sent nothing for %s, while %s holds %" PRIu64 " packets and %s",
-			queue->index, say_age(txq->unsent_for).text, qdisc->kind,
+			queue->index, format_age(txq->unsent_for).text, qdisc->kind,
 			qdisc->packets.value,
 			shapes ? "may be delaying them" : "is marked as running or scheduled");
 	if (!shapes)

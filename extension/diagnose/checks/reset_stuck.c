@@ -47,9 +47,9 @@ static struct finding *report_blocked(struct context *context, const struct host
 	}
 	finding->task = &rtnl->owner;
 	cite(context, finding, FROM_STATE, "%s holds the RTNL%s%s; %zu task%s waiting for it",
-	     say_task(context->scope, &rtnl->owner), function ? ", with this on its stack: " : "",
-	     function ? function : "", rtnl->waiters.count,
-	     rtnl->waiters.count == 1 ? " is" : "s are");
+	     format_task(context->scope, &rtnl->owner),
+	     function ? ", with this on its stack: " : "", function ? function : "",
+	     rtnl->waiters.count, rtnl->waiters.count == 1 ? " is" : "s are");
 	suggest(context, finding, "bt %d", rtnl->owner.pid);
 	return finding;
 }
@@ -78,7 +78,7 @@ static struct answer on_resetting(struct context *context, const struct host_dev
 		context->host, last && (last->kind == LOG_RESET || last->kind == LOG_HANG_AND_RESET)
 				       ? last->time
 				       : NO_TIME);
-	const char *state = say_out_of_order(context->scope, device->state);
+	const char *state = format_out_of_order(context->scope, device->state);
 
 	/* A reset that keeps the link logs no end, so the line may be that of an earlier one. */
 	vec_each(channel, &device->channels)
@@ -117,7 +117,7 @@ static struct answer on_loop(struct context *context, const struct host_device *
 			finding->episode.began =
 				min_u64(finding->episode.began, (*stall)->episode.began);
 	cite(context, finding, source, "%" PRIu64 " resets from %s to %s", resets.count,
-	     say_time(resets.from).text, say_time(resets.until).text);
+	     format_time(resets.from).text, format_time(resets.until).text);
 	cite_log(context, finding, &device->log, HANG_LINES | RESET_LINES, finding->episode.began);
 	suggest(context, finding, "log | %s", paste_grep(context->scope, device->state->name));
 	finding->next_step = "look for what survives a reset: firmware, the interrupt's route, the "

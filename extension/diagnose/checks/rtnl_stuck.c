@@ -11,7 +11,7 @@ THRESHOLD(held_alone, 10, STALLS, "with nobody waiting for it, a holder harms no
 static struct finding *report_holder(struct context *context, const struct rtnl *rtnl,
 				     struct age held_for)
 {
-	const char *holder = say_task(context->scope, &rtnl->owner);
+	const char *holder = format_task(context->scope, &rtnl->owner);
 	struct finding *finding = report(context, "RTNL held by %s", holder);
 	struct lines waiters = { 0 };
 
@@ -23,13 +23,13 @@ static struct finding *report_holder(struct context *context, const struct rtnl 
 	cite(context, finding, FROM_STATE, "%s is in state %c, and %s", holder, rtnl->owner.state,
 	     rtnl->owner.on_cpu ? compose(context, "runs on CPU %d", rtnl->owner.cpu)
 				: compose(context, "last ran %s ago",
-					  say_duration(rtnl->owner.idle_for).text));
+					  format_duration(rtnl->owner.idle_for).text));
 	if (rtnl->functions.count)
 		cite(context, finding, FROM_STATE, "on its stack, where some may be left-overs: %s",
 		     lines_join(context->scope, &rtnl->functions, MAX_FUNCTIONS));
 	vec_each(waiter, &rtnl->waiters)
-		lines_add(context->scope, &waiters, "%s (%s)", say_task(context->scope, waiter),
-			  say_duration(waiter->idle_for).text);
+		lines_add(context->scope, &waiters, "%s (%s)", format_task(context->scope, waiter),
+			  format_duration(waiter->idle_for).text);
 	cite(context, finding, FROM_STATE, "%zu task%s waiting%s%s", waiters.count,
 	     waiters.count == 1 ? " is" : "s are", waiters.count ? ": " : "",
 	     lines_join(context->scope, &waiters, MAX_NAMED));
@@ -55,8 +55,8 @@ static struct answer on_rtnl(struct context *context, const struct rtnl *rtnl)
 	if (!surely(is_stuck)) {
 		const char *text =
 			compose(context, "%s has held the RTNL for %s (bt %d)",
-				say_task(context->scope, &rtnl->owner),
-				is_dated(held_for) ? say_age(held_for).text : "an unknown time",
+				format_task(context->scope, &rtnl->owner),
+				is_dated(held_for) ? format_age(held_for).text : "an unknown time",
 				rtnl->owner.pid);
 
 		if (surely_not(is_stuck) && !rtnl->waiters.count) {

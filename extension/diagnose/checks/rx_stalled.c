@@ -48,7 +48,8 @@ static struct finding *report_silence(struct context *context, const struct host
 		episode_of_trace(host, (struct streak){ since, host->coverage.until, 1 });
 	cite(context, finding, FROM_TRACE, "%" PRIu64 " packets in %s, then none after %s",
 	     device->activity->rx_burst.count,
-	     say_duration(streak_length(device->activity->rx_burst)).text, say_time(since).text);
+	     format_duration(streak_length(device->activity->rx_burst)).text,
+	     format_time(since).text);
 	return finding;
 }
 
@@ -68,7 +69,7 @@ static struct answer on_rx_ring(struct context *context, const struct host_devic
 	struct finding *finding = report_silence(context, device);
 
 	finding->episode.ending = ONGOING;
-	cite(context, finding, FROM_RING, "%s", say_ring(context->scope, ring));
+	cite(context, finding, FROM_RING, "%s", format_ring(context->scope, ring));
 	suggest_ring(context, finding, ring);
 	rule_out(context, finding, "a quiet peer, a lost interrupt",
 		 is_set(ring->outstanding, NULL));
@@ -95,13 +96,13 @@ static struct answer on_missed(struct context *context, struct streak steps, uin
 	finding->episode.until = recovered ? steps.until : NO_TIME;
 	cite(context, finding, FROM_RECORDER,
 	     "the device missed %" PRIu64 " frames from %s to %s, and received none", missed,
-	     say_time(steps.from).text, say_time(steps.until).text);
+	     format_time(steps.from).text, format_time(steps.until).text);
 	rule_out(context, finding, "a quiet peer", yes_if(!missed));
 	leave_open(context, finding, "irq-lost",
 		   "irq-lost: the ring may be full, and never polled");
 	suggest(context, finding, "netdev_times events dev=%s since=%s | grep counters",
 		paste_device(context->scope, finding->at.device->name),
-		say_trace_time(host, steps.from).text);
+		format_trace_time(host, steps.from).text);
 	finding->next_step = NEXT_STEP;
 	return fault(finding, CONFIDENCE_HIGH,
 		     "frames kept arriving, and the counters date their loss");
@@ -183,7 +184,7 @@ static struct answer on_device(struct context *context, const struct host_device
 	if (failure) {
 		struct finding *finding = report_silence(context, device);
 
-		cite(context, finding, FROM_LOG, "%s", say_logged(context->scope, failure));
+		cite(context, finding, FROM_LOG, "%s", format_logged(context->scope, failure));
 		leave_open(context, finding, "quiet-peer",
 			   "the peer went quiet, and the rest is chance");
 		suggest(context, finding, "log | grep -A30 'page allocation failure'");
@@ -195,11 +196,11 @@ static struct answer on_device(struct context *context, const struct host_device
 			       "it was busy, and received nothing after %s; a quiet peer looks the "
 			       "same, and "
 			       "nothing dates its %" PRIu64 " missed frames",
-			       say_time(since).text, state->hardware.rx_missed.value);
+			       format_time(since).text, state->hardware.rx_missed.value);
 	if (spans_stall(host, device->activity->rx_burst.from, device->activity->rx_burst.until))
 		note(context,
 		     "it was busy, and received nothing after %s; a quiet peer looks the same",
-		     say_time(since).text);
+		     format_time(since).text);
 	return ok("it fell silent, but is not known to have missed a frame");
 }
 

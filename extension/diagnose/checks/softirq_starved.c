@@ -45,11 +45,11 @@ static void cite_cpu(struct context *context, struct finding *finding,
 	struct maybe most = context->state->backlog_limit;
 
 	cite(context, finding, FROM_STATE, "CPU %u runs %s%s%s%s; its %s overdue by %s", state->cpu,
-	     say_task(context->scope, &state->current),
+	     format_task(context->scope, &state->current),
 	     state->current.real_time ? " at real-time priority (SCHED_FIFO or SCHED_RR)" : "",
 	     state->softirqs_disabled.value ? " with BH disabled" : "",
 	     state->in_softirq.value ? " inside a softirq" : "",
-	     irqs_off ? "timer tick is" : "softirqs are", say_age(cpu->starved_for).text);
+	     irqs_off ? "timer tick is" : "softirqs are", format_age(cpu->starved_for).text);
 	if (state->pending.value & PENDING_NET)
 		cite(context, finding, FROM_STATE, "%s is pending there",
 		     state->pending.value & PENDING_NET_RX ? "NET_RX" : "NET_TX");
@@ -62,11 +62,11 @@ static void cite_cpu(struct context *context, struct finding *finding,
 	if (surely(is_stall(context->host,
 			    sched_age(&context->state->dump, state->ksoftirqd.waiting_for, NULL))))
 		cite(context, finding, FROM_STATE, "%s has been runnable for %s",
-		     say_task(context->scope, &state->ksoftirqd),
-		     say_duration(state->ksoftirqd.waiting_for).text);
+		     format_task(context->scope, &state->ksoftirqd),
+		     format_duration(state->ksoftirqd.waiting_for).text);
 	if (cpu->raised_at != NO_TIME)
 		cite(context, finding, FROM_TRACE, "NET_RX was raised at %s and never entered",
-		     say_time(cpu->raised_at).text);
+		     format_time(cpu->raised_at).text);
 	cite_log(context, finding, &context->host->machine_log, LOGGED(LOG_LOCKUP),
 		 finding->episode.began);
 }
@@ -85,13 +85,14 @@ static struct answer on_late_softirq(struct context *context, const struct softi
 	finding->episode.until = wait->until;
 	finding->episode.maybe_earlier = !host->coverage.offset_known;
 	cite(context, finding, FROM_TRACE, "raised at %s, while %d:%s ran; not entered before %s",
-	     say_time(wait->from).text, wait->behind,
-	     comm_of(&host->activity->trace->comms, wait->behind), say_time(until).text);
+	     format_time(wait->from).text, wait->behind,
+	     comm_of(&host->activity->trace->comms, wait->behind), format_time(until).text);
 	cite_log(context, finding, &host->machine_log, LOGGED(LOG_LOCKUP), wait->from);
 	rule_out(context, finding, "a pause of the whole machine",
 		 yes_if(!activity_spans_stall(host->activity, wait->from, until)));
 	suggest(context, finding, "netdev_times events cpu=%d since=%s until=%s", context->at.cpu,
-		say_trace_time(host, wait->from).text, say_trace_time(host, until + 1000).text);
+		format_trace_time(host, wait->from).text,
+		format_trace_time(host, until + 1000).text);
 	finding->next_step = "find out what that task was doing; the NIC is not at fault";
 	return fault(finding, CONFIDENCE_HIGH, "other events went on during the wait");
 }
@@ -124,7 +125,7 @@ static struct answer on_cpu(struct context *context, const struct cpu_softirqs *
 	if (cpu->stuck_in)
 		return ok("it is inside a NAPI's poll");
 
-	const char *task = say_task(context->scope, &state->current);
+	const char *task = format_task(context->scope, &state->current);
 	struct finding *finding = report(context, "%s held off by %s",
 					 surely(irqs_off) ? "interrupts" : "softirqs", task);
 	bool work_waits = add_devices(context, finding, surely(irqs_off)) ||
@@ -136,7 +137,7 @@ static struct answer on_cpu(struct context *context, const struct cpu_softirqs *
 			"CPU %u has been locked up%s for %s under %s, though no network work waits "
 			"there (bt -c %u)",
 			state->cpu, state->in_softirq.value ? " in a softirq" : "",
-			say_age(cpu->starved_for).text, task, state->cpu);
+			format_age(cpu->starved_for).text, task, state->cpu);
 	if (finding->at.device)
 		finding->summary = compose(context, "%s on CPU %u", finding->summary, state->cpu);
 	finding->episode = episode_of_age(context->host, cpu->starved_for);
@@ -168,14 +169,15 @@ static struct answer on_napi(struct context *context, const struct host_device *
 		return ok_if_not(is_stall(context->host, waited),
 				 "its thread has only just been woken");
 
-	struct finding *finding =
-		report(context, "NAPI thread kept off CPU %d by %s", thread->cpu,
-		       say_task(context->scope, &context->state->cpus.items[thread->cpu].current));
+	struct finding *finding = report(
+		context, "NAPI thread kept off CPU %d by %s", thread->cpu,
+		format_task(context->scope, &context->state->cpus.items[thread->cpu].current));
 
 	finding->at.cpu = thread->cpu;
 	finding->episode = episode_of_age(context->host, waited);
 	cite(context, finding, FROM_STATE, "the NAPI is %s; its thread %s has been runnable for %s",
-	     napi->state->state_names, say_task(context->scope, thread), say_age(waited).text);
+	     napi->state->state_names, format_task(context->scope, thread),
+	     format_age(waited).text);
 	suggest(context, finding, "runq -c %d", thread->cpu);
 	finding->next_step = NEXT_STEP;
 	return fault(finding, CONFIDENCE_HIGH, "the scheduler's own time stamp dates the wait");

@@ -111,8 +111,8 @@ static struct answer on_queue(struct context *context, const struct host_device 
 			       "waited for "
 			       "only %s; drivers refresh trans_start, so it may be hung",
 			       queue->index, queue_state_names(queue),
-			       say_number(queue->qdisc.packets).text,
-			       is_dated(age) ? say_age(age).text : "an unknown time");
+			       format_number(queue->qdisc.packets).text,
+			       is_dated(age) ? format_age(age).text : "an unknown time");
 	if (channel->has_work)
 		return ok_if_not(waits_long, "it was sending a moment ago");
 	if (!is_unsure(channel->in_flight) || !state->bus_address || txq->seen_completing)
@@ -165,7 +165,7 @@ static void run(struct context *context)
 		JUDGE(context, AT_MACHINE,
 		      suspect(context,
 			      "the log reports a hang of a device that is gone or ambiguous: %s",
-			      say_logged(context->scope, line)));
+			      format_logged(context->scope, line)));
 }
 
 static const struct check tx_not_completing = { "tx-not-completing",	LAYER_TX_RING,

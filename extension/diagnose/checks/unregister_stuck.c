@@ -53,7 +53,7 @@ static struct answer on_run(struct context *context, const struct run *run, stru
 	struct finding *finding = report_unregistering(
 		context,
 		compose(context, "cannot be unregistered, with a usage count of %s,",
-			say_number(references).text),
+			format_number(references).text),
 		compose(context, "%p", (void *)named));
 
 	finding->at.device = state ? &state->device : named;
@@ -63,7 +63,7 @@ static struct answer on_run(struct context *context, const struct run *run, stru
 							: OVER);
 	finding->episode.began = elapsed(FIRST_REPORT, run->lines.from);
 	finding->episode.clock_error = NS_PER_SEC;
-	cite(context, finding, FROM_LOG, "%s", say_logged(context->scope, run->last));
+	cite(context, finding, FROM_LOG, "%s", format_logged(context->scope, run->last));
 	suggest(context, finding, "log | grep unregister_netdevice");
 	finding->next_step =
 		same_text(run->name, "lo")
@@ -75,7 +75,7 @@ static struct answer on_run(struct context *context, const struct run *run, stru
 		return fault(finding, CONFIDENCE_HIGH, "the kernel reports the wait");
 	finding->task = &state->waiter;
 	cite(context, finding, FROM_STATE, "%s waits for net_device %" PRIx64 " in netdev_run_todo",
-	     say_task(context->scope, &state->waiter), state->device.address);
+	     format_task(context->scope, &state->waiter), state->device.address);
 	suggest(context, finding, "bt %d", state->waiter.pid);
 	suggest(context, finding, "search -t %" PRIx64, state->device.address);
 	return fault(finding, CONFIDENCE_HIGH, "the log and the waiting task agree");
@@ -108,7 +108,7 @@ static void judge_devices(struct context *context)
 	vec_each(each, &context->state->unregistering.devices)
 		if (!map_get(&reported, each->device.address))
 			note(context, "%s is being unregistered, and has a usage count of %s",
-			     each->device.name, say_number(each->references).text);
+			     each->device.name, format_number(each->references).text);
 }
 
 static struct answer on_cleanup_net(struct context *context,
@@ -131,9 +131,9 @@ static struct answer on_cleanup_net(struct context *context,
 		if (waiter->address == worker->address)
 			return ok("the removal of a namespace only waits for the RTNL");
 	if (spins && !unregistering->cleanup_has_backlog)
-		return suspect(context,
-			       "%s is running cleanup_net, and may have been for %s (bt %d)",
-			       say_task(context->scope, worker), say_age(age).text, worker->pid);
+		return suspect(
+			context, "%s is running cleanup_net, and may have been for %s (bt %d)",
+			format_task(context->scope, worker), format_age(age).text, worker->pid);
 
 	struct finding *finding =
 		report_unregistering(context, "namespace cannot be removed", "cleanup_net");
@@ -141,7 +141,7 @@ static struct answer on_cleanup_net(struct context *context,
 	finding->task = worker;
 	finding->episode = episode_of_age(context->host, age);
 	cite(context, finding, FROM_STATE, "%s %s in cleanup_net%s%s",
-	     say_task(context->scope, worker), spins ? "spins" : "sleeps",
+	     format_task(context->scope, worker), spins ? "spins" : "sleeps",
 	     unregistering->cleanup_functions.count ? ", with this on its stack: " : "",
 	     lines_join(context->scope, &unregistering->cleanup_functions, MAX_FUNCTIONS));
 	suggest(context, finding, "bt %d", worker->pid);

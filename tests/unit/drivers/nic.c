@@ -108,7 +108,7 @@ static void add_skb(void *context, uint64_t skb, uint64_t age)
 	const char **text = context;
 
 	*text = text_of("%s %" PRIu64 "%s%s", *text, skb, age == NO_TIME ? "" : "@",
-			age == NO_TIME ? "" : say_number(known(age / NS_PER_SEC)).text);
+			age == NO_TIME ? "" : format_number(known(age / NS_PER_SEC)).text);
 }
 
 const char *nic_rings(void)
@@ -119,8 +119,9 @@ const char *nic_rings(void)
 	device->hardware = (struct hardware){ 0 };
 	drivers_read(&snapshot);
 	vec_each(ring, &device->hardware.rings) {
-		text = text_of("%s%s %s %s", text, ring->name, say_number(ring->outstanding).text,
-			       say_number(ring->done).text);
+		text = text_of("%s%s %s %s", text, ring->name,
+			       format_number(ring->outstanding).text,
+			       format_number(ring->done).text);
 		ring_each_skb(&snapshot, device, ring, add_skb, &text);
 		text = text_of("%s\n", text);
 		/* Under the sanitizers, for any slot. */

@@ -3,10 +3,10 @@
 
 #include "diagnose/check.h"
 
-#define MOST_CASES 256
+#define MAX_CASES 256
 
-static const struct rule_case *cases[MOST_CASES];
-static const struct boundary *boundaries[MOST_CASES];
+static const struct rule_case *cases[MAX_CASES];
+static const struct boundary *boundaries[MAX_CASES];
 static size_t case_count, boundary_count;
 
 void register_case(const struct rule_case *rule_case)
@@ -53,7 +53,7 @@ void check_case(const struct rule_case *rule_case)
 					     [ANSWER_OK] = "not found no",
 					     [ANSWER_SUSPECT] = "cannot tell yes",
 					     [ANSWER_FAULT] = "found no" };
-	static const unsigned same[] = { 0,	    WITH_HISTORY, WITH_SIBLINGS, WITH_NAMESAKE,
+	static const unsigned same[] = { 0,	    WITH_HISTORY, WITH_SIBLINGS, WITH_SAME_NAME,
 					 WITH_BOND, WITH_SKEW,	  ALL_VARIATIONS };
 	static const unsigned weaker[] = { WITHOUT_TRACE, WITHOUT_LOG };
 
@@ -101,7 +101,8 @@ static const char *outcome_with(const struct boundary *boundary, uint64_t value)
 {
 	host_boot(2, 0);
 	boundary->build(value);
-	return text_of("%s%s", host_verdict(""), at(host_json(""), "notes")->child ? " + note" : "");
+	return text_of("%s%s", host_verdict(""),
+		       at(host_json(""), "notes")->child ? " + note" : "");
 }
 
 void check_boundary(const struct boundary *boundary)
@@ -122,7 +123,8 @@ void check_boundary(const struct boundary *boundary)
 
 TEST(thresholds_each_have_a_case_on_each_side)
 {
-	for (const struct threshold *const *listed = __start_threshold_table; listed < __stop_threshold_table; listed++) {
+	for (const struct threshold *const *listed = __start_threshold_table;
+	     listed < __stop_threshold_table; listed++) {
 		size_t count = 0;
 
 		for (size_t i = 0; i < boundary_count; i++)

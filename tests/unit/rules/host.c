@@ -5,7 +5,7 @@
 #include "cli/resolve.h"
 #include "report/views.h"
 
-#define MOST_DEVICES 24
+#define MAX_DEVICES_BUILT 24
 #define SIBLINGS 63
 #define SIBLING_CPU 2
 #define CONTAINER_CPU 3
@@ -49,7 +49,7 @@ static struct net_device *add_device(const char *name, const char *driver, uint3
 
 	uint64_t address = fake_new(kernel, "net_device");
 
-	/* Telling namesakes apart reads their lists of NAPIs. */
+	/* Telling devices of one name apart reads their lists of NAPIs. */
 	fake_list_init(kernel, fake_at(kernel, address, "net_device.napi_list"));
 	*device = (struct net_device){ .address = address,
 				       .name = name,
@@ -209,7 +209,7 @@ struct inet_socket *add_full_socket(const char *protocol, char reader_state, uin
 }
 
 void add_connections(const struct net_device *device, unsigned count, enum health health,
-			    uint8_t gateway)
+		     uint8_t gateway)
 {
 	static const uint64_t unheard[] = { 18 * SECOND, 200 * MS, 3000 * SECOND };
 
@@ -434,11 +434,11 @@ void host_boot(uint32_t queues, unsigned variations)
 				   .hooks.table = read,
 				   .dump = { DUMP_KDUMP, NOW, .shutting_down = no(NULL) },
 				   .marks_unused_napis = true };
-	*host->devices =
-		(struct devices){ .all.items = scope_array(SCOPE, MOST_DEVICES, struct net_device),
-				  .host_net = new_address(),
-				  .host_netns = known(FAKE_HOST_NETNS),
-				  .complete = true };
+	*host->devices = (struct devices){ .all.items = scope_array(SCOPE, MAX_DEVICES_BUILT,
+								    struct net_device),
+					   .host_net = new_address(),
+					   .host_netns = known(FAKE_HOST_NETNS),
+					   .complete = true };
 	*vec_push(SCOPE, &host->clocks) =
 		(struct clock_offset){ "local", -(int64_t)skew(), 0, false };
 	for (uint32_t cpu = 0; cpu < kernel->machine.cpus; cpu++)
@@ -458,7 +458,7 @@ void host_boot(uint32_t queues, unsigned variations)
 		       queues + (variations & WITH_SIBLINGS ? SIBLINGS : 0));
 	if (variations & WITH_HISTORY)
 		add_history();
-	if (variations & WITH_NAMESAKE)
+	if (variations & WITH_SAME_NAME)
 		add_container();
 	if (variations & WITH_BOND)
 		with_address(add_upper("vlan7", "vlan", add_upper("bond0", "bond", eth0)), 7);
@@ -472,7 +472,7 @@ static void add_background_traffic(void)
 	     time += 200 * MS, step++) {
 		if (built.variations & WITH_SIBLINGS)
 			complete_at(time, (int32_t)(built.own_queues + step % SIBLINGS));
-		if (built.variations & WITH_NAMESAKE)
+		if (built.variations & WITH_SAME_NAME)
 			cross_veth_at(time, CONTAINER_CPU, step % 2);
 	}
 }

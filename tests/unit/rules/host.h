@@ -19,7 +19,7 @@
 enum variation {
 	WITH_HISTORY = 1 << 0,
 	WITH_SIBLINGS = 1 << 1,
-	WITH_NAMESAKE = 1 << 2,
+	WITH_SAME_NAME = 1 << 2,
 	WITH_BOND = 1 << 3,
 	WITH_SKEW = 1 << 4,
 	ALL_VARIATIONS = (1 << 5) - 1,
@@ -100,4 +100,5 @@ enum health {
 };
 
 /* Each has a peer of its own, behind the gateway 10.0.0.`gateway`. */
-void add_connections(const struct net_device *device, unsigned count, enum health health, uint8_t gateway);
+void add_connections(const struct net_device *device, unsigned count, enum health health,
+		     uint8_t gateway);

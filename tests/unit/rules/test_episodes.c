@@ -137,7 +137,7 @@ TEST(episode_belongs_to_the_device_that_the_line_names)
 			    "eth0 4026532999\neth0_1 4026531840\n");
 }
 
-TEST(episode_is_not_lent_to_a_busy_namesake_with_equal_bytes_in_flight)
+TEST(episode_is_not_lent_to_a_busy_device_of_the_same_name_with_equal_bytes_in_flight)
 {
 	host_boot(1, 0);
 
@@ -192,8 +192,10 @@ TEST(episode_goes_on_across_resets_that_bring_no_progress)
 	log_reset(AGO(10), 0);
 	stop_queue(0, QUEUE_STACK_XOFF, 3000, 3 * SECOND);
 	txq(0)->bql_completed = known(0);
-	assert_string_equal(row(host_json(""), "findings.0", "class since"), text_of("reset-stuck %s", seconds(AGO(25))));
-	assert_string_equal(table(host_json(""), "findings.0.consequences", "since ongoing"), text_of("%s yes\n", seconds(AGO(25))));
+	assert_string_equal(row(host_json(""), "findings.0", "class since"),
+			    text_of("reset-stuck %s", seconds(AGO(25))));
+	assert_string_equal(table(host_json(""), "findings.0.consequences", "since ongoing"),
+			    text_of("%s yes\n", seconds(AGO(25))));
 }
 
 TEST(episode_in_a_trace_that_froze_long_ago_is_history)
@@ -219,7 +221,8 @@ TEST(episode_does_not_count_the_ticks_after_the_panic)
 	assert_has(table(host_json(""), "not_checked_why", "reason"), "the panic");
 }
 
-BOUNDARY(periods_after_reset, "fault: tx-not-completing eth0 0", "fault: tx-not-completing eth0 0; tx-not-completing eth0 0")
+BOUNDARY(periods_after_reset, "fault: tx-not-completing eth0 0",
+	 "fault: tx-not-completing eth0 0; tx-not-completing eth0 0")
 {
 	log_reset(AGO(6 + 5 * (double)value), 0);
 	log_watchdog(AGO(1), 0);
@@ -243,7 +246,8 @@ BOUNDARY(resets_in_loop, "fault: tx-not-completing eth0 0", "fault: reset-stuck 
 		log_reset(AGO(600) - i * 10 * SECOND, 0);
 }
 
-BOUNDARY(loop_periods, "fault: reset-stuck eth0 0", "fault: tx-not-completing eth0 0; tx-not-completing eth0 0; tx-not-completing eth0 0")
+BOUNDARY(loop_periods, "fault: reset-stuck eth0 0",
+	 "fault: tx-not-completing eth0 0; tx-not-completing eth0 0; tx-not-completing eth0 0")
 {
 	for (uint64_t i = 3; i--;)
 		log_reset(AGO(600) - i * (value * 5 + 1) * SECOND, 0);

@@ -313,6 +313,7 @@ BOUNDARY(interrupts_per_packet, "clear", "fault: irq-storm eth0 1")
 	use_recorder();
 	trace_lightly();
 	for (uint64_t i = 0; i < 12000; i++)
-		event_at(AGO(2.4) + i * 200000, 0, "irq_handler_entry %d %s", irq_of(1)->number, irq_of(1)->name);
+		event_at(AGO(2.4) + i * 200000, 0, "irq_handler_entry %d %s", irq_of(1)->number,
+			 irq_of(1)->name);
 	mark_at(AGO(0.5), "counters", text_of("rx_packets=9000(+%" PRIu64 ")", 6000 / value));
 }

@@ -284,8 +284,11 @@ TEST(rule_timeline_folds_its_text_and_never_its_json)
 
 static void add_default_route(const struct net_device *device, uint8_t subnet, uint32_t metric)
 {
-	*vec_push(&kernel->scope, &host->routes.defaults) =
-		(struct default_route){ device->net, device->namespace, 4, MAIN_TABLE, metric, { .device = device, .gateway = ipv4(subnet, 254) } };
+	*vec_push(&kernel->scope, &host->routes.defaults) = (struct default_route){
+		device->net, device->namespace,
+		4,	     MAIN_TABLE,
+		metric,	     { .device = device, .gateway = ipv4(subnet, 254) }
+	};
 }
 
 /* eth1 has a default route at a worse metric. */
@@ -315,10 +318,12 @@ TEST(rule_a_link_that_lost_its_address_with_its_carrier_is_no_spare)
 	log_at(10 * SECOND, NIC_PREFIX "NIC Link is Up 10 Gbps");
 	unplug(eth0, NOW - DAY);
 	txq(1)->trans_start_age = DAY;
-	assert_string_equal(row(host_json(""), "findings.0", "class dev reach"), "link-down eth0 host");
+	assert_string_equal(row(host_json(""), "findings.0", "class dev reach"),
+			    "link-down eth0 host");
 }
 
-CASE(uplink_of_a_switch_that_is_down_is_pulled, "link-down", ANSWER_FAULT, "fault: link-down eth1 -")
+CASE(uplink_of_a_switch_that_is_down_is_pulled, "link-down", ANSWER_FAULT,
+     "fault: link-down eth1 -")
 {
 	with_address(eth0, 0);
 	add_upper("ovs-system", "openvswitch", unplug(add_eth1(), AGO(30)))->up = known(0);
@@ -326,7 +331,8 @@ CASE(uplink_of_a_switch_that_is_down_is_pulled, "link-down", ANSWER_FAULT, "faul
 
 CASE(standby_of_net_failover_is_unplugged, "link-down", ANSWER_OK, "clear")
 {
-	struct net_device *master = with_address(add_upper("eth9", "virtio_net", unplug(add_eth1(), AGO(30))), 1);
+	struct net_device *master =
+		with_address(add_upper("eth9", "virtio_net", unplug(add_eth1(), AGO(30))), 1);
 
 	master->bus_address = "virtio0";
 }
@@ -379,7 +385,8 @@ BOUNDARY(flap_gap, "fault: link-flapping eth1 -", "clear + note")
 	flap(2, AGO(3));
 }
 
-BOUNDARY(loss_after_hang, "fault: tx-not-completing eth1 0 + note", "fault: tx-not-completing eth1 0; link-flapping eth1 -")
+BOUNDARY(loss_after_hang, "fault: tx-not-completing eth1 0 + note",
+	 "fault: tx-not-completing eth1 0; link-flapping eth1 -")
 {
 	with_address(add_eth1(), 1);
 	log_at(AGO(15) - value, ETH1 "Detected Tx Unit Hang");
@@ -413,7 +420,8 @@ BOUNDARY(cleanup_takes, "clear", "fault: unregister-stuck - -")
 	host->unregistering.cleanup_worker.idle_for = value;
 }
 
-BOUNDARY(wait_reported_within, "fault: unregister-stuck eth2 -", "fault: unregister-stuck eth2 - + note")
+BOUNDARY(wait_reported_within, "fault: unregister-stuck eth2 -",
+	 "fault: unregister-stuck eth2 - + note")
 {
 	complain_of_references(NOW - value);
 	add_leaving();

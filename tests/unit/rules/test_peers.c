@@ -73,7 +73,9 @@ static void accept_them(void)
 {
 	vec_each(socket, &host->inet.all)
 		socket->sport = 80;
-	*vec_push(SCOPE, &host->inet.all) = (struct inet_socket){ .net = eth0->net, .is_tcp = true, .state = SOCKET_LISTEN, .sport = 80 };
+	*vec_push(SCOPE, &host->inet.all) = (struct inet_socket){
+		.net = eth0->net, .is_tcp = true, .state = SOCKET_LISTEN, .sport = 80
+	};
 }
 
 static void add_to_one_peer(const struct net_device *device, unsigned count)
@@ -82,7 +84,7 @@ static void add_to_one_peer(const struct net_device *device, unsigned count)
 		add_connections(device, 1, SILENT, 254);
 		vec_last(&host->inet.all)->dst = ipv4(8, 5);
 		vec_last(&host->inet.all)->dport = 5432;
- vec_last(&host->inet.all)->src = ipv4(0, 1);
+		vec_last(&host->inet.all)->src = ipv4(0, 1);
 	}
 }
 
@@ -157,7 +159,6 @@ CASE(dead_nic_is_no_failed_neighbour_and_no_silent_peer, "peer-silent", ANSWER_F
 	add_connections(add_container(), 3, SILENT, 1);
 }
 
-
 static void connect_in_vain(unsigned count)
 {
 	add_to_one_peer(eth0, count);
@@ -169,8 +170,13 @@ static void connect_in_vain(unsigned count)
 
 static void add_time_wait(uint64_t closed_for)
 {
-	*vec_push(SCOPE, &host->inet.all) = (struct inet_socket){ .net = eth0->net, .is_tcp = true, .state = SOCKET_TIME_WAIT,
-		.kind = SOCKET_WAITING, .src = ipv4(0, 1), .dst = ipv4(0, 9), .closed_for = closed_for };
+	*vec_push(SCOPE, &host->inet.all) = (struct inet_socket){ .net = eth0->net,
+								  .is_tcp = true,
+								  .state = SOCKET_TIME_WAIT,
+								  .kind = SOCKET_WAITING,
+								  .src = ipv4(0, 1),
+								  .dst = ipv4(0, 9),
+								  .closed_for = closed_for };
 }
 
 CASE(new_connections_go_unanswered, "peer-silent", ANSWER_FAULT, "fault: peer-silent eth0 -")
@@ -180,7 +186,8 @@ CASE(new_connections_go_unanswered, "peer-silent", ANSWER_FAULT, "fault: peer-si
 	connect_in_vain(20);
 }
 
-CASE(one_peer_is_dead_while_short_connections_work, "peer-silent", ANSWER_FAULT, "partial: peer-silent eth0 -")
+CASE(one_peer_is_dead_while_short_connections_work, "peer-silent", ANSWER_FAULT,
+     "partial: peer-silent eth0 -")
 {
 	with_address(eth0, 0);
 	add_time_wait(SECOND / 2);
@@ -192,16 +199,19 @@ CASE(only_connection_is_unanswered, "peer-silent", ANSWER_SUSPECT, "unknown")
 	add_to_one_peer(eth0, 1);
 }
 
-CASE(old_dead_peer_does_not_hide_an_outage, "peer-silent", ANSWER_FAULT, "fault: peer-silent eth0 -")
+CASE(old_dead_peer_does_not_hide_an_outage, "peer-silent", ANSWER_FAULT,
+     "fault: peer-silent eth0 -")
 {
 	add_to_one_peer(with_address(eth0, 0), 1);
-	host->inet.all.items->tcp->retransmitting_for = host->inet.all.items->tcp->last_ack = 600 * SECOND;
+	host->inet.all.items->tcp->retransmitting_for = host->inet.all.items->tcp->last_ack =
+		600 * SECOND;
 	host->inet.all.items->tcp->last_received = 600 * SECOND;
 	add_time_wait(19 * SECOND);
 	add_connections(eth0, 3, SILENT, 254);
 }
 
-CASE(host_cannot_reach_many_of_its_peers, "peer-silent", ANSWER_FAULT, "partial: peer-silent eth0 -")
+CASE(host_cannot_reach_many_of_its_peers, "peer-silent", ANSWER_FAULT,
+     "partial: peer-silent eth0 -")
 {
 	add_connections(eth0, 12, SILENT, 254);
 	add_connections(eth0, 100, ANSWERED, 254);
@@ -271,7 +281,8 @@ TEST(rule_clear_says_what_was_not_looked_at)
 	add_hook(HOOK_TC);
 	add_hook(HOOK_XDP);
 	add_hook(HOOK_FIB_RULES);
-	assert_has(row(host_json(""), "", "sentence"), "Not looked at: the firewall, tc, XDP, policy routes");
+	assert_has(row(host_json(""), "", "sentence"),
+		   "Not looked at: the firewall, tc, XDP, policy routes");
 }
 
 TEST(rule_a_selector_that_picks_the_victim_makes_a_fault)
@@ -280,7 +291,8 @@ TEST(rule_a_selector_that_picks_the_victim_makes_a_fault)
 	add_connections(eth0, 5, ANSWERED, 254);
 	add_to_one_peer(eth0, 2);
 	add_full_socket("TCP", 'T', 5 * SECOND);
-	assert_string_equal(table(host_json(""), "findings", "class reach"), "app-not-reading program\npeer-silent peer\n");
+	assert_string_equal(table(host_json(""), "findings", "class reach"),
+			    "app-not-reading program\npeer-silent peer\n");
 	assert_true(starts_with(host_verdict(""), "partial"));
 	assert_true(starts_with(host_verdict("dev=eth0"), "partial"));
 	assert_true(starts_with(host_verdict("netns=host"), "partial"));
@@ -308,8 +320,11 @@ TEST(rule_another_namespaces_nfqueue_explains_nothing_here)
 {
 	host_boot(2, 0);
 	build_all_transfers_are_unanswered();
-	*vec_push(SCOPE, &host->nfqueues.all) = (struct nfqueue){ .net = add_container()->net, .queued = 1024, .most = 1024,
-		.holders = held_by('T', 20 * SECOND) };
+	*vec_push(SCOPE, &host->nfqueues.all) =
+		(struct nfqueue){ .net = add_container()->net,
+				  .queued = 1024,
+				  .most = 1024,
+				  .holders = held_by('T', 20 * SECOND) };
 	assert_string_equal(table(host_json(""), "findings", "class reach waiting_connections"),
 			    "peer-silent host 3\napp-not-reading service -\n");
 }

@@ -295,7 +295,8 @@ TEST(rule_a_reader_that_waits_for_its_disk_says_so)
 {
 	host_boot(2, 0);
 
-	struct process *process = (struct process *)add_full_socket("TCP", 'D', 30 * SECOND)->holders.items->process;
+	struct process *process =
+		(struct process *)add_full_socket("TCP", 'D', 30 * SECOND)->holders.items->process;
 
 	*vec_push(&kernel->scope, &process->blocked_in) = "vfs_write";
 	assert_has(row(host_json(""), "findings.0", "summary"), "blocked on its file system");

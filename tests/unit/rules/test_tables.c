@@ -86,7 +86,9 @@ static void add_listener(struct holders holders, uint64_t oldest)
 	struct tcp_details *tcp = scope_new(SCOPE, struct tcp_details);
 
 	tcp->oldest_unaccepted = oldest;
-	*vec_push(SCOPE, &host->inet.all) = (struct inet_socket){ .is_tcp = true, .net = eth0->net, .state = SOCKET_LISTEN,
+	*vec_push(SCOPE, &host->inet.all) = (struct inet_socket){ .is_tcp = true,
+								  .net = eth0->net,
+								  .state = SOCKET_LISTEN,
 								  .sport = 80,
 								  .recv_q = 129,
 								  .send_q = 128,
@@ -152,7 +154,7 @@ BOUNDARY(nearly_full, "clear + note", "unknown")
 {
 	struct limit *limit = add_limit(LIMIT_CONNTRACK, "nf_conntrack_max", 10 * value);
 
-*vec_push(SCOPE, &limit->failures) = (struct counter){ "drop", known(5) };
+	*vec_push(SCOPE, &limit->failures) = (struct counter){ "drop", known(5) };
 }
 
 BOUNDARY(worth_a_note, "clear", "clear + note")
@@ -184,7 +186,8 @@ CASE(conntrack_makes_room_for_each_flow, "limit-reached", ANSWER_OK, "clear")
 	*vec_push(SCOPE, &limit->failures) = (struct counter){ "early_drop", known(5000) };
 }
 
-CASE(ports_in_time_wait_have_no_timestamps, "limit-reached", ANSWER_FAULT, "fault: limit-reached - -")
+CASE(ports_in_time_wait_have_no_timestamps, "limit-reached", ANSWER_FAULT,
+     "fault: limit-reached - -")
 {
 	add_limit(LIMIT_PORTS_TO_PEER, "ip_local_port_range", 1000)->in_time_wait = 1000;
 }
@@ -194,8 +197,14 @@ CASE(sockets_use_up_a_cgroup, "limit-reached", ANSWER_FAULT, "partial: limit-rea
 	add_limit(LIMIT_MEMCG, "memory.max", 990)->top_user = held_by('S', MS).items->process;
 }
 
-CASE(inspectors_socket_is_full_just_below_its_limit, "app-not-reading", ANSWER_FAULT, "fault: app-not-reading - -")
+CASE(inspectors_socket_is_full_just_below_its_limit, "app-not-reading", ANSWER_FAULT,
+     "fault: app-not-reading - -")
 {
-	*vec_push(SCOPE, &host->nfqueues.all) = (struct nfqueue){ .queued = 214, .most = 1024, .unread = known(212480),
-		.rcvbuf = known(212992), .user_dropped = 90, .holders = held_by('S', 20 * SECOND) };
+	*vec_push(SCOPE, &host->nfqueues.all) =
+		(struct nfqueue){ .queued = 214,
+				  .most = 1024,
+				  .unread = known(212480),
+				  .rcvbuf = known(212992),
+				  .user_dropped = 90,
+				  .holders = held_by('S', 20 * SECOND) };
 }

@@ -234,7 +234,8 @@ CASE(fq_waits_for_its_timer, "qdisc-not-run", ANSWER_OK, "clear")
 	txq(1)->qdisc.timer_armed = known(1);
 }
 
-CASE(qdisc_is_marked_running_on_no_cpu, "qdisc-not-run", ANSWER_FAULT, "fault: qdisc-not-run eth0 1")
+CASE(qdisc_is_marked_running_on_no_cpu, "qdisc-not-run", ANSWER_FAULT,
+     "fault: qdisc-not-run eth0 1")
 {
 	fill_qdisc("fq", 3 * SECOND);
 	txq(1)->qdisc.running = known(1);

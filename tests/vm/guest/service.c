@@ -36,7 +36,7 @@
 
 #include "words.h"
 
-#define MOST_SOCKETS 4000
+#define MAX_SOCKETS 4000
 
 static char payload[1 << 16];
 
@@ -95,8 +95,8 @@ static void serve(void)
 
 static void make_connections(void)
 {
-	static int fds[MOST_SOCKETS];
-	long count = number("count", "1") % MOST_SOCKETS, every = number("every", "0");
+	static int fds[MAX_SOCKETS];
+	long count = number("count", "1") % MAX_SOCKETS, every = number("every", "0");
 	size_t size = number("size", "100") % sizeof(payload);
 
 	for (long i = 0; i < count; i++)
@@ -220,7 +220,7 @@ int main(int argc, char **argv)
 	};
 	const struct mode *mode = take_words(argc, argv, modes);
 
-	must(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ MOST_SOCKETS, MOST_SOCKETS }), "setrlimit");
+	must(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ MAX_SOCKETS, MAX_SOCKETS }), "setrlimit");
 	mode->run();
 	return 0;
 }

@@ -9,7 +9,7 @@ from .cache import CACHE, cached, digest
 from .debian import Archive
 
 # Emulated guests stretch each other's timers, until a watchdog fires that should not.
-MOST_GUESTS = 2
+MAX_GUESTS = 2
 PACKAGES = ("qemu-system-x86", "qemu-system-ppc", "qemu-system-common", "qemu-system-data",
             "seabios")
 
@@ -33,9 +33,9 @@ def backported(program):
 
 @contextlib.contextmanager
 def turn():
-    """Wait until fewer than MOST_GUESTS guests run from this cache."""
+    """Wait until fewer than MAX_GUESTS guests run from this cache."""
     while True:
-        for slot in range(MOST_GUESTS):
+        for slot in range(MAX_GUESTS):
             with open(CACHE / f"guest-{slot}.lock", "w") as lock:
                 try:
                     fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

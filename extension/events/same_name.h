@@ -15,6 +15,6 @@ enum clue {
 };
 
 /* The id of the one device of that name which fits the clue; else the name's own. */
-uint32_t namesake_that(struct trace *trace, uint32_t name, enum clue clue, uint32_t other);
+uint32_t same_name_that(struct trace *trace, uint32_t name, enum clue clue, uint32_t other);
 /* The same for the owner of a poll's NAPI. */
-uint32_t namesake_with_napi(struct trace *trace, const struct event *poll);
+uint32_t same_name_with_napi(struct trace *trace, const struct event *poll);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "events/namesakes.h"
+#include "events/same_name.h"
 
 static bool is_named(const struct net_device *device, const struct trace *trace, uint32_t id)
 {
@@ -58,7 +58,7 @@ static bool fits(struct trace *trace, const struct net_device *device, enum clue
 	}
 }
 
-uint32_t namesake_that(struct trace *trace, uint32_t name, enum clue clue, uint32_t other)
+uint32_t same_name_that(struct trace *trace, uint32_t name, enum clue clue, uint32_t other)
 {
 	const uint32_t question[] = { name, clue, other };
 	uint32_t number = intern(trace->scope, &trace->questions, question, sizeof(question));
@@ -70,7 +70,7 @@ uint32_t namesake_that(struct trace *trace, uint32_t name, enum clue clue, uint3
 		return *answer;
 	for (const struct net_device *device =
 		     devices_named(trace->devices, trace_name(trace, name));
-	     device && count < 2; device = device->namesake) {
+	     device && count < 2; device = device->next_same_name) {
 		if (fits(trace, device, clue, other)) {
 			found = device;
 			count++;
@@ -81,14 +81,14 @@ uint32_t namesake_that(struct trace *trace, uint32_t name, enum clue clue, uint3
 								: name;
 }
 
-uint32_t namesake_with_napi(struct trace *trace, const struct event *poll)
+uint32_t same_name_with_napi(struct trace *trace, const struct event *poll)
 {
 	if (!trace_is_ambiguous(trace, poll->name))
 		return poll->name;
 	if (map_mark(trace->scope, &trace->names_with_napis_read, poll->name)) {
 		for (struct net_device *device =
 			     devices_named(trace->devices, trace_name(trace, poll->name));
-		     device; device = device->namesake) {
+		     device; device = device->next_same_name) {
 			struct addresses napis = napis_of(trace->target, device);
 
 			vec_each(napi, &napis)
