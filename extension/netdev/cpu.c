@@ -3,6 +3,8 @@
 
 #define SERVING_SOFTIRQ 0x100
 #define SOFTIRQS_DISABLED 0xfe00
+#define HARDIRQ_COUNT(count) ((count) >> 16 & 0xf)
+#define NMI_COUNT(count) ((count) >> 20 & 0xf)
 #define PENDING_TIMER (1 << 1)
 #define PENDING_SCHED (1 << 7)
 #define SOFTIRQ_COUNT 10
@@ -157,6 +159,10 @@ static void read_cpu(struct snapshot *snapshot, struct cpu_state *state)
 			 (run_queue && !state->current.address);
 	if (state->damaged)
 		state->pending = state->backlog = state->in_softirq = UNKNOWN;
+	/* An NMI counts as a hard interrupt too. A CPU that an ordinary one stopped cannot tell. */
+	state->in_hardirq =
+		NMI_COUNT(state->in_softirq.value) &&
+		HARDIRQ_COUNT(state->in_softirq.value) > NMI_COUNT(state->in_softirq.value);
 	state->softirqs_disabled = state->in_softirq;
 	/* The flag is dropped for a moment now and then, so only a set one tells. */
 	if (field_read(target, state->softnet, SOFTNET_IN_RX_ACTION).value == 1)

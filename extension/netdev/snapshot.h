@@ -142,6 +142,8 @@ struct cpu_state {
 	struct task current, ksoftirqd;
 	/* Its task has a busy poll on its stack. Only read if some NAPI is on no list. */
 	bool busy_polls;
+	/* The NMI that stopped it found it inside an interrupt handler. */
+	bool in_hardirq;
 	bool damaged;
 	/* How long its timer tick, and its pending softirqs, are overdue. */
 	uint64_t tick_overdue, softirqs_overdue;

@@ -109,6 +109,39 @@ static void judge_trace(struct context *context, const struct cpu_softirqs *cpu)
 		record(context, on_late_softirq(context, &traced->raised[1], host->coverage.until));
 }
 
+/*
+ * Nothing dates a lockup on a CPU that had stopped its tick. But a handler takes microseconds, so a
+ * CPU that is found inside one explains a queue that has long waited for an interrupt there.
+ */
+static struct answer on_tickless_cpu(struct context *context, const struct cpu_state *state,
+				     const char *why_undated)
+{
+	vec_each(device, &context->host->devices) {
+		const struct stall *stall = stalls_of(context, device)->ongoing;
+
+		if (!stall || stall->cause != CAUSE_IRQ_LOST || !stall->channel ||
+		    !stall->channel->irq || stall->channel->irq->cpu != context->at.cpu)
+			continue;
+
+		struct finding *finding =
+			report(context, "interrupts held off by a handler on CPU %u", state->cpu);
+
+		add_device(context, finding, device->state);
+		add_devices(context, finding, true);
+		finding->episode = stall->episode;
+		cite(context, finding, FROM_STATE,
+		     "CPU %u has stopped its tick, and is inside an interrupt handler; the "
+		     "device's interrupt is routed to that CPU",
+		     state->cpu);
+		leave_open(context, finding, "irq-lost",
+			   "the handler may have only just begun, and the interrupt be lost");
+		suggest(context, finding, "bt -c %u", state->cpu);
+		finding->next_step = "find out which handler keeps the CPU";
+		return fault(finding, CONFIDENCE_MEDIUM, "only the queue's stall dates it");
+	}
+	return not_checked(why_undated);
+}
+
 static struct answer on_cpu(struct context *context, const struct cpu_softirqs *cpu)
 {
 	const struct cpu_state *state = cpu->state;
@@ -119,6 +152,8 @@ static struct answer on_cpu(struct context *context, const struct cpu_softirqs *
 		judge_trace(context, cpu);
 	if (!surely(is_starved) && !state->pending.known)
 		return not_checked("the pending softirqs are unreadable");
+	if (!surely(is_starved) && is_unsure(irqs_off) && state->in_hardirq)
+		return on_tickless_cpu(context, state, irqs_off.why);
 	if (!surely(is_starved))
 		return ok_if_not(possibly(irqs_off) ? irqs_off : is_starved,
 				 "its softirqs and its tick are not overdue");

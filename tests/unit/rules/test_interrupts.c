@@ -317,3 +317,28 @@ BOUNDARY(interrupts_per_packet, "clear", "fault: irq-storm eth0 1")
 			 irq_of(1)->name);
 	mark_at(AGO(0.5), "counters", text_of("rx_packets=9000(+%" PRIu64 ")", 6000 / value));
 }
+
+static void stall_beside_a_tickless_cpu(void)
+{
+	stop_queue(1, QUEUE_STACK_XOFF, 3000, 3 * SECOND);
+	add_ring(true, 1, 3, 3);
+	cpu_of(1)->tick_overdue = cpu_of(1)->softirqs_overdue = NO_TIME;
+}
+
+CASE(tickless_cpu_stays_in_a_handler, "softirq-starved", ANSWER_FAULT,
+     "fault: softirq-starved eth0 1")
+{
+	stall_beside_a_tickless_cpu();
+	cpu_of(1)->in_hardirq = true;
+}
+
+CASE(tickless_cpu_is_in_no_handler, "softirq-starved", ANSWER_NOT_CHECKED, "fault: irq-lost eth0 1")
+{
+	stall_beside_a_tickless_cpu();
+}
+
+CASE(tickless_cpu_is_in_a_handler_and_nothing_waits, "softirq-starved", ANSWER_NOT_CHECKED, "clear")
+{
+	cpu_of(1)->tick_overdue = cpu_of(1)->softirqs_overdue = NO_TIME;
+	cpu_of(1)->in_hardirq = true;
+}
