@@ -8,7 +8,7 @@ JOBS ?= $(shell nproc)
 TEST_PYTEST = NETDEV_TIMES_SO=$(abspath $(SO)) NETDEV_TIMES_BUILD=$(abspath $(BUILD)) \
 	/usr/bin/python3 -m pytest -n $(JOBS) --dist loadfile
 
-.PHONY: test lint
+.PHONY: test lint threshold-tables
 
 test: build-packages
 	@tests/need-packages $(TEST_PACKAGES)
@@ -16,6 +16,9 @@ test: build-packages
 	@$(MAKE) -s -j$(JOBS) test-unit
 	@$(MAKE) -s -j$(JOBS) replay-programs $(REPLAY)/corrupt
 	$(TEST_PYTEST) tests/replay tests/crash tests/recorder
+
+threshold-tables:
+	/usr/bin/python3 tests/support/threshold_tables.py
 
 lint: build-packages
 	@tests/need-packages $(LINT_PACKAGES)

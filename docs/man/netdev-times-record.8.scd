@@ -75,7 +75,7 @@ A _TIME_ is written 30s or 2min, and a _SIZE_ 256M or 1.5G.
 
 *--no-watch*
 	Do not freeze on such a stall. The watcher still runs, to tell a device's
-	timeout from that of a namesake in another network namespace.
+	timeout from that of one with the same name in another namespace.
 
 *--rx-silence* _TIME_
 	Also freeze when a device named in *--dev* stops receiving for this long.
@@ -86,8 +86,8 @@ A _TIME_ is written 30s or 2min, and a _SIZE_ 256M or 1.5G.
 	kernel is loaded or fadump is registered.
 
 *--skb-offsets* _LIST_
-	Also record the first 88 bytes of each packet, for filters by address. The
-	list gives offsets in this kernel's struct sk_buff:
+	Also record the start of each packet, with its headers and some content, for
+	filters by address. The list gives offsets in this kernel's struct sk_buff:
 	len=N,data_len=N,protocol=N,head=N,data=N,network_header=N. Where kprobes
 	cannot name arguments, it also gives the registers of the first two, and
 	whether \_\_netif_receive_skb_core takes a pointer to the skb's pointer:

@@ -61,6 +61,10 @@ With a value:
 *3*
 	They cannot tell.
 
+*4*
+	The verdict is partial: only one program, guest, pod or peer is stuck. With a
+	selector that picks it, such as *pid*=, *diagnose* exits with 1.
+
 # ENVIRONMENT
 
 *NETDEV_TIMES_CRASH*

@@ -33,7 +33,9 @@ without them.
 	against their limits, and the last network lines of the log.
 
 *diagnose*
-	A verdict of fault, clear or unknown, then its evidence.
+	A verdict of fault, unknown, partial or clear, who is hurt, and the evidence.
+	Partial means that only one program, guest, pod or peer is stuck. It becomes
+	fault if *pid*, *port*, *src*, *dst*, *netns* or *dev* picks that victim.
 
 *timeline*
 	The diagnosis's episodes, link changes, resets, failovers, lockups and other
@@ -100,7 +102,8 @@ without them.
 
 Filters select what is shown, never how events are paired. A duration _D_ is
 written 500us, 2ms, 1.5s, 5m or 5min, 2h or 3d. It is an error if *dev*, *netns*,
-*queue*, *cpu* or *instance* selects nothing that the dump has.
+*queue*, *cpu* or *instance* selects nothing that the dump has, and in diagnose
+also if *pid*, *port*, *src* or *dst* does.
 
 *dev*=_NAME_[,_NAME_]
 	A device name, also as *ip*(8) prints it, or a glob. It covers the devices
@@ -177,7 +180,7 @@ written 500us, 2ms, 1.5s, 5m or 5min, 2h or 3d. It is an error if *dev*, *netns*
 	How long before the dump a stall that is over still counts. The default is 1h.
 
 *explain*
-	With *diagnose*, each rule's answer and the values it rests on.
+	With *diagnose*, each check's answer and the values it rests on.
 
 *all*
 	Show everything that the text would fold.
@@ -198,8 +201,8 @@ written 500us, 2ms, 1.5s, 5m or 5min, 2h or 3d. It is an error if *dev*, *netns*
 # ENVIRONMENT
 
 *NETDEV_TIMES_STATUS*
-	A file that gets one word after each command: ok, clear, fault, unknown or
-	error. *netdev-times*(1) makes its exit status from it.
+	A file that gets one word after each command: ok, clear, partial, unknown,
+	fault or error. *netdev-times*(1) makes its exit status from it.
 
 # EXAMPLES
 

@@ -5,9 +5,9 @@ import re
 import pytest
 
 from rig.cache import CHECKOUT
-from support import crash
+from support import crash, threshold_tables
 
-PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").rglob("*.md"))]
 EXAMPLE = re.compile(r"(?m)^( *)crash> (?!extend)(.*)\n((?:(?!\1crash> |```)(?:\1.*)?\n)*)")
 
 
@@ -76,8 +76,18 @@ def test_links_lead_somewhere(page):
 
 
 def test_every_class_has_a_page():
+    """Some checks only name a stall, so the sample's `explain` need not have every class."""
+    classes = {name for source in (CHECKOUT / "extension/diagnose/checks").glob("*.c")
+               for name in re.findall(r'struct check \w+ = \{\s*"(.*?)"', source.read_text())}
     document, = crash.documents(crash.sample("tx-hang"), "diagnose explain")
-    classes = {answer["class"] for subject in document["explain"] for answer in subject["answers"]}
+    assert classes >= {answer["class"] for subject in document["explain"]
+                       for answer in subject["answers"]}
     assert classes == {page.stem for page in (CHECKOUT / "docs/classes").glob("*.md")}
     assert classes == set(re.findall(r"\(classes/(.*?)\.md\)",
                                      (CHECKOUT / "docs/diagnosis.md").read_text()))
+
+
+def test_tables_of_thresholds_are_up_to_date():
+    stale = [page.name for page, text in threshold_tables.pages().items()
+             if page.read_text() != text]
+    assert stale == [], "run make threshold-tables"
