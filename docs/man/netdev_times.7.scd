@@ -15,8 +15,8 @@ crash> netdev_times [VIEW...] [OPTION...]
 
 # DESCRIPTION
 
-Finds the ftrace ring buffer in a kernel crash dump, charts each packet's way in
-and out, and joins that to the state of the devices and queues at the dump.
+Says whose traffic does not get through in a kernel crash dump, and where it
+stops. From an ftrace buffer it also charts each packet's way in and out.
 
 Views and options come in any order. With no view, *rx* and *tx* are shown.
 *--dev=eth0* and *--dev eth0* mean the same as *dev=eth0*.
@@ -28,9 +28,7 @@ without them.
 # VIEWS
 
 *summary*
-	The first look, in at most 60 lines: the host, the date, why it panicked, the
-	verdict, the devices with their addresses, default routes, sockets and tables
-	against their limits, and the last network lines of the log.
+	The first look: host, date, verdict, devices, routes, limits and the log.
 
 *diagnose*
 	A verdict of fault, unknown, partial or clear, who is hurt, and the evidence.
@@ -38,8 +36,7 @@ without them.
 	fault if *pid*, *port*, *src*, *dst*, *netns* or *dev* picks that victim.
 
 *timeline*
-	The diagnosis's episodes, link changes, resets, failovers, lockups and other
-	lines of the log about the network, in one order and with repeats folded.
+	Stalls, link changes, resets and the network's log lines, in one order.
 
 *rx*
 	A timechart of each receive run: interrupt, softirq, driver, application.
@@ -48,32 +45,26 @@ without them.
 	A row for each sent packet, then the packets that never finished.
 
 *state*
-	Devices with their addresses, offloads and bonds, and the queues, qdiscs,
-	NAPIs, interrupts and softirqs at the dump.
+	Devices, bonds, queues, qdiscs, NAPIs, interrupts and softirqs at the dump.
 
 *sockets*
-	The TCP and UDP sockets of all namespaces, as *ss -tuanpi* has them. Troubled
-	ones come first, and the rest are counted unless *all* is given.
+	All TCP and UDP sockets as *ss -tuanpi* has them, troubled ones first.
 
 *counters*
 	The IP, TCP and UDP counters under the names of *nstat*(8), and each device's
 	as *ip -s link* has them.
 
 *rings*
-	Each driver's rings: their indexes, what is outstanding, what is done and not
-	cleaned, and the descriptors around the consumer.
+	Each driver's rings, with the descriptors around the consumer.
 
 *stuck*
-	The packets that were waiting at the dump in a ring, a qdisc, a neighbour's
-	queue, a CPU's backlog or an unread socket, by place, flow and process. It
-	needs no trace.
+	The packets that were waiting at the dump, by place, flow and process.
 
 *drops*
 	Drops by reason, symbol and device.
 
 *stats*
-	For each device and stage: count, min, p50, p99, p99.9, max, a histogram and
-	the slowest packets. Packets that never finished are counted beside them.
+	For each device and stage: percentiles, a histogram and the slowest packets.
 
 *export*
 	Writes *out*=_FILE_, whole or not at all. The name's ending picks the kind:
@@ -81,10 +72,8 @@ without them.
 	.dat is for *trace-cmd*(1) and KernelShark, and .json is for Perfetto.
 
 *case*
-	Writes all that a ticket needs into the folder *out*=: the summary, the
-	diagnosis, JSON, the HTML report, captures of the headers of the hang's own
-	packets and of all that wait, and the trace if there is one. Older files of
-	those names are removed. No file is more readable than the dump.
+	Writes all that a ticket needs into the folder *out*=, and first removes an
+	older ticket's files there. No file is more readable than the dump.
 
 *info*
 	Every trace buffer: clock, events, filters, coverage and damage.
@@ -206,21 +195,9 @@ also if *pid*, *port*, *src* or *dst* does.
 
 # EXAMPLES
 
-Say where the network hung:
-
 ```
 crash> netdev_times diagnose
-```
-
-Chart what eth0 received just before the trace ended:
-
-```
 crash> netdev_times rx dev=eth0 last=2ms
-```
-
-Write a script that records the next hang:
-
-```
 crash> netdev_times arm dev=eth0 addresses > arm.sh
 ```
 

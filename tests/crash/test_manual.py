@@ -75,6 +75,17 @@ def test_links_lead_somewhere(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_to_sections_find_their_heading(page):
+    def anchors(file):
+        return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-")
+                for heading in re.findall(r"(?m)^#+ (.*)", file.read_text())}
+
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)", page.read_text())
+    assert [(file, anchor) for file, anchor in links
+            if anchor not in anchors(page.parent / file if file else page)] == []
+
+
 def test_every_class_has_a_page():
     """Some checks only name a stall, so the sample's `explain` need not have every class."""
     classes = {name for source in (CHECKOUT / "extension/diagnose/checks").glob("*.c")
