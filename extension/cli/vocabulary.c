@@ -178,7 +178,7 @@ const struct option all_options[] = {
 	{ "recent", "D", TAKES_THRESHOLDS, set_recent,
 	  "how long before the dump a stall that is over still counts (default 1h)" },
 	{ "explain", NULL, TAKES_EXPLAIN, set_explain,
-	  "with diagnose, each rule's answer and the values it rests on" },
+	  "with diagnose, each check's answer and the values it rests on" },
 	{ "all", NULL, TAKES_ALL, set_all, "show everything that the text would fold" },
 	{ "out", "FILE", TAKES_OUT, set_out, "the file that export writes, or the folder for case" },
 	{ "payload", NULL, TAKES_PAYLOAD, set_payload,

@@ -6,7 +6,8 @@
 THRESHOLD(failed_attempts, 2, COUNT,
 	  "one lost segment is everyday, so a connection waits only after this many timeouts or "
 	  "failed probes in a row");
-THRESHOLD(unanswered_for, 3, STALLS, "and only once it has had no answer for this long");
+THRESHOLD(unanswered_for, 3, STALLS,
+	  "a connection waits only once it has had no answer for this long");
 
 /* As deep as pods are nested in practice, and a bound on a loop of veths. */
 #define MAX_NAMESPACES_CROSSED 4

@@ -26,7 +26,7 @@ def _finding(finding):
 
 def _cells(case, facts, document):
     findings = document["findings"]
-    first = (findings[0]["reach"]["who"], findings[0]["confidence"]) if findings else ("", "")
+    first = (findings[0]["reach"], findings[0]["confidence"]) if findings else ("", "")
     return (f"`{case}`", _right_answer(facts), document["verdict"],
             ", then ".join(map(_finding, findings)), *first)
 

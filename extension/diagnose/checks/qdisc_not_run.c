@@ -2,7 +2,9 @@
 /* Packets wait in a qdisc whose queue is awake, and nothing is going to dequeue them. */
 #include "diagnose/check.h"
 
-THRESHOLD(backlog, 65, COUNT, "one run of a qdisc takes fewer, so they have not all come just now");
+THRESHOLD(backlog, 65, COUNT,
+	  "a backlog of this many packets is more than one run of a qdisc takes, so it has not all "
+	  "come just now");
 THRESHOLD(shaper_holds, 60, STALLS,
 	  "a shaper may hold every packet for a while, but not this long");
 

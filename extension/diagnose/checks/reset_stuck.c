@@ -5,7 +5,7 @@
 #include "util/paste.h"
 
 THRESHOLD(slow_close, 5, STALLS, "closing a NIC can take this long when its firmware is slow");
-THRESHOLD(slow_reset, 60, STALLS, "and a whole reset this long");
+THRESHOLD(slow_reset, 60, STALLS, "a whole reset may take this long");
 THRESHOLD(resets_in_loop, 3, COUNT, "this many hangs in a row show that a reset does not help");
 THRESHOLD(loop_periods, 6, COUNT, "resets this many watchdog periods apart, or less, are in a row");
 

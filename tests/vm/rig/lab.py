@@ -108,7 +108,7 @@ PARTIAL = (
     "partial-pod-deleted",
     "partial-guest-paused",
     "partial-file-system-frozen",
-    "partial-cgroup-out-of-memory",
+    "partial-cgroup-out-of-memory kernel=bullseye",
 )
 
 # Each proves that it was answered just before the dump, or before it began to shut down.

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
 # One program's unread sockets use up a cgroup's memory, so the UDP server beside it gets no request.
-# A client outside the cgroup still works.
+# A client outside the cgroup still works. It needs a kernel before 6.0: since then a charge from a
+# softirq is made with GFP_ATOMIC, which may pass the limit.
 #: tracing=0
 #? verdict=partial|fault
 #? class=limit-reached
@@ -26,6 +27,6 @@ sleep 2
 after_fault far-resolver
 sleep 8
 keep memory.stat cat "$CGROUP/memory.stat" "$CGROUP/memory.events"
-check [ "$(snmp UdpMemErrors)" -gt 0 ]
+check [ "$(snmp UdpInErrors)" -gt 0 ]
 check kill -0 "$server"
 conclude only_victim_waits client

@@ -22,10 +22,10 @@ in_far sh -c 'echo "-3 +4" >/nfsd/versions && echo 2 >/nfsd/threads'
 start_client
 check timeout 30 mount -t nfs4 -o "hard,timeo=20,retrans=1,addr=$FAR,clientaddr=$HERE" "$FAR:/" /mnt
 check stat -f /mnt
-ip -n peer rule add to "$FAR" ipproto tcp dport 2049 blackhole
+ip -n peer rule add to "$FAR" ipproto 6 dport 2049 blackhole
 stat -f /mnt >/dev/null &
 wait_until logged "nfs: server $FAR not responding"
-ip -n peer rule del to "$FAR" ipproto tcp dport 2049 blackhole
+ip -n peer rule del to "$FAR" ipproto 6 dport 2049 blackhole
 wait_until logged "nfs: server $FAR OK"
 sleep 3
 check stat -f /mnt
