@@ -9,6 +9,11 @@ struct ip_address {
 	uint8_t bytes[16];
 };
 
+struct ip_prefix {
+	struct ip_address address;
+	uint8_t length;
+};
+
 struct address_text {
 	char text[64];
 };
@@ -24,13 +29,23 @@ struct ip_address address_read(struct target *target, uint64_t at, uint8_t versi
 struct ip_address address_unmapped(struct ip_address address);
 /* Its first `prefix` bits, with zeros behind them. */
 struct ip_address address_masked(struct ip_address address, uint8_t prefix);
+bool prefix_has(const struct ip_prefix *prefix, const struct ip_address *address);
+bool address_is_multicast(const struct ip_address *address);
+bool address_is_loopback(const struct ip_address *address);
+/* fe80::/10. */
+bool address_is_link_local(const struct ip_address *address);
 /* 0.0.0.0, :: or none. */
 bool address_is_any(const struct ip_address *address);
 
 /* "192.0.2.1", "fd00::1" or "?". */
 struct address_text format_address(const struct ip_address *address);
+/* "192.0.2.0/24", and a whole address without its length. */
+struct address_text format_prefix(const struct ip_prefix *prefix);
 /* "192.0.2.1:80" or "[fd00::1]:80", with "*" for port 0. */
 struct address_text format_endpoint(const struct ip_address *address, uint16_t port);
+
+/* "tcp", or the number of a rare one. */
+struct address_text format_protocol(uint8_t protocol);
 
 /* "52:54:00:00:00:01"; NULL if it is unreadable, or of no possible length. */
 const char *hardware_address_read(struct target *target, uint64_t at, uint64_t length);

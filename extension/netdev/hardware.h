@@ -68,6 +68,8 @@ struct hardware {
 	bool resetting, failed;
 	/* Totals since the driver was loaded. */
 	struct maybe pause_frames, rx_missed;
+	/* What its XDP programs have seen and dropped, where the driver counts both. */
+	struct maybe xdp_packets, xdp_drops;
 	const char *firmware;
 };
 

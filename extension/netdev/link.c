@@ -46,7 +46,10 @@ static bool add_address(struct address_search *search, uint64_t entry, uint8_t v
 	struct target *target = search->target;
 	uint64_t at = field_address(target, entry, version == 4 ? IFA4_LOCAL : IFA6_ADDRESS);
 	uint64_t prefix = field_read(target, entry, version == 4 ? IFA_PREFIX : IFA6_PREFIX).value;
-	struct link_address address = { address_read(target, at, version), (uint8_t)prefix };
+	struct link_address address = {
+		address_read(target, at, version), (uint8_t)prefix,
+		version == 6 ? (uint32_t)field_read(target, entry, IFA6_FLAGS).value : 0
+	};
 
 	if (address_is_any(&address.ip) || prefix > (version == 4 ? 32 : 128))
 		return false;

@@ -2,6 +2,8 @@
 /* What `ip address`, `ip -d -s link` and /proc/net/bonding say of a device. */
 #pragma once
 
+#include <linux/if_addr.h>
+
 #include "netdev/address.h"
 #include "netdev/files.h"
 
@@ -10,7 +12,16 @@ struct net_device;
 struct link_address {
 	struct ip_address ip;
 	uint8_t prefix;
+	/* IFA_F_DADFAILED and so on, of an IPv6 address. */
+	uint32_t flags;
 };
+
+/* It has passed duplicate address detection, or need not. */
+static inline bool address_is_usable(const struct link_address *address)
+{
+	return !(address->flags & IFA_F_DADFAILED) &&
+	       (!(address->flags & IFA_F_TENTATIVE) || (address->flags & IFA_F_OPTIMISTIC));
+}
 
 /* In the order of struct rtnl_link_stats64. */
 enum link_counter {

@@ -123,3 +123,17 @@ const char *neighbour_state_name(const struct neighbour *neighbour)
 
 	return names[bit_length(neighbour->state)];
 }
+
+const char *neighbour_address(struct snapshot *snapshot, const struct neighbour *neighbour)
+{
+	struct target *target = snapshot->target;
+	uint64_t at =
+		object_get(object_at(target, NULL, "neighbour", neighbour->address), "ha").address;
+
+	return target_uint(target, at, 8).value
+		       ? hardware_address_read(
+				 target, at,
+				 field_read(target, neighbour->device->address, DEV_MAC_LENGTH)
+					 .value)
+		       : NULL;
+}

@@ -4,19 +4,9 @@
 
 #include <linux/neighbour.h>
 
-#include "netdev/address.h"
-#include "netdev/table.h"
-#include "util/vec.h"
+#include "netdev/fib.h"
 
-#define MAIN_TABLE 254
-
-struct snapshot;
-
-struct next_hop {
-	const struct net_device *device; /* NULL if it is not listed */
-	struct ip_address gateway;	 /* none if the route is on-link */
-	bool dead, link_down;
-};
+#define MAIN_TABLE RT_TABLE_MAIN
 
 /* A multipath route has one of these for each path. */
 struct default_route {
@@ -58,5 +48,7 @@ void routes_read(struct snapshot *snapshot);
 /* Reads the routes too. */
 void neighbours_read(struct snapshot *snapshot);
 
+/* Its link-layer address; NULL if it has never had one. */
+const char *neighbour_address(struct snapshot *snapshot, const struct neighbour *neighbour);
 /* "REACHABLE" and so on, as ip has them. */
 const char *neighbour_state_name(const struct neighbour *neighbour);

@@ -232,6 +232,10 @@ struct snapshot {
 	struct snmp_names snmp;
 	struct unregistering unregistering;
 	bool links_searched;
+	/* What a flow's path has needed so far, by the address of what holds it. */
+	struct map fibs, bridges, xfrms, nf_hooks, nf_chains, nft_sets, expr_kinds, xt_tables,
+		xt_extensions;
+	struct conntrack *conntrack;
 };
 
 /* Only what identifies each device, which is all that the charts need. */

@@ -46,6 +46,15 @@ struct object object_pick(struct object from, const char *paths)
 	return found;
 }
 
+uint16_t object_port(struct object port)
+{
+	uint8_t bytes[2];
+
+	return target_read(port.target, port.address, bytes, sizeof(bytes))
+		       ? (uint16_t)(bytes[0] << 8 | bytes[1])
+		       : 0;
+}
+
 struct maybe object_offset(struct object holder, const char *paths)
 {
 	holder.address = holder.target->page_size;

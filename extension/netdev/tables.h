@@ -28,6 +28,9 @@ static inline struct maybe object_read(struct object from, const char *paths)
 	return object_number(object_pick(from, paths));
 }
 
+/* A __be16; 0 if it is unreadable. */
+uint16_t object_port(struct object port);
+
 /* The offset of a member, however deep, that no pointer leads to. */
 struct maybe object_offset(struct object holder, const char *paths);
 

@@ -68,6 +68,11 @@ static inline struct truth negated(struct truth truth)
 				: (struct truth){ surely(truth) ? IS_NO : IS_YES, truth.why };
 }
 
+static inline struct truth both(struct truth a, struct truth b)
+{
+	return surely_not(a) || (is_unsure(a) && possibly(b)) ? a : b;
+}
+
 #define UNBOUNDED UINT64_MAX
 
 /* In nanoseconds. An exact age has min == max, a bound one open side, and an unknown one both. */

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "netdev/socket_options.h"
+
+#include "netdev/parts.h"
+#include "netdev/programs.h"
+
+static const char *cgroup_program(struct object sock, const char *direction)
+{
+	struct target *target = sock.target;
+	uint64_t cgroup = object_read(sock, "sk_cgrp_data.cgroup sk_cgrp_data.val").value;
+	struct maybe index = target_enumerator(target, direction + strlen("BPF_"));
+
+	if (!index.known)
+		index = target_enumerator(target, direction);
+	/* Before 5.15 the word held the classid and the priority instead, if its low bit was set.
+	 */
+	if (!index.known || (cgroup & 1))
+		return NULL;
+	return program_name(
+		target,
+		object_number(object_find(object_at(target, NULL, "cgroup", cgroup & ~UINT64_C(3)),
+					  "bpf.effective[#].items[0].prog", index.value))
+			.value);
+}
+
+struct socket_options socket_options_read(struct snapshot *snapshot,
+					  const struct inet_socket *socket)
+{
+	struct target *target = snapshot->target;
+	struct object inet = object_at(target, NULL, "inet_sock", socket->address),
+		      sock = object_get(inet, "sk");
+	struct socket_options options = {
+		.queue = NO_INDEX,
+		.bound_to = (int32_t)object_read(sock, "__sk_common.skc_bound_dev_if").value
+	};
+
+	if (socket->kind == SOCKET_WAITING || socket->kind == SOCKET_REQUEST) {
+		options.mark = known(0);
+		return options;
+	}
+
+	struct maybe queue = object_read(sock, "__sk_common.skc_tx_queue_mapping");
+	struct maybe transparent = target_enumerator(target, "INET_FLAGS_TRANSPARENT");
+
+	options.mark = object_read(sock, "sk_mark");
+	options.uid = object_read(sock, "sk_uid");
+	options.tos = (uint8_t)object_read(inet, socket->src.version == 6 ? "pinet6.tclass" : "tos")
+			      .value;
+	options.last_ingress =
+		(int32_t)object_read(inet, "sk.sk_rx_dst_ifindex rx_dst_ifindex").value;
+	options.queue = queue.known && queue.value < UINT16_MAX ? (int32_t)queue.value : NO_INDEX;
+	options.is_transparent =
+		transparent.known
+			? object_bit(object_get(inet, "inet_flags"), transparent.value).value
+			: object_read(inet, "transparent").value;
+	options.is_ipv6_only =
+		object_read(inet, "sk.__sk_common.skc_ipv6only pinet6.ipv6only").value;
+	options.has_xfrm_policy =
+		object_read(sock, "sk_policy[0]").value || object_read(sock, "sk_policy[1]").value;
+	options.has_received = object_read(sock, "sk_napi_id").value > target->cpu_count;
+	options.egress_program = cgroup_program(sock, "BPF_CGROUP_INET_EGRESS");
+	options.ingress_program = cgroup_program(sock, "BPF_CGROUP_INET_INGRESS");
+	if (!options.ingress_program)
+		options.ingress_program =
+			program_name(target, object_read(sock, "sk_filter.prog").value);
+	return options;
+}
+
+const char *task_system_call(struct snapshot *snapshot, const struct task *task)
+{
+	static const char *const prefixes[] = { "__x64_sys_", "__arm64_sys_", "__s390x_sys_",
+						"__do_sys_",  "__se_sys_",    "ksys_",
+						"__sys_",     "SyS_",	      "sys_" };
+	struct addresses words = task_stack_words(snapshot->target, task);
+	struct lines functions = task_stack_functions(snapshot->target, &words);
+
+	/* The outermost frames are the least likely to be left over from an earlier call. */
+	for (size_t i = functions.count; i--;)
+		for (size_t j = 0; j < COUNT_OF(prefixes); j++)
+			if (starts_with(functions.items[i], prefixes[j]))
+				return functions.items[i] + strlen(prefixes[j]);
+	return NULL;
+}
