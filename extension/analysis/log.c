@@ -6,10 +6,15 @@
 #include <stdio.h>
 
 #include "drivers/drivers.h"
+#include "target/object.h"
 
 /* A line names its device near its start. */
 #define WORDS_READ 10
 #define WORDS_FOR_A_NAME 5
+#define APEI_PREFIX "[Hardware Error]: "
+#define MAX_BUS_DEPTH 32
+/* A bridge's line is repeated for each function below it, and there may be hundreds. */
+#define MAX_REPEATED_LINES 100000
 #define WAITING_FOR "unregister_netdevice: waiting for "
 
 struct word {
@@ -19,6 +24,12 @@ struct word {
 
 struct function {
 	VEC(const struct net_device *) devices;
+	/* The log has reported an error that a bridge's recovery would end. */
+	bool awaits_recovery;
+};
+
+struct bridge {
+	VEC(uint32_t) functions_below;
 };
 
 struct log_reader {
@@ -26,6 +37,11 @@ struct log_reader {
 	struct intern_table bus_addresses;
 	/* By the id of their bus address. A PF and its representors share one. */
 	VEC(struct function) functions;
+	struct intern_table bridge_addresses;
+	VEC(struct bridge) bridges;
+	size_t repeated_lines;
+	/* What the section of an APEI record that is being printed amounts to. */
+	enum log_kind apei_kind;
 };
 
 static size_t split(const char *text, struct word *words)
@@ -100,7 +116,7 @@ static const struct net_device *device_of_iommu_fault(const struct log_reader *r
 		after = strchr(at, '=');
 	if (!after)
 		return NULL;
-	snprintf(address, sizeof(address), "0000:%.7s", after + 1);
+	snprintf(address, sizeof(address), "0000:%.7s", after + strspn(after, "[="));
 
 	uint32_t id = intern_find(&reader->bus_addresses, address, strlen(address));
 
@@ -194,14 +210,119 @@ const char *log_unregistering_name(struct scope *scope, const char *text)
 	return scope_printf(scope, "%.*s", (int)strcspn(text, " "), text);
 }
 
+static struct function *function_of(const struct log_reader *reader,
+				    const struct net_device *device)
+{
+	const char *address = device->bus_address;
+
+	return address ? &reader->functions.items[intern_find(&reader->bus_addresses, address,
+							      strlen(address))]
+		       : NULL;
+}
+
+static void keep_line(struct log_reader *reader, struct logged line)
+{
+	struct function *function = line.device && line.kind == LOG_DEVICE_ERROR
+					    ? function_of(reader, line.device)
+					    : NULL;
+
+	if (function)
+		function->awaits_recovery = true;
+	*vec_push(reader->host->scope, &reader->host->log) = line;
+}
+
+static void repeat_below_bridge(struct log_reader *reader, struct word address, struct logged line)
+{
+	uint32_t id = intern_find(&reader->bridge_addresses, address.text, address.length);
+
+	if (!id || line.kind == LOG_OTHER)
+		return;
+	vec_each(below, &reader->bridges.items[id].functions_below) {
+		struct function *function = &reader->functions.items[*below];
+
+		/* After an error that is not fatal, a recovery need reset nothing. */
+		if ((line.kind == LOG_RESET_DONE && !function->awaits_recovery) ||
+		    reader->repeated_lines++ >= MAX_REPEATED_LINES)
+			continue;
+		function->awaits_recovery = line.kind != LOG_RESET_DONE;
+		line.device = function->devices.items[0];
+		keep_line(reader, line);
+	}
+}
+
+/* "pcieport 0000:00:1c.0: ..." Returns whether the line holds for the devices below. */
+static bool take_bridge_line(struct log_reader *reader, struct logged line)
+{
+	struct word words[WORDS_READ];
+
+	if (split(line.text, words) < 2 ||
+	    !intern_find(&reader->bridge_addresses, words[1].text, words[1].length))
+		return false;
+	line.kind = bridge_log_kind(line.text);
+	repeat_below_bridge(reader, words[1], line);
+	return line.kind != LOG_OTHER;
+}
+
+/*
+ * Firmware's report has the severity on one line, and the device on a later one. A report with no
+ * "{number}" before it is about the previous boot.
+ */
+static void take_apei_line(struct log_reader *reader, struct logged line, const char *field)
+{
+	struct word words[WORDS_READ];
+	size_t count = split(field, words);
+
+	if (count == 4 && is_word(words[0], "Error") && is_word(words[2], "type"))
+		reader->apei_kind = *line.text != '{'		       ? LOG_REMARK
+				    : is_word(words[3], "fatal")       ? LOG_DEVICE_ERROR
+				    : is_word(words[3], "recoverable") ? LOG_BUS_FAULT
+								       : LOG_REMARK;
+	if (count != 2 || !is_word(words[0], "device_id"))
+		return;
+
+	uint32_t id = intern_find(&reader->bus_addresses, words[1].text, words[1].length);
+
+	line.kind = reader->apei_kind;
+	if (line.kind == LOG_DEVICE_ERROR)
+		repeat_below_bridge(reader, words[1], line);
+	if (id) {
+		line.device = reader->functions.items[id].devices.items[0];
+		keep_line(reader, line);
+	}
+}
+
+/* ixgbevf puts only its own name before a hang. With several devices it is nobody's. */
+static void find_hang_of_driver(const struct log_reader *reader, struct logged *line)
+{
+	const struct net_device *found = NULL;
+	struct word name = { line->text, strcspn(line->text, ":") };
+	size_t count = 0;
+
+	if (!strstr(line->text, "Unit Hang"))
+		return;
+	vec_each(device, &reader->host->state->devices->all) {
+		if (is_word(name, device->driver)) {
+			found = device;
+			count++;
+		}
+	}
+	if (found)
+		line->kind = driver_log_kind(found, line->text, &line->queue);
+	line->device = count == 1 ? found : NULL;
+}
+
 static void take_line(struct log_reader *reader, size_t index)
 {
-	struct host *host = reader->host;
-	const struct log_line *line = &host->state->log.items[index];
+	const struct log_line *line = &reader->host->state->log.items[index];
 	struct logged logged = { line->time, .queue = NO_INDEX, .text = line->text,
 				 .index = index };
 	const struct net_device *candidate = NULL;
+	const char *apei = strstr(line->text, APEI_PREFIX);
 
+	if (apei)
+		return take_apei_line(reader, logged, apei + strlen(APEI_PREFIX));
+	if (take_bridge_line(reader, logged))
+		return;
 	find_machine_kind(&logged);
 	if (logged.kind == LOG_OTHER)
 		logged.device = device_of_line(reader, line->text, &candidate);
@@ -210,10 +331,36 @@ static void take_line(struct log_reader *reader, size_t index)
 					      &logged.queue);
 	else if (strstr(line->text, "NETDEV WATCHDOG"))
 		logged.kind = LOG_WATCHDOG;
+	else if (logged.kind == LOG_OTHER)
+		find_hang_of_driver(reader, &logged);
 	if (logged.device && (size_t)logged.queue >= logged.device->queues.count)
 		logged.queue = NO_INDEX;
 	if (logged.device || logged.kind != LOG_OTHER)
-		*vec_push(host->scope, &host->log) = logged;
+		keep_line(reader, logged);
+}
+
+static void find_bridges(struct log_reader *reader, const struct net_device *device,
+			 uint32_t function)
+{
+	struct target *target = reader->host->state->target;
+	struct scope *scope = reader->host->scope;
+	uint64_t above = field_pointer(target, device->address, DEV_PARENT);
+
+	for (unsigned depth = 0; above && depth < MAX_BUS_DEPTH; depth++) {
+		above = object_number(
+				object_get(object_at(target, NULL, "device", above), "parent"))
+				.value;
+
+		const char *name = field_string(target, above, DEVICE_NAME);
+
+		if (!name || !is_pci_address((struct word){ name, strlen(name) }))
+			continue;
+
+		uint32_t id = intern(scope, &reader->bridge_addresses, name, strlen(name));
+		struct bridge *bridge = vec_reach(scope, &reader->bridges, id);
+
+		*vec_push(scope, &bridge->functions_below) = function;
+	}
 }
 
 static int by_time(const void *a, const void *b)
@@ -238,6 +385,8 @@ void log_collect(struct host *host)
 				     strlen(device->bus_address));
 		struct function *function = vec_reach(scope, &reader.functions, id);
 
+		if (!function->devices.count)
+			find_bridges(&reader, device, id);
 		*vec_push(scope, &function->devices) = device;
 	}
 	for (size_t i = 0; i < snapshot->log.count; i++) {

@@ -150,6 +150,10 @@ static const struct driver bnxt = {
 	.log = LIST(log_row, { "TX timeout detected, starting reset task", LOG_HANG_AND_RESET },
 		    { "Detected firmware fatal condition", LOG_DEVICE_ERROR },
 		    { "Firmware not responding", LOG_DEVICE_ERROR },
+		    { "Error (timeout: *) msg {", LOG_DEVICE_ERROR },
+		    { "Resp cmpl intr err msg", LOG_DEVICE_ERROR },
+		    { "bandoning msg*due to firmware status", LOG_DEVICE_ERROR },
+		    { "hwrm_ring_free *failed", LOG_DEVICE_ERROR },
 		    { "Firmware reset aborted", LOG_RESET_FAILED },
 		    { "irmware reset event", LOG_RESET }, { "Invalid Tx completion", LOG_ERROR }),
 	.reset_functions = "bnxt_reset_task bnxt_reset bnxt_fw_reset_task bnxt_fw_reset_close "

@@ -165,7 +165,10 @@ struct reading {
 	bool damaged;
 };
 
-/* In a pattern, "*" is any text and "#" the number of the transmit queue. The first row counts. */
+/*
+ * In a pattern, "*" is any text, "@" one word or number, "#" the number of the transmit queue, and
+ * "$" the end of the record. The first row that matches counts.
+ */
 struct log_row {
 	const char *pattern;
 	enum log_kind kind;

@@ -13,6 +13,9 @@ void drivers_read(struct snapshot *snapshot);
  */
 enum log_kind driver_log_kind(const struct net_device *device, const char *message, int32_t *queue);
 
+/* What a PCI bridge's record says about every device below it, or LOG_OTHER. */
+enum log_kind bridge_log_kind(const char *message);
+
 /* Whether the function is one by which this device's driver resets or closes it. */
 bool driver_is_reset_function(const struct net_device *device, const char *function);
 

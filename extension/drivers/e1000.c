@@ -35,7 +35,7 @@ static const struct ring_layout e1000_rx = {
 static const struct driver e1000 = {
 	.names = "e1000",
 	.log = LIST(log_row, { "Detected Tx Unit Hang*Tx Queue*<#>", LOG_HANG },
-		    { "Reset adapter", LOG_RESET }, { "Hardware Error", LOG_RESET_FAILED }),
+		    { "Reset adapter", LOG_RESET }, { ": Hardware Error", LOG_RESET_FAILED }),
 	.reset_functions = "e1000_reset_task e1000_reinit_locked e1000_reset e1000_down "
 			   "e1000_down_and_stop e1000_close",
 	.module = "e1000",
@@ -92,7 +92,7 @@ static const struct driver e1000e = {
 	.names = "e1000e",
 	.log = LIST(log_row, { "Detected Hardware Unit Hang", LOG_HANG },
 		    { "Reset adapter", LOG_RESET }, { "ME firmware caused invalid", LOG_RESET },
-		    { "Hardware Error", LOG_RESET_FAILED }),
+		    { ": Hardware Error", LOG_RESET_FAILED }),
 	.reset_functions = "e1000_reset_task e1000e_reinit_locked e1000e_reset e1000e_down "
 			   "e1000e_close",
 	.module = "e1000e",

@@ -55,12 +55,15 @@ static const struct ring_layout rx = {
 
 static const struct driver ena = {
 	.names = "ena",
-	.log = LIST(log_row, { "Transmit time out", LOG_HANG },
+	/* A reset logs every counter as an error, and one of them is tx_timeout. */
+	.log = LIST(log_row, { ": @: @$", LOG_REMARK }, { "Transmit time out", LOG_HANG },
 		    { "TX q # is paused for too long", LOG_HANG },
 		    { "Found a Tx that wasn't completed on time, qid #,", LOG_HANG },
 		    { "TX hasn't completed, qid #,", LOG_HANG },
 		    { "lost tx completions is above the threshold", LOG_HANG },
-		    { "Lost TX completions are above the threshold", LOG_HANG },
+		    { "new missed TX completions, qid: #,", LOG_HANG },
+		    { "Lost TX completions are above threshold*qid: #", LOG_HANG },
+		    { "Lost TX completions are above *threshold", LOG_HANG },
 		    { "Potential MSIX issue on Tx side Queue = #", LOG_IRQ_LOST },
 		    { "Potential MSIX issue on Rx side", LOG_IRQ_LOST },
 		    { "Keep alive watchdog timeout", LOG_DEVICE_ERROR },
@@ -68,6 +71,8 @@ static const struct driver ena = {
 		    /* This one follows whichever of the above asked for a reset. */
 		    { "Trigger reset is on", LOG_RESET },
 		    { "Device reset completed successfully", LOG_RESET_DONE },
+		    { "Device reset completed, status: 0,", LOG_RESET_DONE },
+		    { "Device reset completed, status: -", LOG_RESET_FAILED },
 		    { "Reset attempt failed", LOG_RESET_FAILED }),
 	.reset_functions = "ena_fw_reset_device ena_destroy_device ena_restore_device ena_down "
 			   "ena_close",

@@ -37,6 +37,8 @@ static const struct driver ice = {
 		    { "tx_timeout recovery unsuccessful", LOG_RESET_FAILED },
 		    { "Rebuild failed", LOG_RESET_FAILED },
 		    { "VSI rebuilt.*type ICE_VSI_PF", LOG_RESET_DONE },
+		    { "Failed to set physical link", LOG_ERROR },
+		    { "cache line assumption is invalid", LOG_REMARK },
 		    { "Malicious Driver Detection event", LOG_ERROR },
 		    { "Firmware recovery mode detected", LOG_DEVICE_ERROR }),
 	.reset_functions = "ice_do_reset ice_reset_subtask ice_prepare_for_reset ice_rebuild "

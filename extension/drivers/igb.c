@@ -32,7 +32,7 @@ static const struct log_row igb_log[] = {
 	{ "Detected Tx Unit Hang*Tx Queue*<#>", LOG_HANG },
 	{ "Reset adapter", LOG_RESET },
 	{ "PCIe link lost", LOG_DEVICE_ERROR },
-	{ "Hardware Error", LOG_RESET_FAILED },
+	{ ": Hardware Error", LOG_RESET_FAILED },
 	{ 0 },
 };
 

@@ -197,7 +197,11 @@ static const struct driver mlx5 = {
 		    { "health recovery flow aborted", LOG_RESET_FAILED },
 		    { "device's health compromised", LOG_DEVICE_ERROR },
 		    { "Fatal error * detected", LOG_DEVICE_ERROR },
-		    { "Error cqe on cqn", LOG_ERROR }),
+		    { "timeout. Will cause a leak of a command resource", LOG_DEVICE_ERROR },
+		    { "Error cqe on cqn", LOG_ERROR },
+		    /* The driver asks for registers that not every firmware has. */
+		    { "ACCESS_REG(*failed, status bad parameter", LOG_REMARK },
+		    { "ACCESS_REG(*failed, status bad operation", LOG_REMARK }),
 	.reset_functions = "mlx5e_tx_timeout_work mlx5e_reporter_tx_timeout "
 			   "mlx5e_tx_reporter_timeout_recover mlx5e_tx_reporter_err_cqe_recover "
 			   "mlx5e_safe_reopen_channels mlx5e_safe_switch_params "

@@ -103,7 +103,9 @@ static const struct ring_layout rx = {
 
 static const struct driver netvsc = {
 	.names = "hv_netvsc",
-	.log = LIST(log_row, { "Unable to send packet", LOG_ERROR },
+	/* EINVAL is the fault of one packet, and a full ring is not logged. */
+	.log = LIST(log_row, { "Unable to send packet*ret -22$", LOG_ERROR },
+		    { "Unable to send packet", LOG_DEVICE_ERROR },
 		    { "unable to close device (ret", LOG_RESET_FAILED }),
 	.reset_functions = "netvsc_close netvsc_detach netvsc_wait_until_empty "
 			   "rndis_filter_device_remove netvsc_device_remove",

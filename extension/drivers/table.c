@@ -17,9 +17,23 @@ static const struct log_row core_log[] = {
 	{ "change power state*inaccessible", LOG_DEVICE_ERROR },
 	{ "not ready*giving up", LOG_RESET_FAILED },
 	{ "Uncorrect*(Non-Fatal)", LOG_BUS_FAULT },
-	{ "DMAR: *Request device", LOG_BUS_FAULT },
+	{ "aer_uncor_severity: ", LOG_BUS_FAULT },
+	{ "Request device [", LOG_BUS_FAULT },
 	{ "IO_PAGE_FAULT", LOG_BUS_FAULT },
 	{ "EEH: *Frozen", LOG_BUS_FAULT },
+	/* Older kernels log a corrected error at KERN_ERR. Only its first line has the severity. */
+	{ "severity=Correct", LOG_REMARK },
+	{ "AER: *Correct@ error", LOG_REMARK },
+	{ "] error status/mask=", LOG_REMARK },
+	{ ".@: [@] ", LOG_REMARK },
+	{ ".@: [ @] ", LOG_REMARK },
+	{ "AER: [", LOG_REMARK },
+	{ "Error of this Agent", LOG_REMARK },
+	{ "aer_status: ", LOG_REMARK },
+	{ "aer_layer=", LOG_REMARK },
+	/* Drivers try files that need not exist, and say so themselves if they need one. */
+	{ "firmware: failed to load ", LOG_REMARK },
+	{ "Direct firmware load for ", LOG_REMARK },
 	/* From a bond or a bridge. */
 	{ "link status definitely down", LOG_PORT_DOWN },
 	{ "link status down", LOG_REMARK },
@@ -34,6 +48,16 @@ static const struct log_row core_log[] = {
 	{ "asks to queue packet", LOG_ERROR },
 	{ "duplicate address", LOG_ERROR },
 	{ "caps=(", LOG_ERROR },
+	{ 0 },
+};
+
+/* What a bridge says of itself. "error received" is not here, since it may be about any device. */
+static const struct log_row bridge_log[] = {
+	{ "severity=Uncorrect*(Fatal)", LOG_DEVICE_ERROR },
+	{ "DPC: containment event", LOG_DEVICE_ERROR },
+	{ "subordinate device reset failed", LOG_RESET_FAILED },
+	{ "AER: *evice recovery failed", LOG_RESET_FAILED },
+	{ "AER: *evice recovery successful", LOG_RESET_DONE },
 	{ 0 },
 };
 
@@ -71,10 +95,24 @@ const struct driver *driver_of(const struct net_device *device)
 	return driver;
 }
 
+static bool is_in_word(char letter)
+{
+	return isalnum((unsigned char)letter) || letter == '_';
+}
+
 /* Where the text goes on behind a part of a pattern that it starts with, or NULL. */
 static const char *skip_part(const char *text, const char *part, size_t length, int32_t *queue)
 {
 	for (const char *end = part + length; part < end; part++) {
+		if (*part == '@') {
+			if (!is_in_word(*text))
+				return NULL;
+			while (is_in_word(*text))
+				text++;
+			continue;
+		}
+		if (*part == '$')
+			return *text ? NULL : text;
 		if (*part != '#') {
 			if (*text++ != *part)
 				return NULL;
@@ -142,6 +180,14 @@ enum log_kind driver_log_kind(const struct net_device *device, const char *messa
 	if (kind == LOG_HANG && reset == LOG_RESET)
 		return LOG_HANG_AND_RESET;
 	return reset == LOG_OTHER ? kind : reset;
+}
+
+enum log_kind bridge_log_kind(const char *message)
+{
+	int32_t queue;
+	const struct log_row *row = find_pattern(bridge_log, message, &queue);
+
+	return row ? row->kind : LOG_OTHER;
 }
 
 bool driver_is_reset_function(const struct net_device *device, const char *function)
