@@ -5,6 +5,7 @@
 #define TYPE NUMBER("type", 0, 1, 0, 6)
 #define VALID BIT("v", 8, 0)
 #define OPAQUE_SLOT NUMBER("slot", 4, 2, 0, 0)
+#define OPAQUE_RING NUMBER("ring", 7, 1, 0, 0)
 #define COALESCED_CONSUMER NUMBER("sq_cons_idx", 12, 4, 0, 24)
 
 /* An odd type takes two entries. */
@@ -28,6 +29,8 @@ enum {
 	CQ_PAGES,
 	PLACE,
 	FRAGMENTS,
+	IS_PUSHED,
+	NUMBER_IN_NAPI,
 	DEVICE_CONSUMER
 };
 
@@ -77,11 +80,6 @@ static void read_both_rings(struct reading *reading)
 	completions_count(reading, (struct bits)VALID, !(consumer & size));
 }
 
-static uint64_t ready_bits(struct reading *reading, uint64_t offset, struct bits bits)
-{
-	return entry_bits(reading, &reading->completions, reading->completions.next + offset, bits);
-}
-
 static void read_tx(struct reading *reading)
 {
 	struct ring *ring = &reading->ring;
@@ -89,16 +87,23 @@ static void read_tx(struct reading *reading)
 	read_both_rings(reading);
 
 	struct maybe end = row_maybe(reading, DEVICE_CONSUMER, 0);
+	struct maybe number = row_maybe(reading, NUMBER_IN_NAPI, 0);
 
 	for (uint64_t at = 0, type; at < reading->completions_ready; at += 1 + type % 2) {
-		uint64_t slot = ready_bits(reading, at, (struct bits)OPAQUE_SLOT) % ring->size;
+		uint64_t slot = completion_bits(reading, at, (struct bits)OPAQUE_SLOT) % ring->size;
 
-		type = ready_bits(reading, at, (struct bits)TYPE);
-		/* A packet has two descriptors, and one more for each fragment. */
-		if (type == TYPE_TX)
+		type = completion_bits(reading, at, (struct bits)TYPE);
+		/* The rings of a NAPI's traffic classes may share its completion queue. */
+		if (number.known &&
+		    completion_bits(reading, at, (struct bits)OPAQUE_RING) != number.value)
+			continue;
+		/* A packet has two descriptors, and unless it was pushed one for each fragment. */
+		if (type == TYPE_TX && row_maybe(reading, IS_PUSHED, slot).value)
+			end = known(slot + 2);
+		else if (type == TYPE_TX)
 			end = known(slot + 2 + row_number(reading, FRAGMENTS, slot));
 		else if (type == TYPE_TX_COALESCED)
-			end = known(ready_bits(reading, at, (struct bits)COALESCED_CONSUMER));
+			end = known(completion_bits(reading, at, (struct bits)COALESCED_CONSUMER));
 	}
 	ring->done = known(end.known ? ring_distance(reading, ring->consumer.value, end.value) : 0);
 }
@@ -115,6 +120,7 @@ static const struct ring_layout tx = {
 		  [ROW_MASK] = "^tx_ring_mask", [PRODUCER] = "tx_prod", [CONSUMER] = "tx_cons",
 		  [PAGE] = "tx_desc_ring[#]", [PAGES] = "^tx_nr_pages",
 		  [ROW_SKB] = "tx_buf_ring[#].skb", [FRAGMENTS] = "tx_buf_ring[#].nr_frags",
+		  [IS_PUSHED] = "tx_buf_ring[#].is_push", [NUMBER_IN_NAPI] = "?tx_napi_idx",
 		  [DEVICE_CONSUMER] = "?tx_hw_cons" },
 	.stride = ENTRY_SIZE,
 	.fields = LIST(bits, TYPE, NUMBER("len", 2, 2, 0, 0), HEX("opaque", 4, 4, 0, 0)),
@@ -128,7 +134,7 @@ static void read_rx(struct reading *reading)
 
 	read_both_rings(reading);
 	for (uint64_t at = 0, type; at < reading->completions_ready; at += 1 + type % 2) {
-		type = ready_bits(reading, at, (struct bits)TYPE);
+		type = completion_bits(reading, at, (struct bits)TYPE);
 		frames += type == TYPE_RX || type == TYPE_RX_V3 || type == TYPE_TPA_START ||
 			  type == TYPE_TPA_START_V3;
 	}

@@ -5,7 +5,8 @@
  * A row is a path as target/object.h has them, or several with spaces between. The first is taken
  * that the types have and that meets no NULL pointer. A path starts at the ring; after "^" at the
  * driver's private struct; and after "%" at the ring's ROW_CQ. "[@]" is the ring's place, and "[#]"
- * a slot. A row that starts with "?" is one that some kernels lack.
+ * a slot; in the rows that find the ring, its completion queue, its NAPI and its interrupt, "[#]"
+ * is the ring's `second_place`. A row that starts with "?" is one that some kernels lack.
  */
 #pragma once
 
@@ -119,6 +120,8 @@ struct entries {
 
 struct ring_layout {
 	bool tx;
+	/* What to call XDP's own transmit rings, which serve none of the stack's queues. */
+	const char *for_xdp;
 	const char *rows[ROW_LIMIT];
 	/* Paths that start where a row ends, for a struct that several rows lead to. */
 	struct {
@@ -130,6 +133,8 @@ struct ring_layout {
 	/* The width of indexes that run on past the size; 0 for those that wrap at it. */
 	unsigned index_bits;
 	uint32_t stride, unreported;
+	/* The driver makes the device report those within this long of the last send; or 0. */
+	uint64_t reported_within;
 	const struct bits *fields;
 	/* A descriptor is done if these have `done_value`; or, without one, if they are not 0. */
 	struct bits done;
@@ -137,13 +142,17 @@ struct ring_layout {
 	uint64_t not_skb_mask;
 	/* The skbs lie by an id, and not in the order of the slots. */
 	bool skbs_by_id;
+	/* A packet's skb is in its last slot, which ROW_LAST does not mark. */
+	bool skb_in_last_slot;
 	/* A size of 0 is then no damage, if that is the device's setting. */
 	bool sized_by_tx_queue_len;
 	const struct flag *flags;
 
-	/* The ring's place, if that is not the number of its queue. */
+	/* Whether the device has this ring, if it may not. */
+	bool (*exists)(struct reading *reading);
+	/* The ring's place, if that is not the number of its queue. It may set `second_place`. */
 	uint64_t (*place)(struct reading *reading);
-	/* Finds `done`, and whatever else the rows do not give. */
+	/* Finds `done`, and whatever else the rows do not give. Without it `done` is unknown. */
 	void (*read)(struct reading *reading);
 	/* In place of ROW_SKB. */
 	void (*each_skb)(const struct reading *reading, skb_sink *sink, void *context);
@@ -156,10 +165,12 @@ struct reading {
 	struct net_device *device;
 	const struct ring_layout *layout;
 	struct object private, base, cq;
-	uint64_t place;
+	uint64_t place, second_place;
 	struct ring ring;
 	struct entries descriptors, completions;
 	uint32_t completions_ready;
+	struct bits phase;
+	bool expected_phase;
 	/* The first row that the types lack, and whether a value was unreadable or impossible. */
 	const char *missing;
 	bool damaged;
@@ -187,12 +198,22 @@ struct driver {
 	const char *xmit;
 	/* A newer struct that the private area may be instead, and its path to `type`. */
 	const char *outer_type, *outer_path;
-	/* Rows. `netdev` points back to the net_device. Commas in a counter's join the terms. */
+	/* The private area then holds only a pointer to that struct. */
+	bool points_to_outer;
+	/*
+	 * Rows. `netdev` points back to the net_device, or is an array of which one element does.
+	 * Commas in a counter's join the terms.
+	 */
 	const char *netdev, *pause_frames, *rx_missed;
 	/* A row, or several for the numbers in a format. */
 	const char *firmware, *firmware_format;
 	const struct flag *flags;
-	const struct ring_layout *layouts[2];
+	const struct ring_layout *layouts[5];
+	/* The rows of `read_more`, which finds what else the driver knows of the whole device. */
+	const char *const *more_rows;
+	void (*read_more)(const struct reading *reading);
+	/* Of each virtual function. `read_more` finds those, and the first of its rows is one. */
+	const struct flag *vf_flags;
 	/* False for a device that is known to have no rings. */
 	bool (*has_rings)(const struct net_device *device);
 	/* In place of finding the private area and going through `layouts`. */

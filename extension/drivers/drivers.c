@@ -7,7 +7,6 @@
 #include "util/text.h"
 
 #define NETDEV_ALIGN 32
-#define MAX_COUNTERS 64
 
 static struct object net_device_of(const struct reading *reading)
 {
@@ -22,26 +21,6 @@ static uint64_t private_area(const struct reading *reading)
 		return member.address;
 	return device.address +
 	       (device.type->shape.size + NETDEV_ALIGN - 1) / NETDEV_ALIGN * NETDEV_ALIGN;
-}
-
-/* Unknown unless every term is known. An array counts with all of its elements. */
-static struct maybe sum_of(const struct reading *reading, const char *row)
-{
-	struct maybe sum = { 0, row != NULL };
-
-	for (; row; row = row_next_term(row)) {
-		struct object term = row_find(reading, row, 0);
-		uint64_t count = min_u64(object_count(term), MAX_COUNTERS);
-
-		for (uint64_t i = 0; i < max_u64(count, 1); i++) {
-			struct maybe value = object_number(count ? object_element(term, i) : term);
-
-			if (!value.known)
-				return UNKNOWN;
-			sum.value += value.value;
-		}
-	}
-	return sum;
 }
 
 /* A format takes the numbers in turn with %d or %x. "%4:8d" takes 8 bits, from bit 4 on. */
@@ -84,10 +63,12 @@ static void read_state(const struct reading *reading)
 			: object_text(row_find(reading, driver->firmware, 0));
 
 	flags_read(reading, driver->flags);
-	hardware->pause_frames = sum_of(reading, driver->pause_frames);
+	hardware->pause_frames = row_sum(reading, driver->pause_frames);
 	if (driver->rx_missed)
-		hardware->rx_missed = sum_of(reading, driver->rx_missed);
+		hardware->rx_missed = row_sum(reading, driver->rx_missed);
 	hardware->firmware = firmware && *firmware ? firmware : NULL;
+	if (driver->read_more)
+		driver->read_more(reading);
 }
 
 static void read_rings(struct reading reading, const struct ring_layout *layout)
@@ -95,8 +76,11 @@ static void read_rings(struct reading reading, const struct ring_layout *layout)
 	uint64_t count = layout->count ? layout->count : reading.device->queue_count.value;
 
 	reading.layout = layout;
+	if (layout->for_xdp && !reading.device->has_xdp)
+		return;
 	if (layout->rows[ROW_COUNT])
-		count = row_number(&reading, ROW_COUNT, 0);
+		count = layout->for_xdp ? row_maybe(&reading, ROW_COUNT, 0).value
+					: row_number(&reading, ROW_COUNT, 0);
 	if (reading.missing || reading.damaged || count > MAX_QUEUES) {
 		rings_fail(&reading);
 		return;
@@ -115,8 +99,10 @@ static bool find_private(struct reading *reading, const struct type_home *home)
 		struct object outer =
 			object_at(reading->target, &outer_home, driver->outer_type, address);
 
+		if (outer.type && driver->points_to_outer)
+			outer.address = target_word(reading->target, address).value;
 		if (outer.type)
-			address = object_number(object_get(outer, driver->outer_path)).value;
+			address = object_location(object_get(outer, driver->outer_path));
 	}
 	reading->base = reading->private = object_at(reading->target, home, driver->type, address);
 	return reading->private.type;
@@ -130,6 +116,9 @@ static bool points_back(struct reading *reading)
 
 	if (object_number(netdev).value == reading->device->address)
 		return true;
+	for (uint64_t i = 0; i < object_count(netdev); i++)
+		if (object_number(object_element(netdev, i)).value == reading->device->address)
+			return true;
 	if (!netdev.type)
 		reading->missing = hardware->driver->netdev;
 	rings_fail(reading);
@@ -170,8 +159,8 @@ static void read_memory(struct reading *reading)
 /* Most drivers leave net_device.stats alone, so only a count above 0 says anything. */
 static struct maybe missed_by_netdev(const struct reading *reading)
 {
-	struct maybe missed = sum_of(reading, "stats.rx_missed_errors,stats.rx_fifo_errors,"
-					      "stats.rx_over_errors");
+	struct maybe missed = row_sum(reading, "stats.rx_missed_errors,stats.rx_fifo_errors,"
+					       "stats.rx_over_errors");
 
 	return missed.value ? missed : UNKNOWN;
 }

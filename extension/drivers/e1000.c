@@ -21,6 +21,12 @@ static const struct ring_layout e1000_tx = {
 	.read = done_by_packet,
 };
 
+/* The tail is the last buffer that was filled in, which the device therefore leaves alone. */
+static void read_e1000_rx(struct reading *reading)
+{
+	done_short_of_tail(reading, 1);
+}
+
 static const struct ring_layout e1000_rx = {
 	.rows = { INTEL_INDEXES, [ROW_RING] = "^rx_ring", [ROW_NAPI] = "^napi",
 		  [ROW_IRQ] = "^pdev.irq" },
@@ -29,7 +35,7 @@ static const struct ring_layout e1000_rx = {
 	.fields = LIST(bits, HEX("addr", 0, 8, 0, 0), NUMBER("len", 8, 2, 0, 0),
 		       HEX("status", 12, 1, 0, 0), BIT("DD", 12, 0), HEX("errors", 13, 1, 0, 0)),
 	.done = BIT("DD", 12, 0),
-	.read = done_by_descriptor,
+	.read = read_e1000_rx,
 };
 
 static const struct driver e1000 = {
@@ -74,7 +80,8 @@ static void read_e1000e_rx(struct reading *reading)
 {
 	if (row_number(reading, PACKET_SPLIT, 0))
 		reading->descriptors.stride = 32;
-	done_by_descriptor(reading);
+	/* The driver moves the tail only to every sixteenth slot. */
+	done_short_of_tail(reading, (reading->ring.producer.value + 15) % 16 + 1);
 }
 
 static const struct ring_layout e1000e_rx = {

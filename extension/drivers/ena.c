@@ -9,7 +9,8 @@ enum {
 	CQ_SIZE,
 	CQ_STRIDE,
 	CQ_HEAD,
-	CQ_PHASE
+	CQ_PHASE,
+	ID
 };
 
 #define SHARED_ROWS                                                                                \
@@ -36,13 +37,42 @@ static void read_ring(struct reading *reading)
 	done_at_most_outstanding(reading, reading->completions_ready);
 }
 
+/*
+ * The device may finish packets in any order, and the driver puts up with some that it never does.
+ * The ids between the indexes are those of the latest sends, as many as are outstanding. A packet
+ * that is not among them was overtaken by one that has finished, and so is no sign of a stall.
+ */
+static void read_tx(struct reading *reading)
+{
+	struct ring *ring = &reading->ring;
+
+	read_ring(reading);
+	for (uint64_t i = 0; i < ring->outstanding.value; i++) {
+		struct maybe id = row_maybe(reading, ID, (ring->consumer.value + i) % ring->size);
+
+		if (!id.known || id.value >= ring->size)
+			continue;
+		if (known_zero(row_maybe(reading, ROW_SKB, id.value)))
+			ring->unreported++;
+		else
+			ring->oldest_age =
+				known_max(ring->oldest_age,
+					  clock_age(reading->snapshot,
+						    row_maybe(reading, ROW_STAMP, id.value)));
+	}
+	if (ring->unreported)
+		lines_add(reading->target->scope, &reading->device->hardware.flags,
+			  "%u overtaken by later packets on %s", ring->unreported, ring->name);
+}
+
 static const struct ring_layout tx = {
 	.tx = true,
 	.rows = { SHARED_ROWS, [ROW_RING] = "^tx_ring[@]", [ROW_PRODUCER] = "next_to_use",
 		  [ROW_CONSUMER] = "next_to_clean", [ROW_SKB] = "tx_buffer_info[#].skb",
-		  [ROW_STAMP] = "tx_buffer_info[#].last_jiffies" },
+		  [ROW_STAMP] = "tx_buffer_info[#].last_jiffies tx_buffer_info[#].tx_sent_jiffies",
+		  [ID] = "free_ids[#] free_tx_ids[#]" },
 	.skbs_by_id = true,
-	.read = read_ring,
+	.read = read_tx,
 };
 
 static const struct ring_layout rx = {
@@ -80,7 +110,8 @@ static const struct driver ena = {
 	.module = "ena",
 	.type = "ena_adapter",
 	.netdev = "netdev",
-	.rx_missed = "dev_stats.rx_drops",
+	/* The other names here are those of Amazon's own releases. */
+	.rx_missed = "dev_stats.rx_drops dev_stats.ka_stats.rx_drops,?persistent_ka_stats.rx_drops",
 	.flags = LIST(flag, STATE_BIT("flags", "ENA_FLAG_TRIGGER_RESET", RESETTING),
 		      STATE_BIT("flags", "ENA_FLAG_ONGOING_RESET", RESETTING),
 		      COUNTER("reset_reason", "reset_reason"),

@@ -5,6 +5,8 @@
 #define RX_LENGTH NUMBER("len", 8, 8, 38, 14)
 #define RX_FIELDS LIST(bits, HEX("status", 8, 4, 0, 19), BIT("DD", 8, 0), RX_LENGTH)
 #define RING_ALIGN 4096
+/* Two runs of the driver's watchdog that see no progress force a report. iavf's take longer. */
+#define FORCED_WITHIN (5 * NS_PER_SEC)
 
 enum {
 	RING_BYTES = ROW_OWN
@@ -13,14 +15,14 @@ enum {
 /* The device writes its head behind the last descriptor. */
 static void read_tx(struct reading *reading)
 {
-	struct ring *ring = &reading->ring;
 	const struct entries *descriptors = &reading->descriptors;
+	struct maybe head =
+		bits_read(reading->target,
+			  descriptors->base + (uint64_t)descriptors->size * descriptors->stride,
+			  (struct bits)NUMBER("head", 0, 4, 0, 0));
 
-	ring->device_index = bits_read(
-		reading->target, descriptors->base + (uint64_t)ring->size * descriptors->stride,
-		(struct bits)NUMBER("head", 0, 4, 0, 0));
-	ring->done = known(ring_distance(reading, ring->consumer.value, ring->device_index.value));
-	reading->damaged |= !ring->device_index.known || ring->device_index.value >= ring->size;
+	done_up_to(reading, head.value);
+	reading->damaged |= !head.known;
 }
 
 static const struct ring_layout tx = {
@@ -31,6 +33,7 @@ static const struct ring_layout tx = {
 	.stride = 16,
 	/* Only every fourth small packet asks for a report, and each has up to four descriptors. */
 	.unreported = 12,
+	.reported_within = FORCED_WITHIN,
 	.fields = INTEL_TX_DTYPE_FIELDS,
 	.read = read_tx,
 };
@@ -101,6 +104,7 @@ static const struct ring_layout iavf_tx = {
 	.stride = 16,
 	/* The device writes descriptors back a cache line at a time. */
 	.unreported = 3,
+	.reported_within = FORCED_WITHIN,
 	.fields = INTEL_TX_DTYPE_FIELDS,
 	.done = INTEL_TX_DTYPE,
 	.done_value = INTEL_DTYPE_DONE,

@@ -15,6 +15,12 @@ static const struct ring_layout tx = {
 	.read = done_by_packet,
 };
 
+/* The driver rounds the tail down to a multiple of eight. */
+static void read_rx(struct reading *reading)
+{
+	done_short_of_tail(reading, reading->ring.producer.value % 8);
+}
+
 static const struct ring_layout rx = {
 	.rows = { INTEL_INDEXES, INTEL_Q_VECTOR, [ROW_COUNT] = "^vsi.num_rxq",
 		  [ROW_RING] = "^vsi.rx_rings[@]", [ROW_IRQ] = "?q_vector.irq.virq" },
@@ -26,7 +32,7 @@ static const struct ring_layout rx = {
 		      COUNTER("ring_stats.rx_page_failed ring_stats.stats.rx_page_failed "
 			      "ring_stats.rx_stats.alloc_page_failed rx_stats.alloc_page_failed",
 			      "alloc_page_failed")),
-	.read = done_by_descriptor,
+	.read = read_rx,
 };
 
 static const struct driver ice = {

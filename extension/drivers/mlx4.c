@@ -100,6 +100,32 @@ static const struct ring_layout rx = {
 	.read = read_rx,
 };
 
+#define PRIORITY(number) "rx_priority_flowstats[" #number "].rx_pause"
+
+enum {
+	RX_PFC,
+	TX_PFC,
+	GLOBAL_PAUSES,
+	PRIORITY_PAUSES
+};
+
+static const char *const pause_rows[] = {
+	"prof.rx_ppp", "prof.tx_ppp", "rx_flowstats.rx_pause",
+	PRIORITY(0) "," PRIORITY(1) "," PRIORITY(2) "," PRIORITY(3) "," PRIORITY(4) "," PRIORITY(
+		5) "," PRIORITY(6) "," PRIORITY(7),
+	NULL
+};
+
+/* Without PFC, every priority's counter repeats the global one. */
+static void read_pause_frames(const struct reading *reading)
+{
+	bool is_global = known_zero(row_sum(reading, pause_rows[RX_PFC])) &&
+			 known_zero(row_sum(reading, pause_rows[TX_PFC]));
+
+	reading->device->hardware.pause_frames =
+		row_sum(reading, pause_rows[is_global ? GLOBAL_PAUSES : PRIORITY_PAUSES]);
+}
+
 static const struct driver mlx4 = {
 	.names = "mlx4_core mlx4_en",
 	.log = LIST(log_row, { "TX timeout on queue: #,", LOG_HANG },
@@ -114,7 +140,8 @@ static const struct driver mlx4 = {
 	.type = "mlx4_en_priv",
 	.xmit = "mlx4_en_xmit",
 	.netdev = "dev",
-	.pause_frames = "rx_flowstats.rx_pause",
+	.more_rows = pause_rows,
+	.read_more = read_pause_frames,
 	.rx_missed = "dev.stats.rx_fifo_errors,dev.stats.rx_dropped",
 	.firmware = "mdev.dev.caps.fw_ver",
 	.firmware_format = "%32:16d.%16:16d.%0:16d",

@@ -6,6 +6,9 @@
 #define FORMAT NUMBER("format", 63, 1, 2, 2)
 #define WQE_COUNTER BE_NUMBER("wqe_counter", 60, 2)
 #define LAP NUMBER("lap", 62, 1, 0, 0)
+#define IS_FILLER BIT("filler", 44, 7)
+#define FILLER_AND_STRIDES BE_NUMBER("strides", 44, 2)
+#define STRIDES_MASK 0x7fff
 #define FORMAT_COMPRESSED 3
 #define MAX_LOG 24
 
@@ -22,6 +25,7 @@ enum {
 	POSTED,
 	STRIDING_MASK,
 	STRIDING_POSTED,
+	STRIDES,
 	STATE
 };
 
@@ -147,6 +151,33 @@ static const struct ring_layout tx = {
 	.each_skb = each_skb,
 };
 
+/*
+ * A striding queue's WQE has room for many frames, each of which takes some of its strides. So
+ * `outstanding` counts the frames that wait, and the strides that are still free.
+ */
+static void count_strides(struct reading *reading)
+{
+	struct ring *ring = &reading->ring;
+	uint64_t used = 0, frames = 0;
+
+	for (uint64_t nth = 0; nth < reading->completions_ready; nth++) {
+		if (completion_bits(reading, nth, (struct bits)FORMAT) == FORMAT_COMPRESSED) {
+			frames++;
+			break;
+		}
+		/* The strides before the first frame held others, which have been polled. */
+		if (!nth)
+			used = completion_bits(reading, nth, (struct bits)WQE_COUNTER);
+		used += completion_bits(reading, nth, (struct bits)FILLER_AND_STRIDES) &
+			STRIDES_MASK;
+		frames += !completion_bits(reading, nth, (struct bits)IS_FILLER);
+	}
+	frames = min_u64(frames, ring->outstanding.value);
+	ring->outstanding.value =
+		min_u64(ring->outstanding.value, frames + elapsed(used, ring->outstanding.value));
+	ring->done = known(frames);
+}
+
 /* A compressed block overlays the entries behind it, so the count ends there and is the least. */
 static void read_rx(struct reading *reading)
 {
@@ -158,9 +189,14 @@ static void read_rx(struct reading *reading)
 	/* MLX5_WQ_TYPE_LINKED_LIST_STRIDING_RQ */
 	bool is_striding = row_number(reading, IS_STRIDING, 0) == 2;
 	uint64_t lap = open_completions(reading);
+	uint64_t strides = is_striding ? row_number(reading, STRIDES, 0) : 1;
+	uint64_t size =
+		strides * (row_number(reading, is_striding ? STRIDING_MASK : ROW_MASK, 0) + 1);
 
-	ring->size = (uint32_t)row_number(reading, is_striding ? STRIDING_MASK : ROW_MASK, 0) + 1;
-	ring->outstanding = known(row_number(reading, is_striding ? STRIDING_POSTED : POSTED, 0));
+	reading->damaged |= !size || size > MAX_RING_SIZE;
+	ring->size = (uint32_t)size;
+	ring->outstanding =
+		known(strides * row_number(reading, is_striding ? STRIDING_POSTED : POSTED, 0));
 	for (uint64_t at = queue->next; at < queue->next + min_u64(queue->size, ring->size); at++) {
 		uint64_t expected = (lap + at / queue->size) & (by_lap ? 0xff : 1);
 
@@ -172,14 +208,18 @@ static void read_rx(struct reading *reading)
 		if (entry_bits(reading, queue, at, (struct bits)FORMAT) == FORMAT_COMPRESSED)
 			break;
 	}
-	done_at_most_outstanding(reading, reading->completions_ready);
+	if (is_striding)
+		count_strides(reading);
+	else
+		done_at_most_outstanding(reading, reading->completions_ready);
 }
 
 static const struct ring_layout rx = {
 	.rows = { CQ_ROWS, [ROW_COUNT] = "^channels.num", [ROW_RING] = "^channels.c[@].rq",
 		  [ROW_MASK] = "wqe.wq.fbc.sz_m1", [POSTED] = "wqe.wq.cur_sz",
 		  [IS_STRIDING] = "wq_type", [STRIDING_MASK] = "mpwqe.wq.fbc.sz_m1",
-		  [STRIDING_POSTED] = "mpwqe.wq.cur_sz", [STATE] = "state" },
+		  [STRIDING_POSTED] = "mpwqe.wq.cur_sz", [STRIDES] = "mpwqe.num_strides",
+		  [STATE] = "state" },
 	.flags = LIST(flag, STATE_BIT("state", "MLX5E_RQ_STATE_RECOVERING", RESETTING),
 		      COUNTER("stats.buff_alloc_err", "buff_alloc_err")),
 	.read = read_rx,

@@ -82,6 +82,7 @@ static const struct ring_layout tx = {
 		  [OPEN_SENDS] = "^nvdev.chan_table[@].queue_sends", [REQUESTS] = "?requestor.size",
 		  [REQUEST_IN_USE] = "?requestor.req_bitmap[#]",
 		  [REQUEST] = "?requestor.req_arr[#]" },
+	.skbs_by_id = true,
 	.flags = LIST(flag, IS_SET("rescind", "rescind", FAILED)),
 	.read = read_tx,
 	.each_skb = each_skb,

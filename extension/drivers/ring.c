@@ -101,26 +101,59 @@ void done_by_packet(struct reading *reading)
 	ring->done = known(done);
 }
 
-void done_by_index(struct reading *reading)
+void done_up_to(struct reading *reading, uint64_t index)
 {
 	struct ring *ring = &reading->ring;
 
-	ring->device_index = known(row_number(reading, ROW_DEVICE_INDEX, 0));
-	ring->done = known(ring_distance(reading, ring->consumer.value, ring->device_index.value));
-	reading->damaged |= !reading->layout->index_bits && ring->device_index.value >= ring->size;
+	ring->device_index = known(index);
+	ring->done = known(ring_distance(reading, ring->consumer.value, index));
+	reading->damaged |= !reading->layout->index_bits && index >= ring->size;
 }
 
-uint64_t completions_count(struct reading *reading, struct bits phase, bool expected)
+void done_by_index(struct reading *reading)
+{
+	done_up_to(reading, row_number(reading, ROW_DEVICE_INDEX, 0));
+}
+
+void done_short_of_tail(struct reading *reading, uint64_t untold)
+{
+	struct ring *ring = &reading->ring;
+
+	done_by_descriptor(reading);
+	ring->is_full = ring->done.value && ring->done.value + untold >= ring->outstanding.value;
+}
+
+uint64_t completions_count_if(struct reading *reading, written_test *is_written)
 {
 	const struct entries *queue = &reading->completions;
 	uint64_t at = queue->next;
 
 	reading->damaged |= queue->next >= queue->size || queue->size > MAX_RING_SIZE;
 	while (!reading->damaged && at - queue->next < min_u64(queue->size, MAX_SLOTS) &&
-	       entry_bits(reading, queue, at, phase) == (expected ^ (at >= queue->size)))
+	       is_written(reading, at))
 		at++;
 	reading->completions_ready = (uint32_t)(at - queue->next);
 	return at - 1;
+}
+
+static bool has_phase(struct reading *reading, uint64_t at)
+{
+	const struct entries *queue = &reading->completions;
+
+	return entry_bits(reading, queue, at, reading->phase) ==
+	       (reading->expected_phase ^ (at >= queue->size));
+}
+
+uint64_t completions_count(struct reading *reading, struct bits phase, bool expected)
+{
+	reading->phase = phase;
+	reading->expected_phase = expected;
+	return completions_count_if(reading, has_phase);
+}
+
+uint64_t completion_bits(struct reading *reading, uint64_t nth, struct bits bits)
+{
+	return entry_bits(reading, &reading->completions, reading->completions.next + nth, bits);
 }
 
 void done_at_most_outstanding(struct reading *reading, uint64_t count)
@@ -175,8 +208,9 @@ static void note_oldest(void *context, uint64_t skb, uint64_t age)
 static void read_links(struct reading *reading)
 {
 	struct ring *ring = &reading->ring;
-	uint64_t napi = object_location(row_object(reading, ROW_NAPI, 0));
-	uint64_t irq = row_maybe(reading, ROW_IRQ, 0).value;
+	uint64_t place = reading->second_place;
+	uint64_t napi = object_location(row_object(reading, ROW_NAPI, place));
+	uint64_t irq = row_maybe(reading, ROW_IRQ, place).value;
 
 	vec_each(listed, &reading->device->napis)
 		if (listed->address == napi)
@@ -185,7 +219,7 @@ static void read_links(struct reading *reading)
 		ring->irq = (int32_t)irq;
 	else if (reading->layout->rows[ROW_IRQ_DEV_ID])
 		ring->irq = irq_with_dev_id(
-			reading, object_location(row_object(reading, ROW_IRQ_DEV_ID, 0)));
+			reading, object_location(row_object(reading, ROW_IRQ_DEV_ID, place)));
 }
 
 static bool is_plain_member(const char *row)
@@ -215,12 +249,12 @@ static void find_ring(struct reading *reading)
 	if (layout->place)
 		reading->place = layout->place(reading);
 	if (layout->rows[ROW_RING]) {
-		row_location(reading, ROW_RING, 0);
-		reading->base = row_object(reading, ROW_RING, 0);
+		row_location(reading, ROW_RING, reading->second_place);
+		reading->base = row_object(reading, ROW_RING, reading->second_place);
 	}
 	if (reading->base.type && reading->base.type->shape.kind == SHAPE_POINTER)
 		reading->base = object_element(reading->base, 0);
-	reading->cq = row_object(reading, ROW_CQ, 0);
+	reading->cq = row_object(reading, ROW_CQ, reading->second_place);
 	reading->ring.address = reading->base.address;
 	reading->ring.type = reading->base.type ? reading->base.type->shape.name : NULL;
 }
@@ -287,6 +321,18 @@ static bool contradicts_bql(const struct reading *reading)
 	       queue->lock_owner == NO_INDEX;
 }
 
+static bool is_report_overdue(const struct reading *reading)
+{
+	const struct net_device *device = reading->device;
+	uint64_t limit = reading->layout->reported_within;
+	size_t queue = (size_t)reading->ring.queue;
+
+	return limit && queue < device->queues.count &&
+	       surely(older_than(tick_age(&reading->snapshot->dump,
+					  device->queues.items[queue].trans_start_age, NULL),
+				 limit));
+}
+
 void ring_read(const struct reading *device, const struct ring_layout *layout, uint32_t queue)
 {
 	struct scope *scope = device->target->scope;
@@ -297,11 +343,16 @@ void ring_read(const struct reading *device, const struct ring_layout *layout, u
 	reading->layout = layout;
 	reading->place = queue;
 	if (!ring->name) {
-		ring->name = scope_printf(scope, "%s-%u", layout->tx ? "tx" : "rx", queue);
+		const char *kind = layout->tx ? "tx" : "rx";
+
+		ring->name = scope_printf(scope, "%s-%u", layout->for_xdp ? layout->for_xdp : kind,
+					  queue);
 		ring->tx = layout->tx;
-		ring->queue = (int32_t)queue;
+		ring->queue = layout->for_xdp ? NO_INDEX : (int32_t)queue;
 	}
-	ring->unreported = layout->unreported;
+	if (layout->exists && !layout->exists(reading))
+		return;
+	ring->unreported = is_report_overdue(reading) ? 0 : layout->unreported;
 	ring->oldest_age = NO_TIME;
 	ring->irq = NO_INDEX;
 	ring->source = reading;
@@ -312,7 +363,7 @@ void ring_read(const struct reading *device, const struct ring_layout *layout, u
 	flags_read(reading, layout->flags);
 	read_indexes(reading);
 	read_links(reading);
-	if (!reading->missing && !reading->damaged)
+	if (layout->read && !reading->missing && !reading->damaged)
 		layout->read(reading);
 	reading->damaged |= ring->outstanding.value > ring->size || contradicts_bql(reading) ||
 			    (ring->outstanding.known && ring->done.value > ring->outstanding.value);
@@ -324,7 +375,7 @@ void ring_read(const struct reading *device, const struct ring_layout *layout, u
 	ring->done_by_dump = ring->tx && ring->queue != NO_INDEX && ring->done.value &&
 			     (reading->device->hardware.traits & RESET_COMPLETES) &&
 			     !reading->target->live;
-	if (layout->rows[ROW_STAMP])
+	if (layout->rows[ROW_STAMP] && !layout->skbs_by_id)
 		ring_each_skb(reading->snapshot, reading->device, ring, note_oldest, ring);
 	suggest_commands(reading);
 	*vec_push(scope, &reading->device->hardware.rings) = *ring;

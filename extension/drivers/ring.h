@@ -25,10 +25,22 @@ void done_by_packet(struct reading *reading);
 /* It writes its own index, ROW_DEVICE_INDEX. */
 void done_by_index(struct reading *reading);
 
-/*
- * Counts the entries of `completions` that the device has written: those whose `phase` bit has
- * the `expected` value, which flips where the queue wraps. Returns the index of the last.
+/* It has finished all before this index. */
+void done_up_to(struct reading *reading, uint64_t index);
+/* Like done_by_descriptor(), where the driver has not told the device of its last buffers. */
+void done_short_of_tail(struct reading *reading, uint64_t untold);
+
+/* Says whether the device has written an entry. `at` runs on past the size where the queue wraps.
  */
+typedef bool written_test(struct reading *reading, uint64_t at);
+
+/* Counts the entries of `completions` that the device has written. Returns the index of the last.
+ */
+uint64_t completions_count_if(struct reading *reading, written_test *is_written);
+
+/* The same for entries whose `phase` bit has the `expected` value, which flips at the wrap. */
 uint64_t completions_count(struct reading *reading, struct bits phase, bool expected);
+/* Some bits of the entry that lies `nth` behind the one that the driver looks at next. */
+uint64_t completion_bits(struct reading *reading, uint64_t nth, struct bits bits);
 /* For a receive ring, whose completions need not be one to a descriptor. */
 void done_at_most_outstanding(struct reading *reading, uint64_t count);

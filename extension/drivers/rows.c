@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "drivers/rows.h"
 
+#define MAX_COUNTERS 64
+
 static struct object follow(const struct reading *reading, const char *path, uint64_t slot)
 {
 	struct object from = reading->base;
@@ -47,6 +49,28 @@ const char *row_next_term(const char *row)
 	return comma ? comma + 1 : NULL;
 }
 
+struct maybe row_sum(const struct reading *reading, const char *row)
+{
+	struct maybe sum = { 0, row != NULL };
+
+	for (; row; row = row_next_term(row)) {
+		struct object term = row_find(reading, row, 0);
+		uint64_t count = min_u64(object_count(term), MAX_COUNTERS);
+
+		for (uint64_t i = 0; i < max_u64(count, 1); i++) {
+			struct maybe value = object_number(count ? object_element(term, i) : term);
+
+			if (!term.type && *row == '?')
+				continue;
+			/* All ones is what a device gives for a counter that it does not have. */
+			if (!value.known || value.value == UINT64_MAX)
+				return UNKNOWN;
+			sum.value += value.value;
+		}
+	}
+	return sum;
+}
+
 static struct object needed(struct reading *reading, unsigned row, uint64_t slot)
 {
 	struct object object = row_object(reading, row, slot);
@@ -70,6 +94,14 @@ uint64_t row_location(struct reading *reading, unsigned row, uint64_t slot)
 
 	reading->damaged |= !address;
 	return address;
+}
+
+uint64_t row_bits(struct reading *reading, unsigned row, uint64_t slot, struct bits bits)
+{
+	struct maybe value = bits_read(reading->target, row_location(reading, row, slot), bits);
+
+	reading->damaged |= !value.known;
+	return value.value;
 }
 
 struct maybe flag_enumerator(const struct reading *reading, const struct flag *flag,

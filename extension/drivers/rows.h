@@ -20,7 +20,11 @@ static inline struct maybe row_maybe(const struct reading *reading, unsigned row
 /* For what a ring cannot be read without: these note what is missing or unreadable, and give 0. */
 uint64_t row_number(struct reading *reading, unsigned row, uint64_t slot);
 uint64_t row_location(struct reading *reading, unsigned row, uint64_t slot);
+/* What a device wrote there, in its own byte order. */
+uint64_t row_bits(struct reading *reading, unsigned row, uint64_t slot, struct bits bits);
 
+/* Of the terms that the types have. Unknown unless each is known. An array counts in full. */
+struct maybe row_sum(const struct reading *reading, const char *row);
 /* The term after this one in a row with commas, or NULL. */
 const char *row_next_term(const char *row);
 

@@ -7,56 +7,87 @@
 
 struct held {
 	uint64_t skb, age;
+	uint64_t tstamp; /* the skb's own, if the ring does not know the order */
+};
+
+struct held_skbs {
+	struct scope *scope;
+	VEC(struct held) all;
 };
 
 static struct held held_in(const struct reading *reading, uint64_t slot)
 {
 	struct object last = row_object(reading, ROW_LAST, slot);
 	/* Drivers that point to the last descriptor clear that pointer, and leave the skb's. */
-	bool is_stale =
-		last.type && last.type->shape.kind == SHAPE_POINTER && !object_number(last).value;
+	bool is_stale = last.type && last.type->shape.kind == SHAPE_POINTER &&
+			!object_number(last).value && !reading->layout->skb_in_last_slot;
 
 	if (is_stale || row_maybe(reading, ROW_NOT_SKB, slot).value & reading->layout->not_skb_mask)
-		return (struct held){ 0, NO_TIME };
-	return (struct held){ row_maybe(reading, ROW_SKB, slot).value,
-			      clock_age(reading->snapshot, row_maybe(reading, ROW_STAMP, slot)) };
+		return (struct held){ .age = NO_TIME };
+	return (struct held){ .skb = row_maybe(reading, ROW_SKB, slot).value,
+			      .age = clock_age(reading->snapshot,
+					       row_maybe(reading, ROW_STAMP, slot)) };
 }
 
+/* TCP stamps an skb as it sends it. One with no stamp comes last, as it dates nothing. */
 static int oldest_first(const void *a, const void *b)
 {
-	return compare_u64(((const struct held *)b)->age, ((const struct held *)a)->age);
+	const struct held *first = a, *second = b;
+	int order = compare_u64(second->age, first->age);
+
+	if (!order)
+		order = compare_u64(first->tstamp - 1, second->tstamp - 1);
+	return order ? order : compare_u64(first->skb, second->skb);
+}
+
+static void hold(void *context, uint64_t skb, uint64_t age)
+{
+	struct held_skbs *found = context;
+
+	*vec_push(found->scope, &found->all) = (struct held){ .skb = skb, .age = age };
+}
+
+static void each_skb_by_rows(const struct reading *reading, skb_sink *sink, void *context)
+{
+	const struct ring *ring = &reading->ring;
+	uint64_t count = reading->layout->skbs_by_id ? ring->size : ring->outstanding.value;
+
+	for (uint64_t i = 0; i < count; i++) {
+		struct held held = held_in(reading, (reading->descriptors.next + i) % ring->size);
+
+		if (held.skb)
+			sink(context, held.skb, held.age);
+		if ((i + 1) % SLOTS_BETWEEN_CANCEL_CHECKS == 0 && target_cancelled(reading->target))
+			break;
+	}
 }
 
 void ring_each_skb(struct snapshot *snapshot, const struct net_device *device,
 		   const struct ring *ring, skb_sink *sink, void *context)
 {
 	const struct reading *reading = ring->source;
-	VEC(struct held) found = { 0 };
+	struct held_skbs found = { snapshot->target->scope, { 0 } };
+	uint64_t previous = 0;
 
 	(void)device;
-	if (!reading || !ring->outstanding.value)
+	if (!reading || !ring->outstanding.value || reading->layout->for_xdp)
 		return;
 	if (reading->layout->each_skb)
-		reading->layout->each_skb(reading, sink, context);
-	if (reading->layout->each_skb || !reading->layout->rows[ROW_SKB])
-		return;
-
-	bool by_id = reading->layout->skbs_by_id;
-
-	for (uint64_t i = 0; i < (by_id ? ring->size : ring->outstanding.value); i++) {
-		struct held held = held_in(reading, (reading->descriptors.next + i) % ring->size);
-
-		if (held.skb)
-			*vec_push(snapshot->target->scope, &found) = held;
-		if ((i + 1) % SLOTS_BETWEEN_CANCEL_CHECKS == 0 &&
-		    target_cancelled(snapshot->target))
-			break;
+		reading->layout->each_skb(reading, hold, &found);
+	else if (reading->layout->rows[ROW_SKB])
+		each_skb_by_rows(reading, hold, &found);
+	if (reading->layout->skbs_by_id) {
+		vec_each(held, &found.all)
+			held->tstamp = field_read(snapshot->target, held->skb, SKB_TSTAMP).value;
+		vec_sort(&found.all, oldest_first);
 	}
-	if (by_id)
-		vec_sort(&found, oldest_first);
-	vec_each(held, &found)
-		sink(context, held->skb, held->age);
-	scope_free(snapshot->target->scope, found.items);
+	vec_each(held, &found.all) {
+		/* Each part of a packet may have an id of its own. */
+		if (held->skb != previous || !reading->layout->skbs_by_id)
+			sink(context, held->skb, held->age);
+		previous = held->skb;
+	}
+	scope_free(found.scope, found.all.items);
 }
 
 static void decode(const struct reading *reading, const struct entries *entries,

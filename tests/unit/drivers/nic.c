@@ -103,6 +103,11 @@ void put_be16(uint64_t address, uint16_t value)
 	put_le(address, 2, __builtin_bswap16(value));
 }
 
+void put_be32(uint64_t address, uint32_t value)
+{
+	put_le(address, 4, __builtin_bswap32(value));
+}
+
 static void add_skb(void *context, uint64_t skb, uint64_t age)
 {
 	const char **text = context;
@@ -130,4 +135,9 @@ const char *nic_rings(void)
 	}
 	return text_of("%s%s", text,
 		       device->hardware.rings_problem ? device->hardware.rings_problem : "");
+}
+
+const char *nic_flags(void)
+{
+	return lines_join(&kernel->scope, &snapshot.devices->all.items->hardware.flags, 99);
 }

@@ -20,6 +20,9 @@ void nic_point(const char *path, uint64_t address);
 /* As a device writes: little-endian, whatever the machine is. */
 void put_le(uint64_t address, size_t size, uint64_t value);
 void put_be16(uint64_t address, uint16_t value);
+void put_be32(uint64_t address, uint32_t value);
 
 /* A line for each ring, "NAME OUTSTANDING DONE SKB...", and then any reason why one is missing. */
 const char *nic_rings(void);
+/* The flags that are set, after nic_rings(). */
+const char *nic_flags(void);
