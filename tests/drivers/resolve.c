@@ -150,6 +150,14 @@ static void check_driver(struct target *target)
 	check_row(&reading, driver->rx_missed);
 	check_row(&reading, driver->firmware);
 	check_flags(&reading, driver->flags);
+	for (const char *const *row = driver->more_rows; row && *row; row++)
+		check_row(&reading, *row);
+	if (driver->vf_flags) {
+		struct reading vf = reading;
+
+		vf.base = row_find(&reading, driver->more_rows[0], 0);
+		check_flags(&vf, driver->vf_flags);
+	}
 	for (size_t i = 0; i < COUNT_OF(driver->layouts); i++)
 		if (driver->layouts[i])
 			check_layout(reading, driver->layouts[i]);
@@ -179,18 +187,18 @@ int main(int count, char **words)
 	if (count == 3)
 		return check_layout_rows(&target, words[2]);
 
-	const struct btf *kernel = load("vmlinux", NULL);
-	FILE *standalone = fopen(scope_printf(&scope, "%s/standalone", folder), "r");
-
 	for (size_t i = 0; (driver = driver_at(i)); i++) {
 		if (!driver->type)
 			continue;
-		module_btf = load(driver->module, standalone ? NULL : kernel);
-		module_btf = module_btf ? module_btf : kernel;
-		check_driver(&target);
+
+		const struct btf *base =
+			load(scope_printf(&scope, "%s.base", driver->module), NULL);
+
+		module_btf = load(driver->module, base);
+		module_btf = module_btf ? module_btf : base;
+		if (module_btf)
+			check_driver(&target);
 	}
-	if (standalone)
-		fclose(standalone);
 	scope_release(&scope);
 	return 0;
 }

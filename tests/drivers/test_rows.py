@@ -9,9 +9,12 @@ import pytest
 
 from rig import SUITES
 from rig.cache import CHECKOUT, call
-from rig.module_types import MODULES, module_types
+from rig.module_types import MODULES, POWER, module_types
 
 Row = collections.namedtuple("Row", "module answer kind text")
+KERNELS = (*SUITES, POWER)
+# Only Amazon's own releases of ena have it.
+OUT_OF_TREE = {("ena", "?persistent_ka_stats.rx_drops")}
 
 
 @functools.cache
@@ -25,20 +28,24 @@ def functions(suite, module):
     return {name.split(".")[0] for name in path.read_text().split()} if path.exists() else set()
 
 
-@pytest.mark.parametrize("release", SUITES)
+@pytest.mark.parametrize("release", KERNELS)
 def test_every_row_resolves(release):
-    assert {row.module for row in rows(release)} == set(MODULES) - {"virtio_net"}
+    assert rows(release)
     assert [row for row in rows(release)
             if row.answer == "missing" and not row.text.startswith("?")] == []
 
 
+def test_every_driver_is_in_some_kernel():
+    assert {row.module for suite in KERNELS for row in rows(suite)} == set(MODULES) - {"virtio_net"}
+
+
 def test_a_row_that_some_kernels_lack_resolves_on_another():
-    found = {(row.module, row.text) for suite in SUITES for row in rows(suite)
-             if row.answer == "found"}
-    assert {(row.module, row.text) for row in rows(SUITES[0])} - found == set()
+    every = [row for suite in KERNELS for row in rows(suite)]
+    found = {(row.module, row.text) for row in every if row.answer == "found"}
+    assert {(row.module, row.text) for row in every} - found == OUT_OF_TREE
 
 
-@pytest.mark.parametrize("release", SUITES)
+@pytest.mark.parametrize("release", KERNELS)
 def test_the_named_functions_are_the_modules_own(release):
     for row in rows(release):
         module = "virtio_net" if row.module == "virtio_ring" else row.module

@@ -5,26 +5,32 @@ import lzma
 import shutil
 import struct
 import subprocess
+from pathlib import Path
 
 from .cache import cached, call, digest
 from .debian import Archive
 
-MODULES = ("bnxt_en", "e1000", "e1000e", "ena", "hv_netvsc", "i40e", "iavf", "ice", "igb", "igc",
-           "ixgbe", "mlx4_en", "mlx5_core", "r8169", "tg3", "tun", "veth", "virtio_net",
-           "virtio_ring", "vmxnet3")
+X86_MODULES = ("be2net", "bnx2x", "bnxt_en", "cxgb4", "e1000", "e1000e", "ena", "enic", "gve",
+               "hv_netvsc", "i40e", "iavf", "ice", "idpf", "igb", "igbvf", "igc", "ixgbe",
+               "ixgbevf", "mana", "mlx4_en", "mlx5_core", "qede", "r8169", "sfc", "tg3", "tun",
+               "veth", "virtio_net", "virtio_ring", "vmxnet3", "xen_netfront")
+POWER_MODULES = ("ibmveth", "ibmvnic")
+MODULES = X86_MODULES + POWER_MODULES
+POWER = "bookworm-ppc64el"
 
 
 def module_types(suite):
     """A folder with vmlinux.btf and MODULE.btf, and each module's symbols in MODULE.symbols.
 
-    A module that has no file there is built in. A file named `standalone` says that the modules'
-    types were made from their debug info, and so do not build on those of vmlinux.
+    A module's types build on those in MODULE.base.btf, unless they were made from its debug info.
+    A module that is built in has only that file, and one that the kernel lacks has none.
     """
-    return cached(f"module-types/{suite}-{digest(*MODULES)}", lambda folder: _fetch(suite, folder))
+    return cached(f"module-types/{suite}-{digest(*MODULES)}",
+                  _fetch_power if suite == POWER else lambda folder: _fetch(suite, folder))
 
 
 def _btf_of(elf, output):
-    call("objcopy", "--dump-section", f".BTF={output}", elf, "/dev/null")
+    call("objcopy", "-I", "elf64-little", "--dump-section", f".BTF={output}", elf, "/dev/null")
     return output.exists()
 
 
@@ -42,35 +48,64 @@ def _unpack_image(image, output):
             subprocess.run(["zstd", "-dc"], input=payload[:-4], stdout=file, check=True)
 
 
-def _modules_in(tree):
+def _module_name(path):
+    return path.name.split(".")[0].replace("-", "_")
+
+
+def _modules_in(tree, wanted):
     for path in list(tree.rglob("*.ko*")):
-        name = path.name.split(".")[0]
-        if name in MODULES:
+        if _module_name(path) in wanted:
             if path.suffix == ".xz":
                 call("unxz", path)
-            yield name, path.with_name(f"{name}.ko")
+                path = path.with_suffix("")
+            yield _module_name(path), path
+
+
+def _unpack_kernel(archive, flavour, work):
+    image, = (p for p in archive.depends(f"linux-image-{flavour}") if p.startswith("linux-image-"))
+    release = image.removeprefix("linux-image-")
+    for package in [image] + [p for p in archive.depends(image) if p.endswith(release)]:
+        archive.unpack(package, work)
+    return release
+
+
+def _take_modules(work, wanted):
+    """Returns the files of those that have no BTF."""
+    folder, lacking = work.parent, []
+    for path in next(work.rglob("modules.builtin")).read_text().split():
+        if _module_name(Path(path)) in wanted:
+            (folder / f"{_module_name(Path(path))}.base.btf").symlink_to("vmlinux.btf")
+    for name, path in _modules_in(work, wanted):
+        (folder / f"{name}.symbols").write_text(call("nm", "-j", "--defined-only", path))
+        if _btf_of(path, folder / f"{name}.btf"):
+            (folder / f"{name}.base.btf").symlink_to("vmlinux.btf")
+        else:
+            lacking.append(f"*/{path.name}")
+    return lacking
+
+
+def _fetch_power(folder):
+    work = folder / "work"
+    suite, architecture = POWER.split("-")
+    release = _unpack_kernel(Archive(suite, work / "apt", architecture), "powerpc64le", work)
+    (folder / "release").write_text(release + "\n")
+    _btf_of(next(p for p in work.rglob("vmlinu[xz]*") if p.is_file()), folder / "vmlinux.btf")
+    _take_modules(work, POWER_MODULES)
+    shutil.rmtree(work)
 
 
 def _fetch(suite, folder):
     work = folder / "work"
     archive = Archive(suite, work / "apt")
-    image, = (p for p in archive.depends("linux-image-amd64") if p.startswith("linux-image-"))
-    release = image.removeprefix("linux-image-")
+    release = _unpack_kernel(archive, "amd64", work)
     (folder / "release").write_text(release + "\n")
-    for package in [image] + [p for p in archive.depends(image) if p.endswith(release)]:
-        archive.unpack(package, work)
     _unpack_image(next(p for p in work.rglob("vmlinuz*") if p.is_file()), work / "vmlinux")
     _btf_of(work / "vmlinux", folder / "vmlinux.btf")
 
-    lacking = []
-    for name, path in _modules_in(work):
-        (folder / f"{name}.symbols").write_text(call("nm", "-j", "--defined-only", path))
-        if not _btf_of(path, folder / f"{name}.btf"):
-            lacking.append(f"*/{name}.ko")
+    lacking = _take_modules(work, X86_MODULES)
     if lacking:
-        (folder / "standalone").touch()
         (work / "debug").mkdir()
-        archive.unpack(f"{image}-dbg", work / "debug", *lacking)
-        for name, path in _modules_in(work / "debug"):
+        archive.unpack(f"linux-image-{release}-dbg", work / "debug", *lacking)
+        for name, path in _modules_in(work / "debug", X86_MODULES):
             call("pahole", f"--btf_encode_detached={folder}/{name}.btf", path)
     shutil.rmtree(work)
