@@ -36,7 +36,9 @@ def test_every_row_resolves(release):
 
 
 def test_every_driver_is_in_some_kernel():
-    assert {row.module for suite in KERNELS for row in rows(suite)} == set(MODULES) - {"virtio_net"}
+    # virtio_net is read through virtio_ring, and Debian does not build ibmvnic.
+    assert (set(MODULES) ^ {row.module for suite in KERNELS for row in rows(suite)}
+            == {"virtio_net", "ibmvnic"})
 
 
 def test_a_row_that_some_kernels_lack_resolves_on_another():

@@ -25,8 +25,7 @@ def module_types(suite):
     A module's types build on those in MODULE.base.btf, unless they were made from its debug info.
     A module that is built in has only that file, and one that the kernel lacks has none.
     """
-    return cached(f"module-types/{suite}-{digest(*MODULES)}",
-                  _fetch_power if suite == POWER else lambda folder: _fetch(suite, folder))
+    return cached(f"module-types/{suite}-{digest(*MODULES)}", lambda folder: _fetch(suite, folder))
 
 
 def _btf_of(elf, output):
@@ -61,17 +60,21 @@ def _modules_in(tree, wanted):
             yield _module_name(path), path
 
 
-def _unpack_kernel(archive, flavour, work):
+def _fetch(suite, folder):
+    work = folder / "work"
+    flavour, wanted = ("powerpc64le", POWER_MODULES) if suite == POWER else ("amd64", X86_MODULES)
+    suite, *architecture = suite.split("-")
+    archive = Archive(suite, work / "apt", *architecture)
     image, = (p for p in archive.depends(f"linux-image-{flavour}") if p.startswith("linux-image-"))
     release = image.removeprefix("linux-image-")
+    (folder / "release").write_text(release + "\n")
     for package in [image] + [p for p in archive.depends(image) if p.endswith(release)]:
         archive.unpack(package, work)
-    return release
+    if flavour == "amd64":
+        _unpack_image(next(p for p in work.rglob("vmlinuz*") if p.is_file()), work / "vmlinux")
+        _btf_of(work / "vmlinux", folder / "vmlinux.btf")
 
-
-def _take_modules(work, wanted):
-    """Returns the files of those that have no BTF."""
-    folder, lacking = work.parent, []
+    lacking = []
     for path in next(work.rglob("modules.builtin")).read_text().split():
         if _module_name(Path(path)) in wanted:
             (folder / f"{_module_name(Path(path))}.base.btf").symlink_to("vmlinux.btf")
@@ -81,31 +84,9 @@ def _take_modules(work, wanted):
             (folder / f"{name}.base.btf").symlink_to("vmlinux.btf")
         else:
             lacking.append(f"*/{path.name}")
-    return lacking
-
-
-def _fetch_power(folder):
-    work = folder / "work"
-    suite, architecture = POWER.split("-")
-    release = _unpack_kernel(Archive(suite, work / "apt", architecture), "powerpc64le", work)
-    (folder / "release").write_text(release + "\n")
-    _btf_of(next(p for p in work.rglob("vmlinu[xz]*") if p.is_file()), folder / "vmlinux.btf")
-    _take_modules(work, POWER_MODULES)
-    shutil.rmtree(work)
-
-
-def _fetch(suite, folder):
-    work = folder / "work"
-    archive = Archive(suite, work / "apt")
-    release = _unpack_kernel(archive, "amd64", work)
-    (folder / "release").write_text(release + "\n")
-    _unpack_image(next(p for p in work.rglob("vmlinuz*") if p.is_file()), work / "vmlinux")
-    _btf_of(work / "vmlinux", folder / "vmlinux.btf")
-
-    lacking = _take_modules(work, X86_MODULES)
     if lacking:
         (work / "debug").mkdir()
-        archive.unpack(f"linux-image-{release}-dbg", work / "debug", *lacking)
-        for name, path in _modules_in(work / "debug", X86_MODULES):
+        archive.unpack(f"{image}-dbg", work / "debug", *lacking)
+        for name, path in _modules_in(work / "debug", wanted):
             call("pahole", f"--btf_encode_detached={folder}/{name}.btf", path)
     shutil.rmtree(work)
