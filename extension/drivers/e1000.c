@@ -21,12 +21,6 @@ static const struct ring_layout e1000_tx = {
 	.read = done_by_packet,
 };
 
-/* The tail is the last buffer that was filled in, which the device therefore leaves alone. */
-static void read_e1000_rx(struct reading *reading)
-{
-	done_short_of_tail(reading, 1);
-}
-
 static const struct ring_layout e1000_rx = {
 	.rows = { INTEL_INDEXES, [ROW_RING] = "^rx_ring", [ROW_NAPI] = "^napi",
 		  [ROW_IRQ] = "^pdev.irq" },
@@ -35,7 +29,7 @@ static const struct ring_layout e1000_rx = {
 	.fields = LIST(bits, HEX("addr", 0, 8, 0, 0), NUMBER("len", 8, 2, 0, 0),
 		       HEX("status", 12, 1, 0, 0), BIT("DD", 12, 0), HEX("errors", 13, 1, 0, 0)),
 	.done = BIT("DD", 12, 0),
-	.read = read_e1000_rx,
+	.read = done_but_for_last,
 };
 
 static const struct driver e1000 = {

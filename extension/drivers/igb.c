@@ -2,14 +2,9 @@
 /* igb, igc and ixgbe, whose rings are alike. */
 #include "drivers/intel.h"
 
-#define TX_ROWS                                                                                    \
-	INTEL_INDEXES, INTEL_Q_VECTOR,                                                             \
-		[ROW_RING] = "^tx_ring[@]", [ROW_LAST] = "tx_buffer_info[#].next_to_watch",        \
-		[ROW_SKB] = "tx_buffer_info[#].skb", [ROW_STAMP] = "tx_buffer_info[#].time_stamp"
-
 static const struct ring_layout tx = {
 	.tx = true,
-	.rows = { TX_ROWS, [ROW_NOT_SKB] = "?tx_buffer_info[#].type" },
+	.rows = { INTEL_TX_ROWS, [ROW_NOT_SKB] = "?tx_buffer_info[#].type" },
 	.stride = 16,
 	.fields = INTEL_TX_FIELDS,
 	.done = INTEL_TX_DD,
@@ -17,7 +12,7 @@ static const struct ring_layout tx = {
 	.read = done_by_packet,
 };
 
-static const struct ring_layout rx = {
+const struct ring_layout igb_rx = {
 	.rows = { INTEL_INDEXES,
 		  INTEL_Q_VECTOR, [ROW_COUNT] = "^num_rx_queues", [ROW_RING] = "^rx_ring[@]" },
 	.stride = 16,
@@ -50,7 +45,7 @@ static const struct driver igb = {
 	.flags = LIST(flag, STATE_BIT("state", "__IGB_RESETTING", RESETTING),
 		      STATE_BIT("state", "__IGB_DOWN", NOTED),
 		      COUNTER("tx_timeout_count", "tx_timeout_count")),
-	.layouts = { &tx, &rx },
+	.layouts = { &tx, &igb_rx },
 };
 DRIVER(igb);
 
@@ -68,13 +63,24 @@ static const struct driver igc = {
 	.flags = LIST(flag, STATE_BIT("state", "__IGC_RESETTING", RESETTING),
 		      STATE_BIT("state", "__IGC_DOWN", NOTED),
 		      COUNTER("tx_timeout_count", "tx_timeout_count")),
-	.layouts = { &tx, &rx },
+	.layouts = { &tx, &igb_rx },
 };
 DRIVER(igc);
 
+const struct ring_layout ixgbe_xdp = {
+	.tx = true,
+	.for_xdp = "xdp",
+	.rows = { INTEL_INDEXES, INTEL_Q_VECTOR, [ROW_COUNT] = "^num_xdp_queues",
+		  [ROW_RING] = "^xdp_ring[@]", [ROW_LAST] = "tx_buffer_info[#].next_to_watch" },
+	.stride = 16,
+	.fields = INTEL_TX_FIELDS,
+	.done = INTEL_TX_DD,
+	.read = done_by_packet,
+};
+
 static const struct ring_layout ixgbe_tx = {
 	.tx = true,
-	.rows = { TX_ROWS },
+	.rows = { INTEL_TX_ROWS },
 	.stride = 16,
 	.fields = INTEL_TX_FIELDS,
 	.done = INTEL_TX_DD,
@@ -108,6 +114,6 @@ static const struct driver ixgbe = {
 		      STATE_BIT("state", "__IXGBE_RESET_REQUESTED", NOTED),
 		      STATE_BIT("state", "__IXGBE_DOWN", NOTED),
 		      COUNTER("tx_timeout_count", "tx_timeout_count")),
-	.layouts = { &ixgbe_tx, &rx },
+	.layouts = { &ixgbe_tx, &igb_rx, &ixgbe_xdp },
 };
 DRIVER(ixgbe);

@@ -44,6 +44,14 @@ int32_t irq_with_dev_id(const struct reading *reading, uint64_t dev_id)
 	return NO_INDEX;
 }
 
+bool ring_is_allocated(struct reading *reading)
+{
+	struct object ring = row_object(reading, ROW_RING, 0);
+
+	return !ring.behind_null && (!ring.type || ring.type->shape.kind != SHAPE_POINTER ||
+				     !known_zero(object_number(ring)));
+}
+
 static bool is_done(struct reading *reading, uint64_t index)
 {
 	const struct ring_layout *layout = reading->layout;

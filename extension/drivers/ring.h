@@ -17,6 +17,9 @@ void ring_set_indexes(struct reading *reading, uint64_t producer, uint64_t consu
 /* The interrupt of this device whose handler was given `dev_id`, or NO_INDEX. */
 int32_t irq_with_dev_id(const struct reading *reading, uint64_t dev_id);
 
+/* Can be a layout's `exists`: no pointer on the way to ROW_RING is NULL. */
+bool ring_is_allocated(struct reading *reading);
+
 /* Each of these can be a layout's `read`. */
 /* The device marks every descriptor. */
 void done_by_descriptor(struct reading *reading);

@@ -35,9 +35,11 @@ struct object row_find(const struct reading *reading, const char *row, uint64_t 
 		struct object object = follow(reading, row, slot);
 
 		row += strcspn(row, " ,");
-		if (object.type)
+		if (object.type && !meets_null(object))
+			return object;
+		if (!found.type)
 			found = object;
-		if (*row != ' ' || (object.type && !meets_null(object)))
+		if (*row != ' ')
 			return found;
 	}
 }

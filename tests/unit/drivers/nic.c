@@ -141,3 +141,13 @@ const char *nic_flags(void)
 {
 	return lines_join(&kernel->scope, &snapshot.devices->all.items->hardware.flags, 99);
 }
+
+void assert_logged(const char *driver, const char *text, enum log_kind kind, int32_t queue)
+{
+	int32_t named = NO_INDEX;
+	enum log_kind found =
+		driver_log_kind(&(struct net_device){ .driver = driver }, text, &named);
+
+	assert_string_equal(text_of("%s: %d %d", text, found, named),
+			    text_of("%s: %d %d", text, kind, queue));
+}

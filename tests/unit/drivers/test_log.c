@@ -190,14 +190,8 @@ static const struct {
 TEST(drivers_know_their_log_lines)
 {
 	BOOT();
-	for (size_t i = 0; i < COUNT_OF(lines); i++) {
-		const char *text =
-			text_of("%s 0000:00:03.0 eth0: %s", lines[i].driver, lines[i].text);
-		int32_t queue = NONE;
-		enum log_kind kind = driver_log_kind(
-			&(struct net_device){ .driver = lines[i].driver }, text, &queue);
-
-		assert_string_equal(text_of("%s: %d %d", text, kind, queue),
-				    text_of("%s: %d %d", text, lines[i].kind, lines[i].queue));
-	}
+	for (size_t i = 0; i < COUNT_OF(lines); i++)
+		assert_logged(lines[i].driver,
+			      text_of("%s 0000:00:03.0 eth0: %s", lines[i].driver, lines[i].text),
+			      lines[i].kind, lines[i].queue);
 }
