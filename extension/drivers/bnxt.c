@@ -113,19 +113,32 @@ static uint64_t place_of_tx(struct reading *reading)
 	return row_number(reading, PLACE, 0);
 }
 
+#define TX_ROWS                                                                                    \
+	SHARED_ROWS, [ROW_RING] = "^tx_ring[@]",                                                   \
+		     [ROW_CQ] = "tx_cpr bnapi.cp_ring.cp_ring_arr[1] bnapi.cp_ring",               \
+		     [ROW_MASK] = "^tx_ring_mask", [PRODUCER] = "tx_prod", [CONSUMER] = "tx_cons", \
+		     [PAGE] = "tx_desc_ring[#]", [PAGES] = "^tx_nr_pages"
+#define TX_FIELDS LIST(bits, TYPE, NUMBER("len", 2, 2, 0, 0), HEX("opaque", 4, 4, 0, 0))
+
 static const struct ring_layout tx = {
 	.tx = true,
-	.rows = { SHARED_ROWS, [ROW_RING] = "^tx_ring[@]", [PLACE] = "^tx_ring_map[@]",
-		  [ROW_CQ] = "tx_cpr bnapi.cp_ring.cp_ring_arr[1] bnapi.cp_ring",
-		  [ROW_MASK] = "^tx_ring_mask", [PRODUCER] = "tx_prod", [CONSUMER] = "tx_cons",
-		  [PAGE] = "tx_desc_ring[#]", [PAGES] = "^tx_nr_pages",
-		  [ROW_SKB] = "tx_buf_ring[#].skb", [FRAGMENTS] = "tx_buf_ring[#].nr_frags",
-		  [IS_PUSHED] = "tx_buf_ring[#].is_push", [NUMBER_IN_NAPI] = "?tx_napi_idx",
-		  [DEVICE_CONSUMER] = "?tx_hw_cons" },
+	.rows = { TX_ROWS, [PLACE] = "^tx_ring_map[@]", [ROW_SKB] = "tx_buf_ring[#].skb",
+		  [FRAGMENTS] = "tx_buf_ring[#].nr_frags", [IS_PUSHED] = "tx_buf_ring[#].is_push",
+		  [NUMBER_IN_NAPI] = "?tx_napi_idx", [DEVICE_CONSUMER] = "?tx_hw_cons" },
 	.stride = ENTRY_SIZE,
-	.fields = LIST(bits, TYPE, NUMBER("len", 2, 2, 0, 0), HEX("opaque", 4, 4, 0, 0)),
+	.fields = TX_FIELDS,
 	.place = place_of_tx,
 	.read = read_tx,
+};
+
+/* The versions differ in how they report an XDP frame, so only the indexes are read. */
+static const struct ring_layout xdp = {
+	.tx = true,
+	.for_xdp = "xdp",
+	.rows = { TX_ROWS, [ROW_COUNT] = "^tx_nr_rings_xdp" },
+	.stride = ENTRY_SIZE,
+	.fields = TX_FIELDS,
+	.read = read_both_rings,
 };
 
 static void read_rx(struct reading *reading)
@@ -173,6 +186,6 @@ static const struct driver bnxt = {
 		      FIXED_BIT("state", "BNXT_STATE_ABORT_ERR", 5, FAILED),
 		      FIXED_BIT("state", "BNXT_STATE_FW_FATAL_COND", 6, FAILED),
 		      COUNTER("fw_reset_state", "fw_reset_state")),
-	.layouts = { &tx, &rx },
+	.layouts = { &tx, &rx, &xdp },
 };
 DRIVER(bnxt);

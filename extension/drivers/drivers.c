@@ -4,6 +4,7 @@
 
 #include "drivers/ring.h"
 #include "drivers/table.h"
+#include "drivers/vfs.h"
 #include "util/text.h"
 
 #define NETDEV_ALIGN 32
@@ -67,6 +68,7 @@ static void read_state(const struct reading *reading)
 	if (driver->rx_missed)
 		hardware->rx_missed = row_sum(reading, driver->rx_missed);
 	hardware->firmware = firmware && *firmware ? firmware : NULL;
+	vfs_count(reading);
 	if (driver->read_more)
 		driver->read_more(reading);
 }

@@ -10,14 +10,14 @@ enum {
 	CQ_STRIDE,
 	CQ_HEAD,
 	CQ_PHASE,
-	ID
+	ID,
+	FIRST_XDP
 };
 
 #define SHARED_ROWS                                                                                \
-	[ROW_COUNT] = "^num_io_queues", [ROW_SIZE] = "ring_size", [ROW_CQ] = "ena_com_io_cq",      \
-	[CQ_BASE] = "%cdesc_addr.virt_addr", [CQ_SIZE] = "%q_depth",                               \
-	[CQ_STRIDE] = "%cdesc_entry_size_in_bytes", [CQ_HEAD] = "%head", [CQ_PHASE] = "%phase",    \
-	[ROW_NAPI] = "napi", [ROW_IRQ] = "^irq_tbl[@+1].vector"
+	[ROW_SIZE] = "ring_size", [ROW_CQ] = "ena_com_io_cq", [CQ_BASE] = "%cdesc_addr.virt_addr", \
+	[CQ_SIZE] = "%q_depth", [CQ_STRIDE] = "%cdesc_entry_size_in_bytes", [CQ_HEAD] = "%head",   \
+	[CQ_PHASE] = "%phase", [ROW_NAPI] = "napi", [ROW_IRQ] = "^irq_tbl[@+1].vector"
 
 static void read_ring(struct reading *reading)
 {
@@ -67,8 +67,9 @@ static void read_tx(struct reading *reading)
 
 static const struct ring_layout tx = {
 	.tx = true,
-	.rows = { SHARED_ROWS, [ROW_RING] = "^tx_ring[@]", [ROW_PRODUCER] = "next_to_use",
-		  [ROW_CONSUMER] = "next_to_clean", [ROW_SKB] = "tx_buffer_info[#].skb",
+	.rows = { SHARED_ROWS, [ROW_COUNT] = "^num_io_queues", [ROW_RING] = "^tx_ring[@]",
+		  [ROW_PRODUCER] = "next_to_use", [ROW_CONSUMER] = "next_to_clean",
+		  [ROW_SKB] = "tx_buffer_info[#].skb",
 		  [ROW_STAMP] = "tx_buffer_info[#].last_jiffies tx_buffer_info[#].tx_sent_jiffies",
 		  [ID] = "free_ids[#] free_tx_ids[#]" },
 	.skbs_by_id = true,
@@ -76,10 +77,26 @@ static const struct ring_layout tx = {
 };
 
 static const struct ring_layout rx = {
-	.rows = { SHARED_ROWS, [ROW_RING] = "^rx_ring[@]", [ROW_PRODUCER] = "ena_com_io_sq.tail",
+	.rows = { SHARED_ROWS, [ROW_COUNT] = "^num_io_queues", [ROW_RING] = "^rx_ring[@]",
+		  [ROW_PRODUCER] = "ena_com_io_sq.tail",
 		  [ROW_CONSUMER] = "ena_com_io_sq.next_to_comp" },
 	.index_bits = 16,
 	.flags = LIST(flag, COUNTER("rx_stats.page_alloc_fail", "page_alloc_fail")),
+	.read = read_ring,
+};
+
+static uint64_t place_of_xdp(struct reading *reading)
+{
+	return row_number(reading, FIRST_XDP, 0) + reading->place;
+}
+
+static const struct ring_layout xdp = {
+	.tx = true,
+	.for_xdp = "xdp",
+	.rows = { SHARED_ROWS, [ROW_COUNT] = "^xdp_num_queues", [ROW_RING] = "^tx_ring[@]",
+		  [ROW_PRODUCER] = "next_to_use", [ROW_CONSUMER] = "next_to_clean",
+		  [FIRST_XDP] = "^xdp_first_ring" },
+	.place = place_of_xdp,
 	.read = read_ring,
 };
 
@@ -116,6 +133,6 @@ static const struct driver ena = {
 		      STATE_BIT("flags", "ENA_FLAG_ONGOING_RESET", RESETTING),
 		      COUNTER("reset_reason", "reset_reason"),
 		      COUNTER("dev_stats.tx_timeout", "tx_timeout")),
-	.layouts = { &tx, &rx },
+	.layouts = { &tx, &rx, &xdp },
 };
 DRIVER(ena);

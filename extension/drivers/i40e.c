@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* i40e, and iavf for its virtual functions. */
 #include "drivers/intel.h"
+#include "drivers/vfs.h"
 
 #define RX_LENGTH NUMBER("len", 8, 8, 38, 14)
 #define RX_FIELDS LIST(bits, HEX("status", 8, 4, 0, 19), BIT("DD", 8, 0), RX_LENGTH)
@@ -38,6 +39,17 @@ static const struct ring_layout tx = {
 	.read = read_tx,
 };
 
+static const struct ring_layout xdp = {
+	.tx = true,
+	.for_xdp = "xdp",
+	.rows = { INTEL_INDEXES, INTEL_Q_VECTOR, [ROW_COUNT] = "^vsi.num_queue_pairs",
+		  [ROW_RING] = "^vsi.xdp_rings[@]" },
+	.stride = 16,
+	.fields = INTEL_TX_DTYPE_FIELDS,
+	.exists = ring_is_allocated,
+	.read = read_tx,
+};
+
 /* Older drivers use descriptors of 32 bytes. Only the ring's size in whole pages tells. */
 static void read_rx(struct reading *reading)
 {
@@ -64,6 +76,8 @@ static const struct ring_layout rx = {
 	.flags = LIST(flag, COUNTER("rx_stats.alloc_page_failed", "alloc_page_failed")),
 	.read = read_rx,
 };
+
+static const char *const vf_rows[] = { "vsi.back.vf[#]", "vsi.back.num_alloc_vfs", NULL };
 
 static const struct driver i40e = {
 	.names = "i40e",
@@ -92,7 +106,13 @@ static const struct driver i40e = {
 		      STATE_BIT("vsi.state", "__I40E_VSI_DOWN", NOTED),
 		      COUNTER("vsi.back.tx_timeout_count", "tx_timeout_count"),
 		      COUNTER("vsi.back.pfr_count", "pfr_count")),
-	.layouts = { &tx, &rx },
+	.layouts = { &tx, &rx, &xdp },
+	.more_rows = vf_rows,
+	.read_more = vfs_read_array,
+	.vf_flags = LIST(flag, STATE_BIT("vf_states", "I40E_VF_STATE_DISABLED", NOTED),
+			 COUNTER("?num_mdd_events", "num_mdd_events"),
+			 COUNTER("?mdd_tx_events.count", "mdd_tx_events"),
+			 COUNTER("?mdd_rx_events.count", "mdd_rx_events")),
 };
 DRIVER(i40e);
 
@@ -121,6 +141,8 @@ static const struct ring_layout iavf_rx = {
 	.read = done_by_descriptor,
 };
 
+#define AWAITS(request) STATE_IS("current_op", "VIRTCHNL_OP_" #request, NOTED)
+
 static const struct driver iavf = {
 	.names = "iavf",
 	.log = LIST(log_row, { "Reset * received from the PF", LOG_RESET },
@@ -133,12 +155,19 @@ static const struct driver iavf = {
 	.type = "iavf_adapter",
 	.netdev = "netdev",
 	.rx_missed = "current_stats.rx_discards",
-	.flags = LIST(flag, STATE_IS("state", "__IAVF_RESETTING", RESETTING),
-		      STATE_IS("state", "__IAVF_COMM_FAILED", FAILED),
-		      FIXED_BIT("flags", "IAVF_FLAG_PF_COMMS_FAILED", 3, FAILED),
-		      FIXED_BIT("flags", "IAVF_FLAG_RESET_PENDING", 4, RESETTING),
-		      FIXED_BIT("flags", "IAVF_FLAG_RESET_NEEDED", 5, NOTED),
-		      COUNTER("tx_timeout_count", "tx_timeout_count")),
+	.flags =
+		LIST(flag, STATE_IS("state", "__IAVF_RESETTING", RESETTING),
+		     STATE_IS("state", "__IAVF_COMM_FAILED", FAILED),
+		     FIXED_BIT("flags", "IAVF_FLAG_PF_COMMS_FAILED", 3, FAILED),
+		     FIXED_BIT("flags", "IAVF_FLAG_RESET_PENDING", 4, RESETTING),
+		     FIXED_BIT("flags", "IAVF_FLAG_RESET_NEEDED", 5, NOTED),
+		     COUNTER("tx_timeout_count", "tx_timeout_count"),
+		     /* The request that the PF has yet to answer, and those that wait behind it. */
+		     COUNTER("current_op", "current_op"), AWAITS(GET_VF_RESOURCES),
+		     AWAITS(CONFIG_VSI_QUEUES), AWAITS(CONFIG_IRQ_MAP), AWAITS(ENABLE_QUEUES),
+		     AWAITS(DISABLE_QUEUES), AWAITS(ADD_ETH_ADDR), AWAITS(DEL_ETH_ADDR),
+		     AWAITS(ADD_VLAN), AWAITS(DEL_VLAN), AWAITS(CONFIG_PROMISCUOUS_MODE),
+		     AWAITS(GET_STATS), COUNTER("aq_required", "aq_required")),
 	.layouts = { &iavf_tx, &iavf_rx },
 };
 DRIVER(iavf);

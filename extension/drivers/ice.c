@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "drivers/intel.h"
+#include "drivers/vfs.h"
 
 #define PF "vsi.back."
 
@@ -35,6 +36,53 @@ static const struct ring_layout rx = {
 	.read = read_rx,
 };
 
+/* The driver asks for a report only once in a batch, and only a later send cleans. */
+static const struct ring_layout xdp = {
+	.tx = true,
+	.for_xdp = "xdp",
+	.rows = { INTEL_INDEXES, [ROW_COUNT] = "^vsi.num_xdp_txq",
+		  [ROW_RING] = "^vsi.xdp_rings[@]" },
+	.stride = 16,
+	.fields = INTEL_TX_DTYPE_FIELDS,
+	.exists = ring_is_allocated,
+};
+
+enum {
+	A_VF,
+	OLD_VF_COUNT,
+	BUCKETS,
+	FIRST_IN_BUCKET
+};
+
+/* Older drivers have an array. In newer ones `vsi.vf`, which is NULL here, gives only the type. */
+static const char *const vf_rows[] = { PF "vf[#] vsi.vf[0]",
+				       "?" PF "num_alloc_vfs",
+				       "?" PF "vfs.table",
+				       "?" PF "vfs.table[#].first",
+				       "?vsi.vf.entry.next",
+				       "?vsi.vf.vf_id",
+				       NULL };
+
+static void read_vfs(const struct reading *reading)
+{
+	struct object vf = row_find(reading, vf_rows[A_VF], 0);
+	uint64_t buckets = object_count(row_find(reading, vf_rows[BUCKETS], 0)), count = 0;
+
+	vfs_read_array(reading);
+	vf.behind_null = false;
+	for (uint64_t bucket = 0; bucket < buckets; bucket++) {
+		uint64_t node =
+			object_number(row_find(reading, vf_rows[FIRST_IN_BUCKET], bucket)).value;
+
+		for (; node && count < MAX_VFS; count++) {
+			vf.address = node;
+			vf.address -= object_get(vf, "entry").address - node;
+			vf_read(reading, vf, object_number(object_get(vf, "vf_id")).value);
+			node = object_number(object_get(vf, "entry.next")).value;
+		}
+	}
+}
+
 static const struct driver ice = {
 	.names = "ice",
 	.log = LIST(log_row, { "Fake Tx hang detected on queue #,", LOG_PAUSED },
@@ -67,6 +115,11 @@ static const struct driver ice = {
 		STATE_BIT(PF "state", "ICE_MDD_EVENT_PENDING __ICE_MDD_EVENT_PENDING", NOTED),
 		COUNTER(PF "tx_timeout_count", "tx_timeout_count"),
 		COUNTER(PF "pfr_count", "pfr_count")),
-	.layouts = { &tx, &rx },
+	.layouts = { &tx, &rx, &xdp },
+	.more_rows = vf_rows,
+	.read_more = read_vfs,
+	.vf_flags = LIST(flag, STATE_BIT("vf_states", "ICE_VF_STATE_DIS", NOTED),
+			 COUNTER("mdd_tx_events.count", "mdd_tx_events"),
+			 COUNTER("mdd_rx_events.count", "mdd_rx_events")),
 };
 DRIVER(ice);

@@ -74,12 +74,25 @@ static void each_skb(const struct reading *reading, skb_sink *sink, void *contex
 	}
 }
 
+#define TX_ROWS                                                                                    \
+	CQ_ROWS, [ROW_SIZE] = "size", [ROW_DESCRIPTORS] = "buf", [PRODUCER] = "prod",              \
+		 [LAST_CLEANED] = "cons", [LAST_BLOCKS] = "last_nr_txbb",                          \
+		 [BLOCKS] = "tx_info[#].nr_txbb"
+
+static const struct ring_layout xdp = {
+	.tx = true,
+	.for_xdp = "xdp",
+	.rows = { TX_ROWS, [ROW_COUNT] = "^tx_ring_num[1]", [ROW_RING] = "^tx_ring[1][@]",
+		  [ROW_CQ] = "^tx_cq[1][@]" },
+	.index_bits = 32,
+	.stride = 64,
+	.read = read_tx,
+};
+
 static const struct ring_layout tx = {
 	.tx = true,
-	.rows = { CQ_ROWS, [ROW_RING] = "^tx_ring[0][@]", [ROW_CQ] = "^tx_cq[0][@]",
-		  [ROW_SIZE] = "size", [ROW_DESCRIPTORS] = "buf", [ROW_SKB] = "tx_info[#].skb",
-		  [PRODUCER] = "prod", [LAST_CLEANED] = "cons", [LAST_BLOCKS] = "last_nr_txbb",
-		  [BLOCKS] = "tx_info[#].nr_txbb" },
+	.rows = { TX_ROWS, [ROW_RING] = "^tx_ring[0][@]", [ROW_CQ] = "^tx_cq[0][@]",
+		  [ROW_SKB] = "tx_info[#].skb" },
 	.index_bits = 32,
 	.stride = 64,
 	.read = read_tx,
@@ -147,6 +160,6 @@ static const struct driver mlx4 = {
 	.firmware_format = "%32:16d.%16:16d.%0:16d",
 	.flags = LIST(flag, STATE_BIT("state", "?MLX4_EN_STATE_FLAG_RESTARTING", RESETTING),
 		      COUNTER("port_stats.tx_timeout", "tx_timeout")),
-	.layouts = { &tx, &rx },
+	.layouts = { &tx, &rx, &xdp },
 };
 DRIVER(mlx4);

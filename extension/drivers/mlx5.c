@@ -135,11 +135,30 @@ static void each_skb(const struct reading *reading, skb_sink *sink, void *contex
 	}
 }
 
+#define SQ_ROWS                                                                                    \
+	CQ_ROWS, [ROW_MASK] = "wq.fbc.sz_m1", [ROW_PRODUCER] = "pc", [ROW_CONSUMER] = "cc",        \
+		 [WQ_BUFFER] = "wq.fbc", [BLOCKS] = "db.wqe_info[#].num_wqebbs"
+
+/* A channel has room for its XDP queues whether or not it has opened them. */
+static bool is_open(struct reading *reading)
+{
+	return object_number(object_get(row_object(reading, ROW_RING, 0), "wq.fbc.frags")).value;
+}
+
+#define XDP_LAYOUT(name, member)                                                                   \
+	{                                                                                          \
+		.tx = true, .for_xdp = name,                                                       \
+		.rows = { SQ_ROWS, [ROW_COUNT] = "^channels.num",                                  \
+			  [ROW_RING] = "^channels.c[@]." member },                                 \
+		.index_bits = 16, .stride = 64, .exists = is_open, .read = read_tx                 \
+	}
+
+static const struct ring_layout xdp_tx = XDP_LAYOUT("xdp", "rq_xdpsq");
+static const struct ring_layout xdp_redirect = XDP_LAYOUT("xdp-redirect", "xdpsq");
+
 static const struct ring_layout tx = {
 	.tx = true,
-	.rows = { CQ_ROWS, [ROW_RING] = "^txq2sq[@]", [ROW_MASK] = "wq.fbc.sz_m1",
-		  [ROW_PRODUCER] = "pc", [ROW_CONSUMER] = "cc", [ROW_SKB] = "db.wqe_info[#].skb",
-		  [WQ_BUFFER] = "wq.fbc", [BLOCKS] = "db.wqe_info[#].num_wqebbs",
+	.rows = { SQ_ROWS, [ROW_RING] = "^txq2sq[@]", [ROW_SKB] = "db.wqe_info[#].skb",
 		  [FIFO_PACKETS] = "db.wqe_info[#].num_fifo_pkts",
 		  [FIFO_SKB] = "db.skb_fifo.fifo[#] db.skb_fifo[#]",
 		  [FIFO_CONSUMER] = "skb_fifo_cc", [FIFO_MASK] = "db.skb_fifo.mask skb_fifo_mask" },
@@ -254,6 +273,6 @@ static const struct driver mlx5 = {
 	.flags = LIST(flag, STATE_IS("mdev.state", "MLX5_DEVICE_STATE_INTERNAL_ERROR", FAILED),
 		      COUNTER("mdev.priv.health.fatal_error", "health.fatal_error"),
 		      COUNTER("mdev.priv.health.synd", "health.synd")),
-	.layouts = { &tx, &rx },
+	.layouts = { &tx, &rx, &xdp_tx, &xdp_redirect },
 };
 DRIVER(mlx5);
