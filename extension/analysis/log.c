@@ -235,7 +235,7 @@ static void repeat_below_bridge(struct log_reader *reader, struct word address, 
 {
 	uint32_t id = intern_find(&reader->bridge_addresses, address.text, address.length);
 
-	if (!id || line.kind == LOG_OTHER)
+	if (!id || id >= reader->bridges.count || line.kind == LOG_OTHER)
 		return;
 	vec_each(below, &reader->bridges.items[id].functions_below) {
 		struct function *function = &reader->functions.items[*below];
@@ -285,7 +285,7 @@ static void take_apei_line(struct log_reader *reader, struct logged line, const 
 	line.kind = reader->apei_kind;
 	if (line.kind == LOG_DEVICE_ERROR)
 		repeat_below_bridge(reader, words[1], line);
-	if (id) {
+	if (id && id < reader->functions.count) {
 		line.device = reader->functions.items[id].devices.items[0];
 		keep_line(reader, line);
 	}

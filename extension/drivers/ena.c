@@ -46,8 +46,9 @@ static void read_tx(struct reading *reading)
 {
 	struct ring *ring = &reading->ring;
 
+	reading->damaged |= ring->size > UINT16_MAX;
 	read_ring(reading);
-	for (uint64_t i = 0; i < ring->outstanding.value; i++) {
+	for (uint64_t i = 0; i < ring->outstanding.value && !reading->damaged; i++) {
 		struct maybe id = row_maybe(reading, ID, (ring->consumer.value + i) % ring->size);
 
 		if (!id.known || id.value >= ring->size)

@@ -27,8 +27,6 @@ enum {
 };
 
 #define LINKS [ROW_NAPI] = "q_vector.napi", [ROW_IRQ_DEV_ID] = "q_vector"
-/* Newer drivers have these in a struct of their own. */
-#define OF_VPORT(path) "^vport.dflt_qv_rsrc." path " ^vport." path
 
 static uint64_t enumerator(struct reading *reading, const char *name)
 {
@@ -153,10 +151,14 @@ static void read_rx(struct reading *reading)
 	reading->ring.done = known(reading->completions_ready);
 }
 
+/* Newer drivers have the groups in a struct of their own. */
 static const struct ring_layout rx = {
-	.rows = { LINKS, [ROW_COUNT] = OF_VPORT("num_rxq_grp"), [RX_MODEL] = OF_VPORT("rxq_model"),
-		  [GROUP_SIZE] = OF_VPORT("rxq_grps[@].splitq.num_rxq_sets"),
-		  [ROW_RING] = OF_VPORT("rxq_grps[@].splitq.rxq_sets[0].rxq"),
+	.rows = { LINKS, [ROW_COUNT] = "^vport.dflt_qv_rsrc.num_rxq_grp ^vport.num_rxq_grp",
+		  [RX_MODEL] = "^vport.dflt_qv_rsrc.rxq_model ^vport.rxq_model",
+		  [GROUP_SIZE] = ("^vport.dflt_qv_rsrc.rxq_grps[@].splitq.num_rxq_sets "
+				  "^vport.rxq_grps[@].splitq.num_rxq_sets"),
+		  [ROW_RING] = ("^vport.dflt_qv_rsrc.rxq_grps[@].splitq.rxq_sets[0].rxq "
+				"^vport.rxq_grps[@].splitq.rxq_sets[0].rxq"),
 		  [ROW_SIZE] = "desc_count", [CQ_BASE] = "desc_ring", [CQ_SIZE] = "desc_count",
 		  [CQ_NEXT] = "next_to_clean", [CQ_FLAGS] = "flags" },
 	.exists = is_alone_in_group,

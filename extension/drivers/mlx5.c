@@ -145,16 +145,15 @@ static bool is_open(struct reading *reading)
 	return object_number(object_get(row_object(reading, ROW_RING, 0), "wq.fbc.frags")).value;
 }
 
-#define XDP_LAYOUT(name, member)                                                                   \
+#define XDP_LAYOUT(name, ring)                                                                     \
 	{                                                                                          \
-		.tx = true, .for_xdp = name,                                                       \
-		.rows = { SQ_ROWS, [ROW_COUNT] = "^channels.num",                                  \
-			  [ROW_RING] = "^channels.c[@]." member },                                 \
+		.tx = true, .for_xdp = (name),                                                     \
+		.rows = { SQ_ROWS, [ROW_COUNT] = "^channels.num", [ROW_RING] = (ring) },           \
 		.index_bits = 16, .stride = 64, .exists = is_open, .read = read_tx                 \
 	}
 
-static const struct ring_layout xdp_tx = XDP_LAYOUT("xdp", "rq_xdpsq");
-static const struct ring_layout xdp_redirect = XDP_LAYOUT("xdp-redirect", "xdpsq");
+static const struct ring_layout xdp_tx = XDP_LAYOUT("xdp", "^channels.c[@].rq_xdpsq");
+static const struct ring_layout xdp_redirect = XDP_LAYOUT("xdp-redirect", "^channels.c[@].xdpsq");
 
 static const struct ring_layout tx = {
 	.tx = true,

@@ -373,7 +373,8 @@ void ring_read(const struct reading *device, const struct ring_layout *layout, u
 	read_links(reading);
 	if (layout->read && !reading->missing && !reading->damaged)
 		layout->read(reading);
-	reading->damaged |= ring->outstanding.value > ring->size || contradicts_bql(reading) ||
+	reading->damaged |= !ring->size || ring->outstanding.value > ring->size ||
+			    contradicts_bql(reading) ||
 			    (ring->outstanding.known && ring->done.value > ring->outstanding.value);
 	if (reading->missing || reading->damaged) {
 		rings_fail(reading);

@@ -7,10 +7,7 @@ enum {
 	SKB_OR_LINK
 };
 
-#define RING_ROWS(ring)                                                                            \
-	[QUEUES] = "^queues", [ROW_RING] = "^queues[@]", [ROW_SIZE] = #ring ".nr_ents",            \
-	[ROW_PRODUCER] = #ring ".req_prod_pvt", [ROW_CONSUMER] = #ring ".rsp_cons",                \
-	[ROW_DEVICE_INDEX] = #ring ".sring.rsp_prod", [ROW_IRQ] = #ring "_irq"
+#define SHARED_ROWS [QUEUES] = "^queues", [ROW_RING] = "^queues[@]"
 
 /* The device can be up before its backend has connected, and has no queues until then. */
 static bool is_connected(struct reading *reading)
@@ -32,7 +29,9 @@ static void each_skb(const struct reading *reading, skb_sink *sink, void *contex
 /* The interrupt's own handler cleans it, and no NAPI does. */
 static const struct ring_layout tx = {
 	.tx = true,
-	.rows = { RING_ROWS(tx), [SKB_OR_LINK] = "tx_skbs[#]" },
+	.rows = { SHARED_ROWS, [ROW_SIZE] = "tx.nr_ents", [ROW_PRODUCER] = "tx.req_prod_pvt",
+		  [ROW_CONSUMER] = "tx.rsp_cons", [ROW_DEVICE_INDEX] = "tx.sring.rsp_prod",
+		  [ROW_IRQ] = "tx_irq", [SKB_OR_LINK] = "tx_skbs[#]" },
 	.index_bits = 32,
 	.skbs_by_id = true,
 	.exists = is_connected,
@@ -41,7 +40,9 @@ static const struct ring_layout tx = {
 };
 
 static const struct ring_layout rx = {
-	.rows = { RING_ROWS(rx), [ROW_NAPI] = "napi" },
+	.rows = { SHARED_ROWS, [ROW_SIZE] = "rx.nr_ents", [ROW_PRODUCER] = "rx.req_prod_pvt",
+		  [ROW_CONSUMER] = "rx.rsp_cons", [ROW_DEVICE_INDEX] = "rx.sring.rsp_prod",
+		  [ROW_IRQ] = "rx_irq", [ROW_NAPI] = "napi" },
 	.index_bits = 32,
 	.exists = is_connected,
 	.read = done_by_index,

@@ -152,7 +152,7 @@ static void check_driver(struct target *target)
 	check_flags(&reading, driver->flags);
 	for (const char *const *row = driver->more_rows; row && *row; row++)
 		check_row(&reading, *row);
-	if (driver->vf_flags) {
+	if (driver->vf_flags && driver->more_rows) {
 		struct reading vf = reading;
 
 		vf.base = row_find(&reading, driver->more_rows[0], 0);

@@ -11,6 +11,10 @@
 static struct target target;
 static struct snapshot snapshot;
 static struct object private;
+static struct {
+	struct object *items;
+	size_t count, capacity;
+} members_set;
 
 struct net_device *nic_open(const char *driver, const char *type, const char *back)
 {
@@ -33,6 +37,7 @@ struct net_device *nic_open(const char *driver, const char *type, const char *ba
 				     .present = known(1),
 				     .queue_count = known(1) };
 	private = object_at(&target, NULL, type, address + offset);
+	memset(&members_set, 0, sizeof(members_set));
 	if (back)
 		nic_point(back, address);
 	return snapshot.devices->all.items;
@@ -72,6 +77,7 @@ void nic_point(const char *path, uint64_t address)
 {
 	struct object object = reach(path);
 
+	*vec_push(&kernel->scope, &members_set) = object;
 	fake_put(kernel, object.address, object.type ? object.type->shape.size : 0, address);
 }
 
@@ -150,4 +156,31 @@ void assert_logged(const char *driver, const char *text, enum log_kind kind, int
 
 	assert_string_equal(text_of("%s: %d %d", text, found, named),
 			    text_of("%s: %d %d", text, kind, queue));
+}
+
+void nic_damage_each_member(void)
+{
+	static const uint64_t values[] = { 0, 1, 0x7fff, 0x80000000, UINT64_MAX };
+
+	vec_each(member, &members_set) {
+		uint64_t before = object_number(*member).value;
+
+		for (size_t i = 0; i < COUNT_OF(values); i++) {
+			fake_put(kernel, member->address, member->type->shape.size, values[i]);
+			snapshot.devices->all.items->hardware = (struct hardware){ 0 };
+			drivers_read(&snapshot);
+			vec_each(ring, &snapshot.devices->all.items->hardware.rings) {
+				const char *skbs = "";
+
+				assert_true(ring->size && ring->outstanding.value <= ring->size);
+				assert_true(!ring->outstanding.known ||
+					    ring->done.value <= ring->outstanding.value);
+				ring_each_skb(&snapshot, snapshot.devices->all.items, ring, add_skb,
+					      &skbs);
+				ring_descriptors(ring, 2, 2);
+				ring_completions(ring, 2, 2);
+			}
+		}
+		fake_put(kernel, member->address, member->type->shape.size, before);
+	}
 }

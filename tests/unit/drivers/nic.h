@@ -24,6 +24,8 @@ void put_be32(uint64_t address, uint32_t value);
 
 /* A line for each ring, "NAME OUTSTANDING DONE SKB...", and then any reason why one is missing. */
 const char *nic_rings(void);
+/* Gives each member that was set some extreme values. A ring is then possible, or is left out. */
+void nic_damage_each_member(void);
 /* Fails unless the driver reads the record, which has its prefix, in this way. */
 void assert_logged(const char *driver, const char *text, enum log_kind kind, int32_t queue);
 /* The flags that are set, after nic_rings(). */

@@ -34,6 +34,7 @@ TEST(drivers_be2net_goes_by_the_word_with_the_valid_bit)
 	nic_set("", "err_flags=2");
 	nic_rings();
 	assert_true(hardware->failed);
+	nic_damage_each_member();
 }
 
 TEST(drivers_be2net_log)

@@ -28,6 +28,7 @@ TEST(drivers_bnx2x_counts_packets_and_skips_the_links_between_pages)
 	assert_string_equal(nic_rings(), "tx-0 2 1 8 16\nrx-0 5 1\n");
 	nic_set("fp[0].", "rx_comp_ring[64].fast_path_cqe.marker=0");
 	assert_string_equal(nic_rings(), "tx-0 2 1 8 16\nrx-0 5 2\n");
+	nic_damage_each_member();
 }
 
 TEST(drivers_bnx2x_log)

@@ -29,6 +29,7 @@ TEST(drivers_cxgb4_does_not_judge_what_the_device_need_not_have_reported)
 	assert_string_equal(nic_rings(), "tx-0 50 0 8\nrx-0 64 0\n");
 	put_le(nic_at("adapter.sge.ethrxq[2].rspq.desc") + 56, 1, 0x80);
 	assert_string_equal(nic_rings(), "tx-0 50 unknown 8\nrx-0 64 1\n");
+	nic_damage_each_member();
 }
 
 TEST(drivers_cxgb4_log)

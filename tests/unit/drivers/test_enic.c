@@ -43,6 +43,7 @@ TEST(drivers_enic_walks_its_buffers_and_goes_by_the_color)
 								 "035"[written], written));
 		}
 	}
+	nic_damage_each_member();
 }
 
 TEST(drivers_enic_log)

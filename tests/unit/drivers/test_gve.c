@@ -50,6 +50,7 @@ TEST(drivers_gve_gqi_has_a_counter_and_sequence_numbers)
 		"num_xdp_queues=1 tx[1].mask=7 tx[1].req=2 tx[1].desc[0]=0 tx[1].info[0].skb=24");
 	put_be32(nic_at("tx[1].q_resources") + 4, 6);
 	assert_has(nic_rings(), "\nxdp-0 2 0\n");
+	nic_damage_each_member();
 }
 
 TEST(drivers_gve_dqo_counts_pending_packets)
@@ -85,6 +86,7 @@ TEST(drivers_gve_dqo_counts_pending_packets)
 		put_le(rx + 4, 2, seen << 14 | 60);
 		assert_string_equal(nic_rings(), "tx-0 2 1 8 16 24\nrx-0 7 2\n");
 	}
+	nic_damage_each_member();
 }
 
 TEST(drivers_gve_log)

@@ -22,6 +22,7 @@ TEST(drivers_ibmveth_has_only_a_receive_queue)
 		}
 		assert_string_equal(nic_flags(), "tx_send_failed=9");
 	}
+	nic_damage_each_member();
 }
 
 TEST(drivers_ibmveth_log)

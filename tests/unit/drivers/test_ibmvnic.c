@@ -30,6 +30,7 @@ TEST(drivers_ibmvnic_looks_each_finished_packet_up_in_its_pool)
 	assert_string_equal(nic_rings(), "tx-0 6 4 8 16 24\nrx-0 7 1\n");
 	nic_set("", "tx_scrq[0].used=0xffffffff");
 	assert_string_equal(nic_rings(), "tx-0 unknown unknown\nrx-0 7 1\n");
+	nic_damage_each_member();
 }
 
 TEST(drivers_ibmvnic_log)

@@ -49,6 +49,7 @@ TEST(drivers_idpf_takes_its_own_completions_from_those_of_the_group)
 		nic_set("vport.txqs[0].", "flags[0]=0");
 		assert_has(nic_rings(), "tx-0 40 unknown 8 16\n");
 	}
+	nic_damage_each_member();
 }
 
 TEST(drivers_idpf_log)

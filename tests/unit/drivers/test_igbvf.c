@@ -22,6 +22,7 @@ TEST(drivers_igbvf_has_the_pointer_in_the_first_slot_and_the_skb_in_the_last)
 	put_le(tx + 12, 1, 1);
 	put_le(nic_at("rx_ring.desc[120]"), 1, 1);
 	assert_string_equal(nic_rings(), "tx-0 5 3 8@7 16@2\nrx-0 7 1\n");
+	nic_damage_each_member();
 }
 
 TEST(drivers_igbvf_log)

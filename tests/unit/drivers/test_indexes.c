@@ -48,12 +48,8 @@ TEST(drivers_tg3_skips_the_links_vector_if_it_has_several)
 	}
 }
 
-TEST(drivers_netvsc_counts_the_messages_of_the_inbound_ring)
+static void open_netvsc(void)
 {
-	static const uint16_t types[] = { 11, 7, 7 };
-	const char *channel = "nvdev.chan_table[0].channel.";
-
-	BOOT();
 	DECLARE("hv_ring", "write_index:4 read_index:4 buffer:1[256]");
 	DECLARE("ring_info", "ring_buffer:*hv_ring ring_datasize:4 priv_read_index:4");
 	DECLARE("requestor", "req_arr:*8 req_bitmap:*w size:4");
@@ -64,6 +60,15 @@ TEST(drivers_netvsc_counts_the_messages_of_the_inbound_ring)
 	DECLARE("hv_device", "device:a_device");
 	DECLARE("net_device_context", "device_ctx:*hv_device nvdev:*netvsc_device");
 	nic_open("hv_netvsc", "net_device_context", "device_ctx.device.driver_data");
+}
+
+TEST(drivers_netvsc_counts_the_messages_of_the_inbound_ring)
+{
+	static const uint16_t types[] = { 11, 7, 7 };
+	const char *channel = "nvdev.chan_table[0].channel.";
+
+	BOOT();
+	open_netvsc();
 	nic_set("nvdev.", "num_chn=1 chan_table[0].queue_sends=2");
 	nic_set(channel,
 		"outbound.ring_datasize=256 outbound.ring_buffer.read_index=240 "
@@ -79,6 +84,29 @@ TEST(drivers_netvsc_counts_the_messages_of_the_inbound_ring)
 		put_le(message + 4, 2, 3);
 	}
 	assert_string_equal(nic_rings(), "tx-0 2 1 8 16\nrx-0 unknown 2\n");
+}
+
+TEST(drivers_netvsc_gives_the_oldest_skb_first)
+{
+	static const uint64_t stamps[] = { 0, 9000, 4000 };
+	const char *channel = "nvdev.chan_table[0].channel.";
+	uint64_t skbs[3];
+
+	BOOT();
+	DECLARE("sk_buff", "next:w tstamp:8");
+	open_netvsc();
+	nic_set("nvdev.", "num_chn=1 chan_table[0].queue_sends=3");
+	nic_set(channel, "outbound.ring_datasize=256 outbound.ring_buffer.read_index=0 "
+			 "inbound.ring_datasize=256 inbound.ring_buffer.write_index=0 "
+			 "requestor.size=4 requestor.req_bitmap[0]=7");
+	for (size_t id = 0; id < 3; id++) {
+		skbs[id] = fake_new(kernel, "sk_buff");
+		fake_set(kernel, skbs[id], "sk_buff.tstamp", stamps[id]);
+		nic_point(text_of("%srequestor.req_arr[%zu]", channel, id), skbs[id]);
+	}
+	assert_has(nic_rings(), text_of("tx-0 3 0 %" PRIu64 " %" PRIu64 " %" PRIu64 "\n", skbs[2],
+					skbs[1], skbs[0]));
+	nic_damage_each_member();
 }
 
 TEST(drivers_tun_and_veth_skip_consumed_slots_and_xdp_frames)

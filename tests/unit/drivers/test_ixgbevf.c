@@ -36,6 +36,7 @@ TEST(drivers_ixgbevf_and_ixgbe_have_rings_for_xdp)
 		assert_has(nic_rings(), "xdp-0 1 1\n");
 		assert_int_equal(device->hardware.rings.items[2].queue, NO_INDEX);
 	}
+	nic_damage_each_member();
 }
 
 TEST(drivers_ixgbevf_names_no_device_in_its_hang_line)

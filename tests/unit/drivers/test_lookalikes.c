@@ -36,6 +36,7 @@ TEST(drivers_mlx5_counts_a_striding_queue_in_frames)
 		put_le(cq + 64 * i + 63, 1, 0x20);
 		assert_string_equal(nic_rings(), text_of("rx-0 %s\n", after[i]));
 	}
+	nic_damage_each_member();
 }
 
 TEST(drivers_ena_tells_a_lost_completion_from_a_stall)
@@ -81,6 +82,7 @@ TEST(drivers_ena_tells_a_lost_completion_from_a_stall)
 	assert_has(nic_rings(), "tx-0 2 0 8@9 32@4\n");
 	assert_int_equal(RING(device, 0)->oldest_age, 4 * NS_PER_SEC);
 	assert_int_equal(RING(device, 0)->unreported, 1);
+	nic_damage_each_member();
 }
 
 TEST(drivers_i40e_leaves_descriptors_unreported_only_for_seconds)
@@ -99,6 +101,7 @@ TEST(drivers_i40e_leaves_descriptors_unreported_only_for_seconds)
 		assert_string_equal(nic_rings(), "tx-0 3 0\n");
 		assert_int_equal(RING(device, 0)->unreported, seconds == 2 ? 12 : 0);
 	}
+	nic_damage_each_member();
 }
 
 TEST(drivers_a_receive_ring_is_full_at_its_tail)
@@ -132,6 +135,7 @@ TEST(drivers_a_receive_ring_is_full_at_its_tail)
 			assert_int_equal(RING(device, 0)->is_full, slot + 1 == cases[i].tail);
 		}
 	}
+	nic_damage_each_member();
 }
 
 TEST(drivers_bnxt_knows_a_pushed_packet_and_another_rings_completion)
@@ -154,6 +158,7 @@ TEST(drivers_bnxt_knows_a_pushed_packet_and_another_rings_completion)
 	assert_string_equal(nic_rings(), "tx-0 2 0 8\n");
 	put_le(cq + 16 + 4, 8, UINT64_C(1) << 32 | 0x01020000);
 	assert_string_equal(nic_rings(), "tx-0 2 2 8\n");
+	nic_damage_each_member();
 }
 
 TEST(drivers_mlx4_counts_the_pause_frames_of_every_priority)
@@ -178,35 +183,5 @@ TEST(drivers_mlx4_counts_the_pause_frames_of_every_priority)
 	nic_set("", "rx_flowstats.rx_pause=0xffffffffffffffff");
 	nic_rings();
 	assert_false(count->known);
-}
-
-TEST(drivers_netvsc_gives_the_oldest_skb_first)
-{
-	static const uint64_t stamps[] = { 0, 9000, 4000 };
-	const char *channel = "nvdev.chan_table[0].channel.";
-	uint64_t skbs[3];
-
-	BOOT();
-	DECLARE("sk_buff", "next:w tstamp:8");
-	DECLARE("hv_ring", "write_index:4 read_index:4 buffer:1[256]");
-	DECLARE("ring_info", "ring_buffer:*hv_ring ring_datasize:4 priv_read_index:4");
-	DECLARE("requestor", "req_arr:*8 req_bitmap:*w size:4");
-	DECLARE("vmbus_channel", "outbound:ring_info inbound:ring_info requestor:requestor");
-	DECLARE("netvsc_channel", "channel:*vmbus_channel queue_sends:4");
-	DECLARE("netvsc_device", "num_chn:4 chan_table:netvsc_channel[2]");
-	DECLARE("a_device", "driver_data:w");
-	DECLARE("hv_device", "device:a_device");
-	DECLARE("net_device_context", "device_ctx:*hv_device nvdev:*netvsc_device");
-	nic_open("hv_netvsc", "net_device_context", "device_ctx.device.driver_data");
-	nic_set("nvdev.", "num_chn=1 chan_table[0].queue_sends=3");
-	nic_set(channel, "outbound.ring_datasize=256 outbound.ring_buffer.read_index=0 "
-			 "inbound.ring_datasize=256 inbound.ring_buffer.write_index=0 "
-			 "requestor.size=4 requestor.req_bitmap[0]=7");
-	for (size_t id = 0; id < 3; id++) {
-		skbs[id] = fake_new(kernel, "sk_buff");
-		fake_set(kernel, skbs[id], "sk_buff.tstamp", stamps[id]);
-		nic_point(text_of("%srequestor.req_arr[%zu]", channel, id), skbs[id]);
-	}
-	assert_has(nic_rings(), text_of("tx-0 3 0 %" PRIu64 " %" PRIu64 " %" PRIu64 "\n", skbs[2],
-					skbs[1], skbs[0]));
+	nic_damage_each_member();
 }

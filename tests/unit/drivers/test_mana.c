@@ -40,6 +40,7 @@ TEST(drivers_mana_goes_by_the_lap_in_the_owner_bits)
 						    written, first, second, written));
 		}
 	}
+	nic_damage_each_member();
 }
 
 TEST(drivers_mana_log)

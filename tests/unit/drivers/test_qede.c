@@ -44,6 +44,7 @@ TEST(drivers_qede_finds_each_class_behind_the_paths_that_only_receive)
 	nic_set("fp_array[0].xdp_tx.",
 		"tx_pbl.size=8 tx_pbl.u.chain16.prod_idx=4 hw_cons_ptr[0]=0");
 	assert_string_equal(nic_rings(), "tx-0 0 0\ntx-1 5 3 8 16\nrx-0 7 2\nxdp-0 4 0\n");
+	nic_damage_each_member();
 }
 
 TEST(drivers_qede_names_its_device_after_the_function)

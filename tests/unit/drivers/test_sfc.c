@@ -52,6 +52,7 @@ TEST(drivers_sfc_adds_up_the_queues_of_a_channel)
 		nic_set(efx, "type.revision=3");
 		assert_string_equal(nic_rings(), "tx-0 5 unknown 8 16\nrx-0 7 1\n");
 	}
+	nic_damage_each_member();
 }
 
 TEST(drivers_sfc_log)

@@ -26,6 +26,7 @@ TEST(drivers_i40e_and_ice_show_xdp_rings_once_they_have_them)
 		put_le(nic_at("vsi.xdp_rings[0].desc[128]"), 4, 1);
 		assert_has(nic_rings(), is_ice ? "xdp-0 5 unknown\n" : "xdp-0 5 3\n");
 	}
+	nic_damage_each_member();
 }
 
 TEST(drivers_mlx5_shows_the_xdp_queues_that_are_open)
@@ -51,6 +52,7 @@ TEST(drivers_mlx5_shows_the_xdp_queues_that_are_open)
 	put_le(nic_at("channels.c[0].xdpsq.cq.wq.fbc.frags[0].buf[127]"), 1, 0xf1);
 	assert_has(nic_rings(), "xdp-redirect-0 5 2\n");
 	assert_lacks(nic_rings(), "xdp-0");
+	nic_damage_each_member();
 }
 
 TEST(drivers_mlx4_has_xdp_rings_as_a_second_kind)
@@ -67,6 +69,7 @@ TEST(drivers_mlx4_has_xdp_rings_as_a_second_kind)
 	nic_set("tx_ring[1][0].",
 		"size=8 cons=0xffffffff last_nr_txbb=1 prod=3 buf[0]=0 tx_info[0].nr_txbb=1");
 	assert_string_equal(nic_rings(), "xdp-0 3 1\n");
+	nic_damage_each_member();
 }
 
 TEST(drivers_ena_has_xdp_rings_after_the_others_and_bnxt_before)
@@ -94,6 +97,7 @@ TEST(drivers_ena_has_xdp_rings_after_the_others_and_bnxt_before)
 	nic_set("", "tx_nr_rings_xdp=1 tx_ring_mask=7 cp_ring_mask=7 cp_nr_pages=1 "
 		    "tx_ring[0].tx_prod=3 tx_ring[0].tx_cpr.cp_desc_ring[0][0]=0");
 	assert_string_equal(nic_rings(), "xdp-0 3 unknown\n");
+	nic_damage_each_member();
 }
 
 TEST(drivers_i40e_shows_how_many_vfs_it_has_and_which_misbehaved)
@@ -115,6 +119,7 @@ TEST(drivers_i40e_shows_how_many_vfs_it_has_and_which_misbehaved)
 	nic_rings();
 	assert_string_equal(nic_flags(),
 			    "num_VFs=3, I40E_VF_STATE_DISABLED on VF 2, num_mdd_events=11 on VF 2");
+	nic_damage_each_member();
 }
 
 TEST(drivers_ice_has_its_vfs_in_a_table_or_an_array)
@@ -147,6 +152,7 @@ TEST(drivers_ice_has_its_vfs_in_a_table_or_an_array)
 		assert_string_equal(nic_flags(),
 				    "mdd_rx_events=1 on VF 0, mdd_tx_events=4 on VF 1");
 	}
+	nic_damage_each_member();
 }
 
 TEST(drivers_iavf_names_the_request_that_its_pf_has_not_answered)
@@ -161,4 +167,5 @@ TEST(drivers_iavf_names_the_request_that_its_pf_has_not_answered)
 	nic_set("", "current_op=9 aq_required=4");
 	nic_rings();
 	assert_string_equal(nic_flags(), "current_op=9, VIRTCHNL_OP_DISABLE_QUEUES, aq_required=4");
+	nic_damage_each_member();
 }

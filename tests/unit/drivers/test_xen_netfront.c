@@ -24,6 +24,7 @@ TEST(drivers_xen_netfront_lists_an_skb_of_several_requests_once)
 	nic_set("", "queues[0].tx.sring.rsp_prod=9 broken=1");
 	assert_lacks(nic_rings(), "tx-0 3");
 	assert_true(hardware->failed);
+	nic_damage_each_member();
 }
 
 TEST(drivers_xen_netfront_log)
