@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* i40e, and iavf for its virtual functions. */
 #include "drivers/intel.h"
+#include "drivers/vfs.h"
 
 #define RX_LENGTH NUMBER("len", 8, 8, 38, 14)
 #define RX_FIELDS LIST(bits, HEX("status", 8, 4, 0, 19), BIT("DD", 8, 0), RX_LENGTH)
 #define RING_ALIGN 4096
+/* Two runs of the driver's watchdog that see no progress force a report. iavf's take longer. */
+#define FORCED_WITHIN (5 * NS_PER_SEC)
 
 enum {
 	RING_BYTES = ROW_OWN
@@ -13,14 +16,14 @@ enum {
 /* The device writes its head behind the last descriptor. */
 static void read_tx(struct reading *reading)
 {
-	struct ring *ring = &reading->ring;
 	const struct entries *descriptors = &reading->descriptors;
+	struct maybe head =
+		bits_read(reading->target,
+			  descriptors->base + (uint64_t)descriptors->size * descriptors->stride,
+			  (struct bits)NUMBER("head", 0, 4, 0, 0));
 
-	ring->device_index = bits_read(
-		reading->target, descriptors->base + (uint64_t)ring->size * descriptors->stride,
-		(struct bits)NUMBER("head", 0, 4, 0, 0));
-	ring->done = known(ring_distance(reading, ring->consumer.value, ring->device_index.value));
-	reading->damaged |= !ring->device_index.known || ring->device_index.value >= ring->size;
+	done_up_to(reading, head.value);
+	reading->damaged |= !head.known;
 }
 
 static const struct ring_layout tx = {
@@ -31,7 +34,19 @@ static const struct ring_layout tx = {
 	.stride = 16,
 	/* Only every fourth small packet asks for a report, and each has up to four descriptors. */
 	.unreported = 12,
+	.reported_within = FORCED_WITHIN,
 	.fields = INTEL_TX_DTYPE_FIELDS,
+	.read = read_tx,
+};
+
+static const struct ring_layout xdp = {
+	.tx = true,
+	.for_xdp = "xdp",
+	.rows = { INTEL_INDEXES, INTEL_Q_VECTOR, [ROW_COUNT] = "^vsi.num_queue_pairs",
+		  [ROW_RING] = "^vsi.xdp_rings[@]" },
+	.stride = 16,
+	.fields = INTEL_TX_DTYPE_FIELDS,
+	.exists = ring_is_allocated,
 	.read = read_tx,
 };
 
@@ -62,6 +77,8 @@ static const struct ring_layout rx = {
 	.read = read_rx,
 };
 
+static const char *const vf_rows[] = { "vsi.back.vf[#]", "vsi.back.num_alloc_vfs", NULL };
+
 static const struct driver i40e = {
 	.names = "i40e",
 	.log = LIST(log_row, { "tx_timeout: VSI_seid: *, Q #,", LOG_HANG },
@@ -89,7 +106,13 @@ static const struct driver i40e = {
 		      STATE_BIT("vsi.state", "__I40E_VSI_DOWN", NOTED),
 		      COUNTER("vsi.back.tx_timeout_count", "tx_timeout_count"),
 		      COUNTER("vsi.back.pfr_count", "pfr_count")),
-	.layouts = { &tx, &rx },
+	.layouts = { &tx, &rx, &xdp },
+	.more_rows = vf_rows,
+	.read_more = vfs_read_array,
+	.vf_flags = LIST(flag, STATE_BIT("vf_states", "I40E_VF_STATE_DISABLED", NOTED),
+			 COUNTER("?num_mdd_events", "num_mdd_events"),
+			 COUNTER("?mdd_tx_events.count", "mdd_tx_events"),
+			 COUNTER("?mdd_rx_events.count", "mdd_rx_events")),
 };
 DRIVER(i40e);
 
@@ -101,6 +124,7 @@ static const struct ring_layout iavf_tx = {
 	.stride = 16,
 	/* The device writes descriptors back a cache line at a time. */
 	.unreported = 3,
+	.reported_within = FORCED_WITHIN,
 	.fields = INTEL_TX_DTYPE_FIELDS,
 	.done = INTEL_TX_DTYPE,
 	.done_value = INTEL_DTYPE_DONE,
@@ -117,6 +141,8 @@ static const struct ring_layout iavf_rx = {
 	.read = done_by_descriptor,
 };
 
+#define AWAITS(request) STATE_IS("current_op", "VIRTCHNL_OP_" #request, NOTED)
+
 static const struct driver iavf = {
 	.names = "iavf",
 	.log = LIST(log_row, { "Reset * received from the PF", LOG_RESET },
@@ -129,12 +155,19 @@ static const struct driver iavf = {
 	.type = "iavf_adapter",
 	.netdev = "netdev",
 	.rx_missed = "current_stats.rx_discards",
-	.flags = LIST(flag, STATE_IS("state", "__IAVF_RESETTING", RESETTING),
-		      STATE_IS("state", "__IAVF_COMM_FAILED", FAILED),
-		      FIXED_BIT("flags", "IAVF_FLAG_PF_COMMS_FAILED", 3, FAILED),
-		      FIXED_BIT("flags", "IAVF_FLAG_RESET_PENDING", 4, RESETTING),
-		      FIXED_BIT("flags", "IAVF_FLAG_RESET_NEEDED", 5, NOTED),
-		      COUNTER("tx_timeout_count", "tx_timeout_count")),
+	.flags =
+		LIST(flag, STATE_IS("state", "__IAVF_RESETTING", RESETTING),
+		     STATE_IS("state", "__IAVF_COMM_FAILED", FAILED),
+		     FIXED_BIT("flags", "IAVF_FLAG_PF_COMMS_FAILED", 3, FAILED),
+		     FIXED_BIT("flags", "IAVF_FLAG_RESET_PENDING", 4, RESETTING),
+		     FIXED_BIT("flags", "IAVF_FLAG_RESET_NEEDED", 5, NOTED),
+		     COUNTER("tx_timeout_count", "tx_timeout_count"),
+		     /* The request that the PF has yet to answer, and those that wait behind it. */
+		     COUNTER("current_op", "current_op"), AWAITS(GET_VF_RESOURCES),
+		     AWAITS(CONFIG_VSI_QUEUES), AWAITS(CONFIG_IRQ_MAP), AWAITS(ENABLE_QUEUES),
+		     AWAITS(DISABLE_QUEUES), AWAITS(ADD_ETH_ADDR), AWAITS(DEL_ETH_ADDR),
+		     AWAITS(ADD_VLAN), AWAITS(DEL_VLAN), AWAITS(CONFIG_PROMISCUOUS_MODE),
+		     AWAITS(GET_STATS), COUNTER("aq_required", "aq_required")),
 	.layouts = { &iavf_tx, &iavf_rx },
 };
 DRIVER(iavf);

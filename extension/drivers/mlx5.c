@@ -6,6 +6,9 @@
 #define FORMAT NUMBER("format", 63, 1, 2, 2)
 #define WQE_COUNTER BE_NUMBER("wqe_counter", 60, 2)
 #define LAP NUMBER("lap", 62, 1, 0, 0)
+#define IS_FILLER BIT("filler", 44, 7)
+#define FILLER_AND_STRIDES BE_NUMBER("strides", 44, 2)
+#define STRIDES_MASK 0x7fff
 #define FORMAT_COMPRESSED 3
 #define MAX_LOG 24
 
@@ -22,6 +25,7 @@ enum {
 	POSTED,
 	STRIDING_MASK,
 	STRIDING_POSTED,
+	STRIDES,
 	STATE
 };
 
@@ -131,11 +135,29 @@ static void each_skb(const struct reading *reading, skb_sink *sink, void *contex
 	}
 }
 
+#define SQ_ROWS                                                                                    \
+	CQ_ROWS, [ROW_MASK] = "wq.fbc.sz_m1", [ROW_PRODUCER] = "pc", [ROW_CONSUMER] = "cc",        \
+		 [WQ_BUFFER] = "wq.fbc", [BLOCKS] = "db.wqe_info[#].num_wqebbs"
+
+/* A channel has room for its XDP queues whether or not it has opened them. */
+static bool is_open(struct reading *reading)
+{
+	return object_number(object_get(row_object(reading, ROW_RING, 0), "wq.fbc.frags")).value;
+}
+
+#define XDP_LAYOUT(name, ring)                                                                     \
+	{                                                                                          \
+		.tx = true, .for_xdp = (name),                                                     \
+		.rows = { SQ_ROWS, [ROW_COUNT] = "^channels.num", [ROW_RING] = (ring) },           \
+		.index_bits = 16, .stride = 64, .exists = is_open, .read = read_tx                 \
+	}
+
+static const struct ring_layout xdp_tx = XDP_LAYOUT("xdp", "^channels.c[@].rq_xdpsq");
+static const struct ring_layout xdp_redirect = XDP_LAYOUT("xdp-redirect", "^channels.c[@].xdpsq");
+
 static const struct ring_layout tx = {
 	.tx = true,
-	.rows = { CQ_ROWS, [ROW_RING] = "^txq2sq[@]", [ROW_MASK] = "wq.fbc.sz_m1",
-		  [ROW_PRODUCER] = "pc", [ROW_CONSUMER] = "cc", [ROW_SKB] = "db.wqe_info[#].skb",
-		  [WQ_BUFFER] = "wq.fbc", [BLOCKS] = "db.wqe_info[#].num_wqebbs",
+	.rows = { SQ_ROWS, [ROW_RING] = "^txq2sq[@]", [ROW_SKB] = "db.wqe_info[#].skb",
 		  [FIFO_PACKETS] = "db.wqe_info[#].num_fifo_pkts",
 		  [FIFO_SKB] = "db.skb_fifo.fifo[#] db.skb_fifo[#]",
 		  [FIFO_CONSUMER] = "skb_fifo_cc", [FIFO_MASK] = "db.skb_fifo.mask skb_fifo_mask" },
@@ -146,6 +168,33 @@ static const struct ring_layout tx = {
 	.read = read_tx,
 	.each_skb = each_skb,
 };
+
+/*
+ * A striding queue's WQE has room for many frames, each of which takes some of its strides. So
+ * `outstanding` counts the frames that wait, and the strides that are still free.
+ */
+static void count_strides(struct reading *reading)
+{
+	struct ring *ring = &reading->ring;
+	uint64_t used = 0, frames = 0;
+
+	for (uint64_t nth = 0; nth < reading->completions_ready; nth++) {
+		if (completion_bits(reading, nth, (struct bits)FORMAT) == FORMAT_COMPRESSED) {
+			frames++;
+			break;
+		}
+		/* The strides before the first frame held others, which have been polled. */
+		if (!nth)
+			used = completion_bits(reading, nth, (struct bits)WQE_COUNTER);
+		used += completion_bits(reading, nth, (struct bits)FILLER_AND_STRIDES) &
+			STRIDES_MASK;
+		frames += !completion_bits(reading, nth, (struct bits)IS_FILLER);
+	}
+	frames = min_u64(frames, ring->outstanding.value);
+	ring->outstanding.value =
+		min_u64(ring->outstanding.value, frames + elapsed(used, ring->outstanding.value));
+	ring->done = known(frames);
+}
 
 /* A compressed block overlays the entries behind it, so the count ends there and is the least. */
 static void read_rx(struct reading *reading)
@@ -158,9 +207,14 @@ static void read_rx(struct reading *reading)
 	/* MLX5_WQ_TYPE_LINKED_LIST_STRIDING_RQ */
 	bool is_striding = row_number(reading, IS_STRIDING, 0) == 2;
 	uint64_t lap = open_completions(reading);
+	uint64_t strides = is_striding ? row_number(reading, STRIDES, 0) : 1;
+	uint64_t size =
+		strides * (row_number(reading, is_striding ? STRIDING_MASK : ROW_MASK, 0) + 1);
 
-	ring->size = (uint32_t)row_number(reading, is_striding ? STRIDING_MASK : ROW_MASK, 0) + 1;
-	ring->outstanding = known(row_number(reading, is_striding ? STRIDING_POSTED : POSTED, 0));
+	reading->damaged |= !size || size > MAX_RING_SIZE;
+	ring->size = (uint32_t)size;
+	ring->outstanding =
+		known(strides * row_number(reading, is_striding ? STRIDING_POSTED : POSTED, 0));
 	for (uint64_t at = queue->next; at < queue->next + min_u64(queue->size, ring->size); at++) {
 		uint64_t expected = (lap + at / queue->size) & (by_lap ? 0xff : 1);
 
@@ -172,14 +226,18 @@ static void read_rx(struct reading *reading)
 		if (entry_bits(reading, queue, at, (struct bits)FORMAT) == FORMAT_COMPRESSED)
 			break;
 	}
-	done_at_most_outstanding(reading, reading->completions_ready);
+	if (is_striding)
+		count_strides(reading);
+	else
+		done_at_most_outstanding(reading, reading->completions_ready);
 }
 
 static const struct ring_layout rx = {
 	.rows = { CQ_ROWS, [ROW_COUNT] = "^channels.num", [ROW_RING] = "^channels.c[@].rq",
 		  [ROW_MASK] = "wqe.wq.fbc.sz_m1", [POSTED] = "wqe.wq.cur_sz",
 		  [IS_STRIDING] = "wq_type", [STRIDING_MASK] = "mpwqe.wq.fbc.sz_m1",
-		  [STRIDING_POSTED] = "mpwqe.wq.cur_sz", [STATE] = "state" },
+		  [STRIDING_POSTED] = "mpwqe.wq.cur_sz", [STRIDES] = "mpwqe.num_strides",
+		  [STATE] = "state" },
 	.flags = LIST(flag, STATE_BIT("state", "MLX5E_RQ_STATE_RECOVERING", RESETTING),
 		      COUNTER("stats.buff_alloc_err", "buff_alloc_err")),
 	.read = read_rx,
@@ -197,7 +255,11 @@ static const struct driver mlx5 = {
 		    { "health recovery flow aborted", LOG_RESET_FAILED },
 		    { "device's health compromised", LOG_DEVICE_ERROR },
 		    { "Fatal error * detected", LOG_DEVICE_ERROR },
-		    { "Error cqe on cqn", LOG_ERROR }),
+		    { "timeout. Will cause a leak of a command resource", LOG_DEVICE_ERROR },
+		    { "Error cqe on cqn", LOG_ERROR },
+		    /* The driver asks for registers that not every firmware has. */
+		    { "ACCESS_REG(*failed, status bad parameter", LOG_REMARK },
+		    { "ACCESS_REG(*failed, status bad operation", LOG_REMARK }),
 	.reset_functions = "mlx5e_tx_timeout_work mlx5e_reporter_tx_timeout "
 			   "mlx5e_tx_reporter_timeout_recover mlx5e_tx_reporter_err_cqe_recover "
 			   "mlx5e_safe_reopen_channels mlx5e_safe_switch_params "
@@ -210,6 +272,6 @@ static const struct driver mlx5 = {
 	.flags = LIST(flag, STATE_IS("mdev.state", "MLX5_DEVICE_STATE_INTERNAL_ERROR", FAILED),
 		      COUNTER("mdev.priv.health.fatal_error", "health.fatal_error"),
 		      COUNTER("mdev.priv.health.synd", "health.synd")),
-	.layouts = { &tx, &rx },
+	.layouts = { &tx, &rx, &xdp_tx, &xdp_redirect },
 };
 DRIVER(mlx5);
