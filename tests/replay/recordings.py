@@ -22,6 +22,8 @@ PACKED_GRAIN = 64
 
 VIEWS = ("diagnose", "summary", "sockets", "state", "timeline")
 COMMANDS = (*VIEWS, *(f"{view} json" for view in VIEWS), "diagnose explain", "state all")
+# For a case whose facts have the rings as its device had them.
+RING_COMMANDS = ("rings dev=eth0 json", "stuck dev=eth0 all json")
 
 # Each source of evidence, and the symbols without which it cannot be found.
 SOURCES = {
@@ -73,7 +75,8 @@ class Recording:
 
 def commands_for(facts):
     mutations = [f"hide={symbols} diagnose json" for symbols in SOURCES.values()]
-    return [*COMMANDS, *(mutations if is_fault(facts) else [])]
+    return [*COMMANDS, *(RING_COMMANDS if "rings" in facts else []),
+            *(mutations if is_fault(facts) else [])]
 
 
 @functools.cache

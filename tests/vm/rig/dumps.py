@@ -5,7 +5,7 @@ import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from . import initramfs, kernels, machine
+from . import initramfs, kernels, machine, stand_ins
 from .cache import VM, cached, digest
 
 # Whatever decides what a guest does. A change to any of it makes every dump again.
@@ -64,8 +64,8 @@ def stated_facts(scenario, **params):
     A line such as "#? form=tap nic=igb: name=value" holds only with those parameters.
     """
     script = _path(scenario).read_text()
-    params.pop("kernel", None)
-    settings = {f"{name}={value}" for name, value in _settings(script, params).items()}
+    chosen = {name: params.pop(name, "") for name in ("kernel", "at")}
+    settings = {f"{name}={value}" for name, value in (_settings(script, params) | chosen).items()}
     lines = re.findall(r"(?m)^#\? (?:((?:\w+=[^\s:]* ?)+): )?(\w+)=(.*)$", script)
     return {name: value for when, name, value in lines if settings.issuperset(when.split())}
 
@@ -74,12 +74,13 @@ def _path(scenario):
     return scenario if isinstance(scenario, Path) else VM / f"scenarios/{scenario}.sh"
 
 
-def dump(scenario, kernel="bookworm", files=None, **params):
+def dump(scenario, kernel="bookworm", files=None, at="", **params):
     """Run a scenario, unless its dump is cached already.
 
     scenario is a name in scenarios/ or a Path. kernel is a Kernel, or what kernels.find() takes.
     files maps guest paths to host files or folders. params override DEFAULTS and the
     scenario's "#: name=value" lines, and reach the guest as upper-case variables.
+    at names one of the dumps that the scenario takes on its way, in place of the last.
     """
     path = _path(scenario)
     script = path.read_text()
@@ -97,10 +98,12 @@ def dump(scenario, kernel="bookworm", files=None, **params):
     changed = sorted(item for item in settings.items() if item not in DEFAULTS.items())
     code = re.sub(r"(?m)^\s*#.*\n", "", script)
     makers = {source.name: source for source in MAKERS}
+    if settings["nic"] in stand_ins.MODELS:
+        makers |= {f"stand_ins/{path.name}": path for path in VM.glob("rig/stand_ins/*.py")}
     key = digest(kernel.image, code, changed, *_contents(makers), *_contents(files))
-    folder = cached(f"dumps/{path.stem}-{kernel.name}-{key}", fill)
+    folder = cached(f"dumps/{path.stem}-{kernel.name}-{key}", fill) / at
     return Dump(kernel.system, kernel.vmlinux, folder / "vmcore", folder / "results",
-                stated_facts(path, **params))
+                stated_facts(path, at=at, **params))
 
 
 def _settings(script, params):

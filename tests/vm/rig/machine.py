@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Run one guest in QEMU until it has ended and its memory is saved."""
+import contextlib
 import json
 import os
 import re
@@ -10,7 +11,7 @@ import subprocess
 import time
 import warnings
 
-from . import qemu
+from . import qemu, stand_ins
 from .cache import call
 
 DISK_BYTES = 8 << 30
@@ -78,17 +79,21 @@ def _run(kernel, settings, folder):
             file.truncate(DISK_BYTES)
 
     ours, theirs = socket.socketpair()
-    argv = _argv(kernel, settings, theirs.fileno())
-    with qemu.turn(), ours, open(folder / "qemu.log", "w") as log:
+    devices = stand_ins.Pair(settings) if settings["nic"] in stand_ins.MODELS else None
+    argv = _argv(kernel, settings, theirs.fileno(), devices)
+    with devices or contextlib.nullcontext(), qemu.turn(), ours, \
+            open(folder / "qemu.log", "w") as log:
         with theirs:
             guest = subprocess.Popen(argv, cwd=folder, stdin=subprocess.DEVNULL, stdout=log,
                                      stderr=log, pass_fds=[theirs.fileno()])
         try:
             monitor = Monitor(ours)
-            _wait_for_end(guest, monitor, settings, results)
+            _wait_for_end(guest, monitor, settings, results, devices)
             _check_console(settings, (results / "console").read_text(errors="replace"))
-            if settings["format"] == "elf":
-                monitor.ask("dump-guest-memory", paging=False, protocol="file:memory")
+            with devices.held_still() if devices else contextlib.nullcontext():
+                if settings["format"] == "elf":
+                    _dump_memory(monitor, folder)
+                facts = _facts(results, devices)
         except (ConnectionError, RuntimeError) as error:
             logs = call("tail", "-n", "25", log.name, *results.glob("console"))
             lost_timer = "still ran" in str(error) and "Possible timer handling issue" in logs
@@ -97,10 +102,23 @@ def _run(kernel, settings, folder):
         finally:
             guest.terminate()
             guest.wait()
+    (results / "facts").write_bytes(facts)
     _collect(settings, folder)
 
 
-def _board(kernel, has_igb):
+def _dump_memory(monitor, folder):
+    monitor.ask("dump-guest-memory", paging=False, protocol=f"file:{folder}/memory")
+    call("cp", "--sparse=always", "--no-preserve=mode", "memory", "vmcore", cwd=folder)
+    (folder / "memory").unlink()
+
+
+def _facts(results, devices):
+    """What the guest has recorded so far, and the rings as a stand-in device has them."""
+    facts = (results / "facts").read_bytes().replace(b"\r", b"")
+    return facts + (f"\nrings={json.dumps(devices.nic.truth())}\n".encode() if devices else b"")
+
+
+def _board(kernel, settings, devices):
     """QEMU and its machine, with a line for the console and one for facts."""
     if kernel.foreign:
         program, *options = kernel.foreign.qemu.split()
@@ -110,8 +128,14 @@ def _board(kernel, has_igb):
                 "-chardev", "file,id=facts,path=results/facts",
                 "-device", "virtserialport,chardev=facts"]
     program = "qemu-system-x86_64"
-    return [*(qemu.backported(program) + ["-M", "q35"] if has_igb else [program]),
-            "-serial", "file:results/console", "-serial", "file:results/facts",
+    if devices:
+        start = [*qemu.with_vfio_user(), "-M", "pc,memory-backend=ram", "-object",
+                 f"memory-backend-memfd,id=ram,size={settings['memory']}M,share=on"]
+    elif "igb" in (settings["nic"], settings["peer_nic"]):
+        start = [*qemu.backported(program), "-M", "q35"]
+    else:
+        start = [program]
+    return [*start, "-serial", "file:results/console", "-serial", "file:results/facts",
             "-device", "vmcoreinfo"]
 
 
@@ -123,7 +147,7 @@ def _place(kernel, slot):
     return f"addr={slot:x}" if _bus(kernel) == "pci" else f"devno=fe.0.{slot:04x}"
 
 
-def _argv(kernel, settings, monitor_fd):
+def _argv(kernel, settings, monitor_fd, devices):
     console = f"{kernel.foreign.console} nokaslr" if kernel.foreign else "ttyS0"
     cmdline = f"console={console} quiet panic=-1 no_hash_pointers iomem=relaxed no_timer_check"
     # These two only make the boot shorter.
@@ -132,7 +156,7 @@ def _argv(kernel, settings, monitor_fd):
         cmdline += " crashkernel=192M"
     nics = [(settings["nic"], 3), (settings["peer_nic"] or settings["nic"], 5)]
     argv = [
-        *_board(kernel, "igb" in dict(nics)),
+        *_board(kernel, settings, devices),
         "-nodefaults", "-display", "none", "-no-shutdown", "-no-reboot",
         "-accel", "tcg" if kernel.foreign else os.environ.get("NETDEV_TIMES_ACCEL", "tcg"),
         "-smp", settings["cpus"], "-m", settings["memory"],
@@ -141,6 +165,9 @@ def _argv(kernel, settings, monitor_fd):
         "-chardev", f"socket,id=monitor,fd={monitor_fd}", "-mon", "monitor,mode=control"]
     # The hub joins the two NICs and nothing else. These slots have separate interrupt lines.
     for number, (model, slot) in enumerate(nics):
+        if devices:
+            argv += ["-device", devices.device(number, slot)]
+            continue
         place = _place(kernel, slot)
         if model == "igb":
             # Its virtual functions need a bus of their own.
@@ -189,7 +216,23 @@ def _serve(guest, monitor, action, *words):
         raise RuntimeError(f"the guest asked for {action}, which the rig cannot do")
 
 
-def _wait_for_end(guest, monitor, settings, results):
+def _order(monitor, devices, results, action, *words):
+    """Do what the guest's `order` asked for. A dump gets a folder like that of the last one."""
+    if action == "fault":
+        with devices.lock:
+            devices.nic.set_fault(words[0], int(words[1]))
+    else:
+        folder = results.parent / words[0]
+        (folder / "results").mkdir(parents=True, exist_ok=True)
+        monitor.ask("stop")
+        with devices.held_still():
+            _dump_memory(monitor, folder)
+            (folder / "results/facts").write_bytes(_facts(results, devices))
+        monitor.ask("cont")
+    devices.nic.count_order()
+
+
+def _wait_for_end(guest, monitor, settings, results, devices):
     deadline = time.monotonic() + int(settings["timeout"])
     reboots = int(settings["reboots"])
     served = 0
@@ -202,8 +245,13 @@ def _wait_for_end(guest, monitor, settings, results):
         if time.monotonic() > deadline:
             raise RuntimeError(f"the guest still ran after {settings['timeout']} s")
         requests = re.findall(r"(?m)^host=(.*)\n", (results / "facts").read_text(errors="replace"))
-        for request in requests[served:]:
-            _serve(guest, monitor, *request.split())
+        if devices and devices.error:
+            raise RuntimeError(f"a stand-in device failed: {devices.error!r}")
+        for action, *words in map(str.split, requests[served:]):
+            if action in ("fault", "dump"):
+                _order(monitor, devices, results, action, *words)
+            else:
+                _serve(guest, monitor, action, *words)
         served = len(requests)
         time.sleep(0.1)
 
@@ -224,13 +272,9 @@ def _check_console(settings, console):
 
 def _collect(settings, folder):
     call("tar", "-xf", "results.disk", "-C", "results", "--no-same-owner", cwd=folder)
-    if settings["format"] == "elf":
-        call("cp", "--sparse=always", "--no-preserve=mode", "memory", "vmcore", cwd=folder)
-    else:
+    if settings["format"] != "elf":
         with open(folder / "dump.disk", "rb") as flattened:
             call("makedumpfile", "-R", "vmcore", cwd=folder, stdin=flattened)
     (folder / "vmcore").chmod(0o444)
-    facts = folder / "results/facts"
-    facts.write_bytes(facts.read_bytes().replace(b"\r", b""))
-    for name in ("results.disk", "dump.disk", "memory", "initramfs", "qemu.log"):
+    for name in ("results.disk", "dump.disk", "initramfs", "qemu.log"):
         (folder / name).unlink(missing_ok=True)

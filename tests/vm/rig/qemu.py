@@ -31,6 +31,23 @@ def backported(program):
             "-L", f"{usr}/share/seabios"]
 
 
+def with_vfio_user():
+    """The start of a command line for forky's QEMU, the first in Debian with vfio-user-pci.
+
+    It runs on forky's libraries, through forky's loader.
+    """
+    def fill(folder):
+        archive = Archive("forky", folder / "apt")
+        archive.unpack_with_dependencies(["qemu-system-x86"], folder)
+        shutil.rmtree(archive.folder)
+
+    usr = cached("qemu/forky", fill) / "usr"
+    libraries = f"{usr}/lib/x86_64-linux-gnu"
+    return ["env", f"QEMU_MODULE_DIR={libraries}/qemu", f"{libraries}/ld-linux-x86-64.so.2",
+            "--library-path", libraries, f"{usr}/bin/qemu-system-x86_64",
+            "-L", f"{usr}/share/qemu", "-L", f"{usr}/share/seabios"]
+
+
 @contextlib.contextmanager
 def turn():
     """Wait until fewer than MAX_GUESTS guests run from this cache."""
