@@ -70,6 +70,16 @@ static struct truth work_in_flight(const struct net_device *device, const struct
 	return is_set(channel->queue->bytes_in_flight, why_unknown);
 }
 
+bool shares_rings_with_xdp(const struct net_device *device)
+{
+	if (!device->has_xdp)
+		return false;
+	vec_each(ring, &device->hardware.rings)
+		if (ring->for_xdp)
+			return false;
+	return true;
+}
+
 static void read_channel(const struct host *host, const struct net_device *device,
 			 struct channel *channel)
 {
@@ -81,6 +91,8 @@ static void read_channel(const struct host *host, const struct net_device *devic
 				    ? unknown_age("its driver does not update trans_start (LLTX)")
 				    : tick_age(&host->state->dump, queue->trans_start_age,
 					       "trans_start is not set");
+	if (!queue_is_stopped(queue) && shares_rings_with_xdp(device))
+		channel->idle_for = unknown_age("XDP may send on it without updating trans_start");
 	channel->skbs.in_ring = channel->skbs.in_qdisc = unknown_age("no skb has a time stamp");
 	/* A stop alone may just mean "not in use". */
 	channel->has_work = device_should_work(device) &&

@@ -18,6 +18,7 @@ static void read_tables(struct snapshot *snapshot)
 	neighbours_read(snapshot);
 	taps_read(snapshot);
 	nfqueues_read(snapshot);
+	xdp_sockets_read(snapshot);
 	unregistering_read(snapshot);
 	hooks_read(snapshot);
 	vec_each(device, &snapshot->devices->all)
@@ -66,7 +67,9 @@ static void list_gaps(struct host *host, const struct choice *choice)
 	add_gap(host, !snapshot->log_known, "the kernel log is damaged or unreadable");
 	add_gap(host, snapshot->irqs_damaged, "some interrupts' state is damaged or unreadable");
 	add_gap(host, !cpus_known, "some CPU's state is damaged or unreadable");
-	add_gap(host, snapshot->inet.table.damaged || snapshot->files.table.damaged,
+	add_gap(host,
+		snapshot->inet.table.damaged || snapshot->files.table.damaged ||
+			snapshot->xdp_sockets.table.damaged,
 		"some sockets are damaged or unreadable");
 	add_gap(host, snapshot->neighbours.table.damaged || snapshot->routes.table.damaged,
 		"the neighbour or routing tables are damaged");

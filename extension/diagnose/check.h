@@ -154,11 +154,18 @@ bool is_selected(const struct selection *selection, const struct location *at);
 /* Whether the machine's shutdown or suspend may have brought about what began at that time. */
 bool may_be_shutdown(const struct host *host, uint64_t time);
 
-/* One that a device fills, and whose count of buffers is known. */
+/* One that a device fills, and whose count of buffers or of unread frames is known. */
 static inline bool is_rx_ring(const struct net_device *device, const struct ring *ring)
 {
-	return !ring->tx && ring->queue != NO_INDEX && ring->outstanding.known &&
+	return !ring->tx && ring->queue != NO_INDEX &&
+	       (ring->outstanding.known || ring->done.known) &&
 	       !(device->hardware.traits & SOFTWARE_RINGS);
+}
+
+static inline bool rx_ring_is_full(const struct ring *ring)
+{
+	return ring->is_full || (ring->outstanding.known && ring->done.known &&
+				 ring->done.value >= ring->outstanding.value);
 }
 
 static inline const struct device_stalls *stalls_of(const struct context *context,

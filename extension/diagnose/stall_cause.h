@@ -30,5 +30,5 @@ static inline bool all_irqs_are_off(const struct host_device *device)
 
 static inline bool ring_is_mostly_done(const struct ring *ring)
 {
-	return ring && 2 * ring->done.value > ring->outstanding.value;
+	return ring && ring->outstanding.known && 2 * ring->done.value > ring->outstanding.value;
 }

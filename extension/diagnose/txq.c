@@ -51,6 +51,15 @@ static void end_stall(struct machine *machine, enum ending ending, uint64_t unti
 	machine->state = TXQ_MOVING;
 }
 
+/* Some drivers reset a queue that timed out without a word, but that clears BQL's count. */
+static bool was_reset_in_vain(const struct machine *machine)
+{
+	const struct channel *channel = machine->channel;
+
+	return machine->stall->timed_out && channel && channel->queue->bytes_in_flight.value &&
+	       known_zero(channel->queue->bql_completed);
+}
+
 /* A stall is reported again and again while it lasts, so a long silence means that it ended. */
 static bool is_new_stall(const struct machine *machine, const struct txq_input *input)
 {
@@ -63,9 +72,10 @@ static bool is_new_stall(const struct machine *machine, const struct txq_input *
 		return !stall->confirmed && input->in_qdisc;
 	if (!stall->confirmed || input->in_qdisc)
 		return true;
-	if (machine->state == TXQ_RESETTING)
+	if (machine->state == TXQ_RESETTING || (input->reaches_dump && was_reset_in_vain(machine)))
 		return elapsed(known_max(stall->episode.last, stall_last_reset(stall)),
-			       input->from) > threshold(host, periods_after_reset) * period;
+			       min_u64(input->from, host->end)) >
+		       threshold(host, periods_after_reset) * period;
 	/* With no reset between, a later start shows that the earlier packets were completed. */
 	return input->is_exact || input->from - stall->episode.last > report_pause(machine);
 }

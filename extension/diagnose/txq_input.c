@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "diagnose/txq_input.h"
 
+#include "analysis/channels.h"
 #include "analysis/log.h"
 #include "diagnose/describe.h"
+#include "diagnose/softirqs.h"
 #include "diagnose/txq_trace.h"
+#include "diagnose/unfinished.h"
 
 /* The recorder's counters lag behind the device by up to this. */
 #define COUNTER_LAG (2 * NS_PER_SEC)
@@ -112,6 +115,31 @@ static void take_work(struct sources *sources, const struct channel *channel)
 	take_skbs(sources, channel);
 }
 
+static bool has_stall_at_dump(const struct sources *sources)
+{
+	vec_each(input, &sources->inputs)
+		if (input->reaches_dump && !input->unconfirmed)
+			return true;
+	return false;
+}
+
+/*
+ * A slow sender keeps trans_start fresh for as long as a dead queue has room. A CPU that is sending
+ * may not have rung the doorbell, and some devices put off their reports while the NAPI polls.
+ */
+static void take_unfinished(struct sources *sources, const struct channel *channel)
+{
+	const struct net_device *device = sources->device->state;
+
+	if (!ring_was_left_unfinished(sources->host, device, channel->ring) || device->lltx ||
+	    channel->ring->oldest_age != NO_TIME || queue_is_stopped(channel->queue) ||
+	    channel->queue->lock_owner >= 0 || shares_rings_with_xdp(device) ||
+	    !surely(napi_is_idle(sources->device, channel->napi)) || has_stall_at_dump(sources))
+		return;
+	add_age(sources, FROM_RING, unknown_age(NULL))->fact =
+		"the device ran on after the CPUs stopped, yet finished nothing";
+}
+
 /* A qdisc runs with BH disabled, so its mark is stale if no CPU has that. */
 static bool is_being_run(const struct host *host, const struct txq *txq)
 {
@@ -153,9 +181,8 @@ static void take_qdisc(struct sources *sources, struct txq *txq)
 	     (!known_zero(qdisc->scheduled) ||
 	      !(qdisc_conserves_work(qdisc) || known_zero(qdisc->timer_armed)))))
 		return;
-	vec_each(input, &sources->inputs)
-		if (input->reaches_dump && !input->unconfirmed)
-			return;
+	if (has_stall_at_dump(sources))
+		return;
 
 	/* trans_start dates the last send, and the backlog may have come long after that. */
 	struct txq_input *input = add_age(sources, traced ? FROM_TRACE : FROM_STATE,
@@ -207,6 +234,8 @@ struct txq_inputs txq_inputs(const struct host *host, const struct host_device *
 		take_work(&sources, txq->channel);
 	if (txq && host->activity)
 		txq_take_trace(host, device, txq, &sources.inputs);
+	if (txq && txq->channel->has_work)
+		take_unfinished(&sources, txq->channel);
 	if (txq)
 		take_qdisc(&sources, txq);
 	if (sources.inputs.count)

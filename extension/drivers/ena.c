@@ -66,6 +66,36 @@ static void read_tx(struct reading *reading)
 			  "%u overtaken by later packets on %s", ring->unreported, ring->name);
 }
 
+static void give_skb(const struct reading *reading, uint64_t id, skb_sink *sink, void *context)
+{
+	uint64_t skb = row_maybe(reading, ROW_SKB, id).value;
+
+	if (skb)
+		sink(context, skb, clock_age(reading->snapshot, row_maybe(reading, ROW_STAMP, id)));
+}
+
+/* The ids between the indexes are in the order of their sends. Those that were overtaken are not.
+ */
+static void each_skb(const struct reading *reading, skb_sink *sink, void *context)
+{
+	const struct ring *ring = &reading->ring;
+	struct scope *scope = reading->target->scope;
+	bool *is_given = scope_array(scope, ring->size, bool);
+
+	for (uint64_t i = 0; i < ring->outstanding.value; i++) {
+		struct maybe id = row_maybe(reading, ID, (ring->consumer.value + i) % ring->size);
+
+		if (id.known && id.value < ring->size && !is_given[id.value]) {
+			is_given[id.value] = true;
+			give_skb(reading, id.value, sink, context);
+		}
+	}
+	for (uint32_t id = 0; id < ring->size; id++)
+		if (!is_given[id])
+			give_skb(reading, id, sink, context);
+	scope_free(scope, is_given);
+}
+
 static const struct ring_layout tx = {
 	.tx = true,
 	.rows = { SHARED_ROWS, [ROW_COUNT] = "^num_io_queues", [ROW_RING] = "^tx_ring[@]",
@@ -75,6 +105,7 @@ static const struct ring_layout tx = {
 		  [ID] = "free_ids[#] free_tx_ids[#]" },
 	.skbs_by_id = true,
 	.read = read_tx,
+	.each_skb = each_skb,
 };
 
 static const struct ring_layout rx = {
@@ -106,10 +137,11 @@ static const struct driver ena = {
 	/* A reset logs every counter as an error, and one of them is tx_timeout. */
 	.log = LIST(log_row, { ": @: @$", LOG_REMARK }, { "Transmit time out", LOG_HANG },
 		    { "TX q # is paused for too long", LOG_HANG },
-		    { "Found a Tx that wasn't completed on time, qid #,", LOG_HANG },
-		    { "TX hasn't completed, qid #,", LOG_HANG },
+		    /* One lost completion is enough for these, on a queue that works on. */
+		    { "Found a Tx that wasn't completed on time, qid #,", LOG_ERROR },
+		    { "TX hasn't completed, qid #,", LOG_ERROR },
+		    { "new missed TX completions, qid: #,", LOG_ERROR },
 		    { "lost tx completions is above the threshold", LOG_HANG },
-		    { "new missed TX completions, qid: #,", LOG_HANG },
 		    { "Lost TX completions are above threshold*qid: #", LOG_HANG },
 		    { "Lost TX completions are above *threshold", LOG_HANG },
 		    { "Potential MSIX issue on Tx side Queue = #", LOG_IRQ_LOST },
@@ -124,7 +156,7 @@ static const struct driver ena = {
 		    { "Reset attempt failed", LOG_RESET_FAILED }),
 	.reset_functions = "ena_fw_reset_device ena_destroy_device ena_restore_device ena_down "
 			   "ena_close",
-	.traits = HAS_BACKEND,
+	.traits = HAS_BACKEND | BACKEND_RUNS_ON,
 	.module = "ena",
 	.type = "ena_adapter",
 	.netdev = "netdev",

@@ -199,7 +199,7 @@ static const struct driver gve = {
 		    { "AQ commands timed out", LOG_DEVICE_ERROR },
 		    { ", scheduling reset", LOG_RX_FAULT }),
 	.reset_functions = "gve_reset gve_reset_and_teardown gve_reset_recovery gve_close",
-	.traits = HAS_BACKEND,
+	.traits = HAS_BACKEND | BACKEND_RUNS_ON,
 	.module = "gve",
 	.type = "gve_priv",
 	.netdev = "dev",

@@ -137,7 +137,7 @@ static const struct driver ibmvnic = {
 		    { "Backing device failover detected", LOG_RESET },
 		    { "Migrated, re-enabling adapter", LOG_RESET }, { ": tx error ", LOG_ERROR }),
 	.reset_functions = "__ibmvnic_reset do_reset do_hard_reset __ibmvnic_close ibmvnic_close",
-	.traits = HAS_BACKEND,
+	.traits = HAS_BACKEND | BACKEND_RUNS_ON,
 	.module = "ibmvnic",
 	.type = "ibmvnic_adapter",
 	.netdev = "netdev",

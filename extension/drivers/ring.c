@@ -356,6 +356,7 @@ void ring_read(const struct reading *device, const struct ring_layout *layout, u
 		ring->name = scope_printf(scope, "%s-%u", layout->for_xdp ? layout->for_xdp : kind,
 					  queue);
 		ring->tx = layout->tx;
+		ring->for_xdp = layout->for_xdp;
 		ring->queue = layout->for_xdp ? NO_INDEX : (int32_t)queue;
 	}
 	if (layout->exists && !layout->exists(reading))

@@ -142,6 +142,15 @@ static const char *flag_if_set(const struct reading *reading, const struct flag 
 	}
 }
 
+static bool is_readable(const struct reading *reading, const struct flag *flag)
+{
+	const char *name;
+
+	return object_bit(row_find(reading, flag->row, 0), 0).known &&
+	       ((flag->test != FLAG_BIT && flag->test != FLAG_EQUALS) ||
+		flag_enumerator(reading, flag, &name).known);
+}
+
 void flags_read(const struct reading *reading, const struct flag *flags)
 {
 	struct hardware *hardware = &reading->device->hardware;
@@ -150,6 +159,7 @@ void flags_read(const struct reading *reading, const struct flag *flags)
 	for (const struct flag *flag = flags; flag && flag->row; flag++) {
 		const char *name = flag_if_set(reading, flag);
 
+		hardware->tells_failure |= flag->meaning == FAILED && is_readable(reading, flag);
 		if (!name)
 			continue;
 		lines_add(reading->target->scope, &hardware->flags, "%s%s%s", name,

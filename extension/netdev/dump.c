@@ -160,7 +160,7 @@ struct truth dump_allows_late_dma(const struct dump *dump, const struct net_devi
 	if (dump->kind != DUMP_HYPERVISOR)
 		return dump->kind == DUMP_UNKNOWN ? unsure("it is not known how the dump was taken")
 						  : yes("a device goes on after the panic");
-	return device_is_emulated(device)
+	return device_is_emulated(device) && !(device->hardware.traits & BACKEND_RUNS_ON)
 		       ? no("the hypervisor stops it with the guest")
 		       : unsure("a NIC that is passed through goes on while the guest is stopped");
 }

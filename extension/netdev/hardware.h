@@ -16,6 +16,8 @@ struct ring {
 	bool tx;
 	/* NO_INDEX for one that carries no packets, or is not in use. */
 	int32_t queue;
+	/* A transmit ring of XDP's own, which serves none of the stack's queues. */
+	bool for_xdp;
 	uint32_t size;
 	struct maybe producer, consumer;
 	/* Where the driver keeps them: its free descriptors, and the device's own index. */
@@ -27,7 +29,7 @@ struct ring {
 	struct maybe outstanding, done;
 	/* Some are done, but this device finishes whatever it holds when a dump is taken. */
 	bool done_by_dump;
-	/* Of a software ring: it takes no more, though a batch of its slots may have been read. */
+	/* It takes no more, though some slots are not given out yet, or have been read. */
 	bool is_full;
 	/* How many finished descriptors a healthy device may leave unreported for any time. */
 	uint32_t unreported;
@@ -52,6 +54,8 @@ enum driver_trait {
 	RESET_COMPLETES = 1 << 4,
 	/* A task or a NAPI takes from its rings, and no device does. */
 	SOFTWARE_RINGS = 1 << 5,
+	/* Its backend is a card or a host of its own, which does not stop with the guest. */
+	BACKEND_RUNS_ON = 1 << 6,
 };
 
 struct hardware {
@@ -66,6 +70,8 @@ struct hardware {
 	/* The reset and error flags that are set, by the driver's names, and what they mean. */
 	struct lines flags;
 	bool resetting, failed;
+	/* The driver has a flag for a failure, and that was read. */
+	bool tells_failure;
 	/* Totals since the driver was loaded. */
 	struct maybe pause_frames, rx_missed;
 	/* What its XDP programs have seen and dropped, where the driver counts both. */

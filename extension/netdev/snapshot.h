@@ -11,6 +11,7 @@
 #include "netdev/routes.h"
 #include "netdev/snmp.h"
 #include "netdev/sockets.h"
+#include "netdev/xsk.h"
 #include "target/list.h"
 
 #define MAX_NAMESPACES 1000000
@@ -228,6 +229,7 @@ struct snapshot {
 	struct routes routes;
 	struct neighbours neighbours;
 	struct nfqueues nfqueues;
+	struct xdp_sockets xdp_sockets;
 	struct hooks hooks;
 	struct snmp_names snmp;
 	struct unregistering unregistering;

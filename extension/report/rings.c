@@ -224,6 +224,52 @@ static size_t print_unread(struct request *request, const struct devices *device
 	return count;
 }
 
+static void print_xsk_ring(struct writer writer, const char *key, struct xsk_ring ring)
+{
+	open_object(writer, key);
+	print_number(writer, "size", NULL, known(ring.size));
+	print_number(writer, "used", NULL, known(ring.used));
+	close_object(writer);
+}
+
+static size_t print_xdp_sockets(struct request *request)
+{
+	const struct filter *filter = &request->settings.filter;
+	struct writer writer = request_writer(request);
+	size_t count = 0;
+
+	xdp_sockets_read(request->snapshot);
+	open_array(writer, "xdp_sockets");
+	vec_each(socket, &request->snapshot->xdp_sockets.all) {
+		const struct process *process =
+			socket->holders.count ? socket->holders.items->process : NULL;
+
+		if (!filter_wants(filter, socket->device) ||
+		    !filter_number(filter->queue, socket->queue))
+			continue;
+		print_text(writer, "%s", count++ ? "" : "\nAF_XDP sockets:\n");
+		open_object(writer, NULL);
+		print_string(writer, "dev", "  {}", socket->device->name);
+		print_number(writer, "netns",
+			     only_if(socket->device->name_is_shared, " in netns {}"),
+			     socket->device->namespace);
+		print_index(writer, "queue", " queue {}", socket->queue);
+		print_address(writer, "address", "  xdp_sock {}", socket->address);
+		print_string(writer, "mode", "  {}", socket->zero_copy ? "zero-copy" : "copy");
+		print_index(writer, "pid", only_if(process, "  pid {}"),
+			    process ? process->pid : NO_INDEX);
+		print_text(writer, "\n    %s\n", format_xdp_socket(request->scope, socket));
+		print_xsk_ring(writer, "rx", socket->rx);
+		print_xsk_ring(writer, "fill", socket->fill);
+		print_xsk_ring(writer, "tx", socket->tx);
+		print_xsk_ring(writer, "completion", socket->completion);
+		print_number(writer, "dropped", NULL, known(socket->dropped));
+		close_object(writer);
+	}
+	close_array(writer);
+	return count;
+}
+
 void view_rings(struct request *request)
 {
 	const struct snapshot *snapshot = request_snapshot(request);
@@ -263,6 +309,7 @@ void view_rings(struct request *request)
 		}
 	}
 	close_array(writer);
+	wanted += print_xdp_sockets(request);
 	if (!print_unread(request, snapshot->devices) && !wanted)
 		print_text(writer, "no device here has such a ring\n");
 }

@@ -281,6 +281,50 @@ static struct answer on_nfqueue(struct context *context, const struct nfqueue *q
 	return answer;
 }
 
+/* With zero copy the driver takes all that the fill ring has, and is short only once it has none.
+ */
+static bool lacks_buffers(const struct xdp_socket *socket)
+{
+	if (!socket->rx.size || socket->fill.used)
+		return false;
+	if (!socket->zero_copy)
+		return socket->dropped;
+	vec_each(ring, &socket->device->hardware.rings)
+		if (!ring->tx && ring->queue == socket->queue)
+			return known_zero(ring->outstanding);
+	return false;
+}
+
+static struct answer on_xdp_socket(struct context *context, const struct xdp_socket *socket)
+{
+	const char *trouble = xsk_ring_is_full(socket->rx) ? "its receive ring is full"
+			      : lacks_buffers(socket)	   ? "its fill ring is empty"
+			      : xsk_ring_is_full(socket->completion) && socket->tx.used
+				      ? "its completion ring is full"
+				      : NULL;
+
+	if (!device_should_work(socket->device))
+		return ok("its device is not in use");
+	if (!trouble)
+		return socket->zero_copy && socket->rx.size && !socket->fill.used &&
+				       !socket->device->hardware.rings.count
+			       ? not_checked("the driver may hold an AF_XDP socket's buffers")
+			       : ok("it has room and buffers");
+
+	struct answer answer = on_shared_queue(
+		context, readers_of(context, NULL, &socket->holders), NO_TIME,
+		compose(context, "%s: %s", trouble, format_xdp_socket(context->scope, socket)));
+
+	if (answer.state == ANSWER_FAULT) {
+		answer.finding->stops = STOPS_SERVICE;
+		answer.finding->service =
+			compose(context, "all traffic that XDP sends to %s", context->at.name);
+		suggest(context, answer.finding, "struct xdp_sock.rx,tx,rx_dropped %" PRIx64,
+			socket->address);
+	}
+	return answer;
+}
+
 static struct answer on_tap_ring(struct context *context, const struct net_device *device,
 				 const struct ring *ring)
 {
@@ -336,6 +380,14 @@ static void run(struct context *context)
 	      ok_if_read(state->inet.table.known ? &state->files.table : &state->inet.table,
 			 "the sockets could not be listed"));
 	record(context, ok_if_read(&state->nfqueues.table, "the NFQUEUEs could not be read"));
+	if (state->xdp_sockets.table.searched)
+		record(context, ok_if_read(&state->xdp_sockets.table,
+					   "the AF_XDP sockets could not be read"));
+	vec_each(socket, &state->xdp_sockets.all)
+		JUDGE(context,
+		      at_object(socket->device, socket->device->net,
+				compose(context, "the AF_XDP socket on queue %d", socket->queue)),
+		      on_xdp_socket(context, socket));
 	vec_each(socket, &state->inet.all) {
 		if (!socket->is_full ||
 		    (socket->kind != SOCKET_OPEN && socket->state != SOCKET_LISTEN))

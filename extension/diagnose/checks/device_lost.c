@@ -4,7 +4,7 @@
 #include "util/paste.h"
 
 THRESHOLD(bus_fault_near_stall, 30, SECONDS,
-	  "a stall that begins this close to a PCIe or IOMMU fault is put down to it");
+	  "a stall that begins this close to a PCIe, IOMMU or firmware fault is put down to it");
 
 #define FAILURE_LINES (LOGGED(LOG_RESET_FAILED) | LOGGED(LOG_DEVICE_ERROR))
 
@@ -53,15 +53,34 @@ static struct answer on_detached(struct context *context, const struct host_devi
 	return fault(finding, CONFIDENCE_MEDIUM, "it is up and detached, and the log says not why");
 }
 
+/* A driver may get over a failure without a word, so its flags outrank an old line. */
+static const struct logged *standing_failure(const struct host *host,
+					     const struct host_device *device, uint64_t stall_began)
+{
+	const struct net_device *state = device->state;
+	const struct logged *working =
+		log_last(&device->log, LOGGED(LOG_LINK_UP) | LOGGED(LOG_RESET_DONE), 0, NO_TIME);
+	uint64_t since = working ? working->time + 1 : 0;
+
+	if (state->hardware.tells_failure && !state->hardware.failed && !state->bus_error &&
+	    !state->hardware.resetting && state->present.value && host->end != NO_TIME) {
+		const struct logged *link_lost =
+			log_last(&device->log, LOGGED(LOG_LINK_DOWN), since, NO_TIME);
+		uint64_t trouble = min_u64(stall_began, link_lost ? link_lost->time : NO_TIME);
+
+		since = max_u64(since,
+				min_u64(elapsed(host->thresholds.recent, host->end),
+					elapsed(threshold(host, bus_fault_near_stall), trouble)));
+	}
+	return log_first(&device->log, FAILURE_LINES, since, NO_TIME);
+}
+
 static struct answer on_device(struct context *context, const struct host_device *device)
 {
 	const struct net_device *state = device->state;
 	const struct device_stalls *stalls = stalls_of(context, device);
-	const struct logged *working =
-		log_last(&device->log, LOGGED(LOG_LINK_UP) | LOGGED(LOG_RESET_DONE), 0, NO_TIME);
-	const struct logged *failure =
-		log_first(&device->log, FAILURE_LINES, working ? working->time + 1 : 0, NO_TIME);
 	uint64_t began = stalls->ongoing ? stalls->ongoing->episode.began : NO_TIME;
+	const struct logged *failure = standing_failure(context->host, device, began);
 	uint64_t near = threshold(context->host, bus_fault_near_stall);
 	const struct logged *bus_fault = began == NO_TIME
 						 ? NULL

@@ -101,8 +101,11 @@ static struct answer on_rx_ring(struct context *context, const struct host_devic
 		  long_wait(&host->thresholds));
 	if (tally.answered && device->napis.count == 1)
 		return ok("its connections were answered a moment ago");
-	if (!surely(is_silent) && is_unsure(came_late) &&
-	    ring->done.value == ring->outstanding.value)
+	/* A queue may be quiet and then fill after the panic, so silence alone dates no frame. */
+	if (surely(is_silent) && possibly(came_late) && !tally.waiting &&
+	    !device->state->hardware.rx_missed.value && !stalls_of(context, device)->ongoing)
+		is_silent = unsure(NULL);
+	if (!surely(is_silent) && is_unsure(came_late) && rx_ring_is_full(ring))
 		return suspect(context, "%s is full beside an idle NAPI, but %s", ring->name,
 			       came_late.why);
 	if (!surely(is_silent) && possibly(came_late)) {

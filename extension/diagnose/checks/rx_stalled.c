@@ -58,8 +58,8 @@ static struct answer on_rx_ring(struct context *context, const struct host_devic
 {
 	const struct host_napi *napi = context->at.napi;
 
-	if (ring->outstanding.value)
-		return ok("it has buffers");
+	if (!known_zero(ring->outstanding))
+		return ok("it has buffers, or its driver posts none");
 	if (!device_should_work(device->state) || !surely(napi_is_idle(device, napi)) ||
 	    (napi && napi->state->disabled))
 		return ok("it is not in use, or its NAPI is about to refill it");
@@ -171,8 +171,9 @@ static struct answer on_device(struct context *context, const struct host_device
 		return ok("it is not in use, or has no receive ring");
 	vec_each(ring, &state->hardware.rings) {
 		has_rings |= is_rx_ring(state, ring);
-		all_have_room &= !is_rx_ring(state, ring) ||
-				 (ring->done.known && ring->done.value < ring->outstanding.value);
+		all_have_room &=
+			!is_rx_ring(state, ring) ||
+			(ring->done.known && ring->outstanding.known && !rx_ring_is_full(ring));
 	}
 	if (since == NO_TIME)
 		return has_rings || sees_arrivals(host, state)

@@ -2,6 +2,7 @@
 /* A queue stalled, and neither its interrupt nor the driver's accounting is known to be why. */
 #include "diagnose/check.h"
 #include "diagnose/stall_cause.h"
+#include "diagnose/unfinished.h"
 
 /* A reset, and the negotiation of the link after it. This only chooses the words. */
 #define RESET_TAKES (5 * NS_PER_SEC)
@@ -119,6 +120,8 @@ static struct answer on_queue(struct context *context, const struct host_device 
 		return ok("nothing is in flight, or its packets are seen to complete");
 	if (queue->trans_start_age == NO_TIME && !state->lltx && !txq->traced_in_driver)
 		return ok("it has been given no packet");
+	if (last_send_was_answered(context->host, device))
+		return ok("what it sent last was answered");
 	/* With the types loaded there would be an answer, so a `clear` without them says too much.
 	 */
 	if (state->hardware.rings_problem)
@@ -127,6 +130,50 @@ static struct answer on_queue(struct context *context, const struct host_device 
 			       "them nothing shows whether it sent them; %s",
 			       state->hardware.rings_problem);
 	return not_checked(channel->in_flight.why);
+}
+
+/* Any device's poll may be redirecting frames, and rings the doorbell only at its end. */
+static bool any_napi_runs(const struct host *host)
+{
+	vec_each(device, &host->devices)
+		vec_each(napi, &device->napis)
+			if (napi->state->scheduled && !napi->state->disabled &&
+			    device_should_work(device->state))
+				return true;
+	return false;
+}
+
+/* No qdisc, BQL or watchdog looks after such a ring, and nothing dates its frames. */
+static struct answer on_xdp_ring(struct context *context, const struct net_device *device,
+				 const struct ring *ring)
+{
+	if (known_zero(ring->outstanding) || ring->done.value)
+		return ok("it is empty, or the device has finished some of it");
+	if (!ring_was_left_unfinished(context->host, device, ring) || any_napi_runs(context->host))
+		return not_checked("nothing dates the frames in an XDP transmit ring");
+
+	struct finding *finding = report(context, "XDP's ring %s not completing", ring->name);
+
+	cite(context, finding, FROM_RING, "%s", format_ring(context->scope, ring));
+	suggest_ring(context, finding, ring);
+	leave_open(context, finding, "pause-frames", "pause frames from the switch");
+	finding->next_step = "give the ring to the NIC's vendor; no watchdog resets an XDP ring";
+	return fault(finding, CONFIDENCE_MEDIUM,
+		     "the device ran on after the CPUs stopped, and finished none of its frames");
+}
+
+/* For a driver that has neither BQL nor a reader. */
+static struct answer on_senders(struct context *context, const struct host_device *device)
+{
+	const struct inet_socket *socket = socket_waiting_for_driver(context->host, device);
+
+	if (!socket)
+		return ok("no socket is known to wait for its driver");
+	return suspect(context,
+		       "%s port %u is still charged for packets that went to the driver long ago, "
+		       "so the device may have stopped; it has neither a BQL count nor a ring that "
+		       "can be read",
+		       socket->is_tcp ? "TCP" : "UDP", socket->sport);
 }
 
 static struct answer on_device(struct context *context, const struct host_device *device)
@@ -139,6 +186,13 @@ static struct answer on_device(struct context *context, const struct host_device
 		if (!channel->has_work && channel->ring && channel->ring->done_by_dump)
 			handed_back = max_u64(handed_back, channel->ring->done.value);
 	}
+	vec_each(ring, &hardware->rings)
+		if (ring->for_xdp && device_should_work(device->state))
+			record(context, on_xdp_ring(context, device->state, ring));
+	if (device->channels.count && is_unsure(device->channels.items->in_flight) &&
+	    device->state->bus_address && device_should_work(device->state) &&
+	    !(hardware->traits & LAZY_TX_CLEAN) && !stalls_of(context, device)->ongoing)
+		record(context, on_senders(context, device));
 	if (timeouts && !stalls_of(context, device)->all.count)
 		note(context, "%" PRIu64 " transmit timeout%s since boot, which nothing dates",
 		     timeouts, plural(timeouts));

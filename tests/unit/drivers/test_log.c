@@ -90,11 +90,11 @@ static const struct {
 	  "TX q 2 is paused for too long (threshold 5000000). Time since last napi 9 usec. napi "
 	  "scheduled: 0",
 	  LOG_HANG, 2 },
-	{ "ena", "Found a Tx that wasn't completed on time, qid 1, index 7.", LOG_HANG, 1 },
+	{ "ena", "Found a Tx that wasn't completed on time, qid 1, index 7.", LOG_ERROR, 1 },
 	{ "ena",
 	  "TX hasn't completed, qid 3, index 7. 9 usecs from last napi execution, napi scheduled: "
 	  "0",
-	  LOG_HANG, 3 },
+	  LOG_ERROR, 3 },
 	{ "ena",
 	  "The number of lost tx completions is above the threshold (200 > 128). Reset the device",
 	  LOG_HANG, NONE },
@@ -140,7 +140,7 @@ static const struct {
 	{ "ena",
 	  "[1/2] 3 new missed TX completions, qid: 2, 9 msecs since interrupt, 9 msecs since napi, "
 	  "napi scheduled: 0",
-	  LOG_HANG, 2 },
+	  LOG_ERROR, 2 },
 	{ "ena",
 	  "[1/2] Lost TX completions are above threshold (200 > 128), completion timeout: 5000 "
 	  "(msec), 9 msecs since interrupt, 9 msecs since napi, qid: 1",

@@ -60,6 +60,43 @@ CASE(receive_ring_is_full_and_its_irq_silent, "irq-lost", ANSWER_FAULT, "fault: 
 {
 	poll_at(AGO(5), 1, 1, 0, 1);
 	add_ring(false, 1, 255, 255);
+	eth0->hardware.rx_missed = known(900);
+}
+
+CASE(quiet_queue_fills_after_the_panic, "irq-lost", ANSWER_NOT_CHECKED, "clear")
+{
+	poll_at(AGO(5), 1, 1, 0, 1);
+	add_ring(false, 1, 255, 255);
+}
+
+CASE(cloud_nic_goes_on_while_its_guest_is_stopped, "irq-lost", ANSWER_NOT_CHECKED, "clear")
+{
+	host->dump.kind = DUMP_HYPERVISOR;
+	eth0->hardware.traits = HAS_BACKEND | BACKEND_RUNS_ON;
+	add_ring(false, 1, 255, 90);
+}
+
+CASE(receive_ring_is_full_short_of_its_tail, "irq-lost", ANSWER_SUSPECT, "unknown")
+{
+	host->dump.kind = DUMP_HYPERVISOR;
+	add_ring(false, 1, 255, 248)->is_full = true;
+}
+
+static void leave_frames_in_a_ring_without_buffers(uint64_t frames)
+{
+	host->dump.kind = DUMP_HYPERVISOR;
+	eth0->has_virtual_vendor = true;
+	add_ring(false, 1, 0, frames)->outstanding = UNKNOWN;
+}
+
+CASE(many_frames_in_a_ring_without_buffers, "irq-lost", ANSWER_FAULT, "fault: irq-lost eth0 1")
+{
+	leave_frames_in_a_ring_without_buffers(200);
+}
+
+CASE(one_frame_in_a_ring_without_buffers, "irq-lost", ANSWER_OK, "clear")
+{
+	leave_frames_in_a_ring_without_buffers(1);
 }
 
 CASE(irq_is_disabled_while_its_napi_runs, "irq-lost", ANSWER_OK, "clear")
