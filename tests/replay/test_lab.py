@@ -40,6 +40,41 @@ def test_verdict(case):
                      recording.run("diagnose"))
 
 
+def _ring_of(document, truth):
+    ring, = (ring for ring in document["rings"]
+             if (ring["direction"], ring["queue"]) == (truth["direction"], truth["queue"]))
+    return ring
+
+
+def _assert_indexes(ring, truth, is_busy):
+    """A busy driver may be stopped before its doorbell, or halfway through what it cleans."""
+    size = truth["size"]
+    assert ring["size"] == size
+    if ring["consumer"] is not None:
+        finished, posted = ((truth[name] - ring["consumer"]) % size if name in truth else None
+                            for name in ("reported", "tail"))
+        assert ring["done"] <= finished if is_busy else ring["done"] == finished
+        if posted is not None:
+            assert posted <= ring["outstanding"] if is_busy else posted == ring["outstanding"]
+    if truth["direction"] == "rx" and not is_busy:
+        assert ring["done"] == len(truth["unannounced"])
+
+
+def test_rings_and_stuck_agree_with_the_device(case):
+    recording, facts = case
+    if "rings" not in facts:
+        pytest.skip("its device is not a stand-in")
+    rings, stuck = (json.loads(recording.run(command)) for command in recordings.RING_COMMANDS)
+    truths = json.loads(facts["rings"])
+    assert len(truths) == sum(ring["queue"] is not None for ring in rings["rings"]) > 0
+    for truth in truths:
+        _assert_indexes(ring := _ring_of(rings, truth), truth, "busy" in facts)
+        if truth["direction"] == "tx" and "busy" not in facts:
+            listed = [packet["flow"]["dport"] or 0 for packet in stuck["stuck"]
+                      if (packet["where"], packet["place"]) == ("ring", ring["name"])]
+            assert listed == truth["unannounced"] + truth["held"]
+
+
 def test_less_evidence_never_clears_a_fault(case):
     recording, facts = case
     if not recordings.is_fault(facts):

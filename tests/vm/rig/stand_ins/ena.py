@@ -10,7 +10,7 @@ AENQ_CAPS, AENQ_BASE, AENQ_HEAD_DB, INTR_MASK, DEV_CTL, DEV_STS = 0x34, 0x38, 0x
 DOORBELLS, UNMASKS = 0x1000, 0x2000
 READY, RESET_IN_PROGRESS = 1, 8
 CREATE_SQ, DESTROY_SQ, CREATE_CQ, GET_FEATURE = 1, 2, 3, 8
-DEVICE_ATTRIBUTES, MAX_QUEUES_NUM, OFFLOAD_CONFIG, MTU, AENQ_CONFIG, HOST_ATTR = 1, 2, 11, 14, 26, 28
+FEATURES = ATTRIBUTES, MAX_QUEUES_NUM, OFFLOADS, MTU, AENQ_CONFIG, HOST_ATTR = 1, 2, 11, 14, 26, 28
 LINK_CHANGE, KEEP_ALIVE = 0, 4
 META_DESC, FIRST, LAST = 1 << 23, 1 << 26, 1 << 27
 ADDRESS = (1 << 48) - 1
@@ -69,9 +69,8 @@ class Ena(Nic):
 
     def _answer(self, command):
         if command[2] == GET_FEATURE:
-            features = sum(1 << feature for feature in (
-                DEVICE_ATTRIBUTES, MAX_QUEUES_NUM, OFFLOAD_CONFIG, MTU, AENQ_CONFIG, HOST_ATTR))
-            return {DEVICE_ATTRIBUTES: struct.pack("<8xI4xII6s2xI", features, 48, 48, self.mac, 1500),
+            features = sum(1 << feature for feature in FEATURES)
+            return {ATTRIBUTES: struct.pack("<8xI4xII6s2xI", features, 48, 48, self.mac, 1500),
                     MAX_QUEUES_NUM: struct.pack("<IIII8xIHH", QUEUES, DEPTH, QUEUES, DEPTH, 128, 17,
                                                 17),
                     AENQ_CONFIG: struct.pack("<I", 1 << LINK_CHANGE | 1 << KEEP_ALIVE),

@@ -7,8 +7,8 @@ from .nic import bits
 
 SRCTL, SRDATA, SRCTL_DONE = 0xb6110, 0xb6114, 1 << 31
 SDDATALOW, SDDATAHIGH, LANTXOBJSZ, LANQMAX, LANRXOBJSZ = 0xc0100, 0xc0200, 0xc2004, 0xc2008, 0xc200c
-SDCMD, LANTXBASE, LANRXBASE, QTX_ENA = 0xc0000, 0xc6200, 0xc6400, 0x100000
-LOG_TX_CONTEXT, LOG_RX_CONTEXT = 7, 5
+SDCMD, FCOEFMAX, LANTXBASE, LANRXBASE, QTX_ENA = 0xc0000, 0xc20d0, 0xc6200, 0xc6400, 0x100000
+QINT_TQCTL, LOG_TX_CONTEXT, LOG_RX_CONTEXT = 0x3c000, 7, 5
 ADD_MACVLAN, ELEMENT_VSI = 0x250, 19
 # The control word, no OEM's version, and the checksum.
 NVM = {0: 0x40, 0x1b: 0xffff, 0x3f: 0xbaba}
@@ -24,7 +24,7 @@ class I40e(intel.PhysicalFunction):
         # The memory that the driver lends for the queues' contexts.
         self.contexts = 0
         for register, value in ((SRCTL, SRCTL_DONE), (LANQMAX, 1536), (LANTXOBJSZ, LOG_TX_CONTEXT),
-                                (LANRXOBJSZ, LOG_RX_CONTEXT)):
+                                (LANRXOBJSZ, LOG_RX_CONTEXT), (FCOEFMAX, 0x2000)):
             self.put(register, value)
 
     def written(self, bar, offset, data):
@@ -41,6 +41,12 @@ class I40e(intel.PhysicalFunction):
                               write_back=bits(context, 192, 64))
         else:
             super().written(bar, offset, data)
+
+    def vector_of(self, queue):
+        """XDP's transmit queues have no receive queue of their number."""
+        if queue is self.tx.get(queue.number):
+            return self.get(QINT_TQCTL + 4 * queue.number) & 0xff
+        return super().vector_of(queue)
 
     def _context(self, base, log_size, number):
         return self.read(self.contexts + 512 * self.get(base) + (number << log_size), 1 << log_size)

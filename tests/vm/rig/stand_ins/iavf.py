@@ -48,8 +48,8 @@ class Iavf(intel.Intel):
         if operation == VERSION:
             return struct.pack("<II", 1, 1)
         if operation == GET_VF_RESOURCES:
-            return struct.pack("<4H3IHHIH6s", 1, QUEUES, QUEUES + 1, 9000, L2_VLAN_AND_RSS_PF, 52, 64,
-                               1, QUEUES, VSI_SRIOV, 0, self.mac)
+            return struct.pack("<4H3IHHIH6s", 1, QUEUES, QUEUES + 1, 9000, L2_VLAN_AND_RSS_PF,
+                               52, 64, 1, QUEUES, VSI_SRIOV, 0, self.mac)
         if operation == CONFIG_VSI_QUEUES:
             self.pairs = [struct.unpack_from("<2xHH2xQ12xI16xQ", request, 8 + 64 * index)
                           for index in range(request[2])]

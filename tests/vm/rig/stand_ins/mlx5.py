@@ -117,7 +117,8 @@ class Mlx5(Nic):
     def _run_command(self, slot):
         entry = (self.get(CMDQ_ADDR, ">Q") & -PAGE) + 64 * slot
         in_size, in_boxes, command, out_boxes, out_size = self.unpack(">4xIQ16s16xQI", entry)
-        command += b"".join(self.read(box, MAILBOX) for box, _ in self._mailboxes(in_boxes, in_size))
+        for box, _ in self._mailboxes(in_boxes, in_size):
+            command += self.read(box, MAILBOX)
         # The command that makes this EQ is still polled for.
         eq = self.command_eq
         answer = self._answer(command[:in_size]).ljust(out_size + MAILBOX, b"\0")
@@ -165,8 +166,8 @@ class Mlx5(Nic):
 
     def _create_eq(self, command, number):
         vector = field(command, EQ_INTR)
-        eq = self.eqs[number] = Completions(self, pages_of(command, LOG_SIZE, 64, LOG_PAGE_SIZE), 63,
-                                            0, lambda: self.interrupt(vector))
+        eq = self.eqs[number] = Completions(self, pages_of(command, LOG_SIZE, 64, LOG_PAGE_SIZE),
+                                            63, 0, lambda: self.interrupt(vector))
         eq.vector = vector
         if field(command, EQ_EVENTS) >> EVENT_CMD & 1:
             self.command_eq = eq

@@ -12,13 +12,13 @@ FAULTS = ("none", "tx-dead", "irq-withheld", "rx-dead", "completion-lost")
 
 
 class Queue(types.SimpleNamespace):
-    """The driver has posted up to `tail`. The device is at `head`, and has said so up to `reported`.
+    """The driver has posted up to `tail`. The device is at `head`, and told it `reported`.
 
     `number` is that of the stack's queue, or None. Each model adds the members that it needs.
     """
 
     def __init__(self, number, size, **more):
-        super().__init__(number=number, size=size, tail=0, head=0, reported=0, unannounced=0,
+        super().__init__(number=number, size=size, tail=0, head=0, reported=0, unannounced=[],
                          **more)
 
 
@@ -116,8 +116,8 @@ class Nic(Function):
         withheld, self.withheld = self.withheld, set()
         for vector in withheld:
             self.interrupt(vector)
-        for queue in self.rx.values():
-            queue.unannounced = 0
+        for queue in (*self.tx.values(), *self.rx.values()):
+            queue.unannounced = []
         for queue in self.tx.values():
             self.transmit(queue, queue.tail)
 
@@ -151,10 +151,12 @@ class Nic(Function):
             work = self.fetch(queue, queue.head)
             queue.head = work.end
             for packet in work.packets:
+                self._passed(queue, packet)
                 for frame in offloads.on_the_wire(packet, work.mss):
                     self.peer.receive(frame.ljust(60, b"\0"))
             if work.wants_report and self._has(queue, "completion-lost"):
                 self.faults[queue.number] = "none"
+                queue.unannounced += map(offloads.port_of, work.packets)
             elif work.wants_report:
                 queue.reported = queue.head
                 self.report(queue, work)
@@ -164,8 +166,12 @@ class Nic(Function):
         queue = self.rx.get(offloads.port_of(frame) % len(self.rx)) if self.rx else None
         if not queue or self._has(queue, "rx-dead") or not self.deliver(queue, frame):
             self.missed += 1
-        elif self._has(queue, "irq-withheld"):
-            queue.unannounced += 1
+        else:
+            self._passed(queue, frame)
+
+    def _passed(self, queue, packet):
+        if self._has(queue, "irq-withheld"):
+            queue.unannounced.append(offloads.port_of(packet))
 
     def held(self, queue):
         at = queue.head
@@ -179,9 +185,14 @@ class Nic(Function):
         return {"reported": queue.reported, "tail": queue.tail}
 
     def truth(self):
-        """Each ring as the device has it. `held` has the port of each packet that it has not sent."""
+        """Each ring as the device has it, with the destination ports of some packets.
+
+        It has not sent those in `held`. For those in `unannounced` it has withheld the interrupt,
+        or lost the completion.
+        """
         return [*({"direction": "tx", "queue": number, "size": queue.size, **self.tx_indexes(queue),
-                   "held": [*map(offloads.port_of, self.held(queue))]}
-                  for number, queue in self.tx.items()),
+                   "held": [*map(offloads.port_of, self.held(queue))],
+                   "unannounced": queue.unannounced}
+                  for number, queue in self.tx.items() if number < QUEUES),
                 *({"direction": "rx", "queue": number, "size": queue.size, "reported": queue.head,
                    "unannounced": queue.unannounced} for number, queue in self.rx.items())]
