@@ -43,6 +43,12 @@ struct filter {
 	VEC(struct cpu_range) cpus;
 	struct maybe skb, pid, queue, port, since, until, slower;
 	struct prefix source, destination;
+	/* These select only sockets: one of their two ends, a program's name, and TCP or UDP. */
+	struct prefix either;
+	const char *comm;
+	uint8_t protocol;
+	/* With their addresses, if `either` is given. */
+	const struct devices *all_devices;
 	/* The process, addresses and ports stand for sockets that the diagnosis is asked about. */
 	bool picks_sockets;
 	/* Set when an address or port could not be tried on some packet. */
@@ -89,6 +95,12 @@ static inline bool filter_has_ports(const struct filter *filter)
 static inline bool filter_has_addresses(const struct filter *filter)
 {
 	return filter->source.version || filter->destination.version || filter_has_ports(filter);
+}
+
+static inline bool filter_has_sockets(const struct filter *filter)
+{
+	return filter_has_addresses(filter) || filter->pid.known || filter->either.version ||
+	       filter->either.port.known || filter->comm || filter->protocol;
 }
 
 static inline bool filter_time(const struct filter *filter, uint64_t time)

@@ -145,6 +145,8 @@ struct coverage {
 struct host {
 	struct scope *scope;
 	const struct snapshot *state;
+	/* The same, for a flow's path, which reads the rules and routes that it comes to. */
+	struct snapshot *reader;
 	struct thresholds thresholds;
 	/* Where all ages end: when the machine stopped, or failing that the trace's last event. */
 	uint64_t end;

@@ -99,6 +99,7 @@ struct host *host_analyse(struct snapshot *snapshot, const struct choice *choice
 	*host = (struct host){
 		.scope = target->scope,
 		.state = snapshot,
+		.reader = snapshot,
 		.thresholds = thresholds,
 		.end = snapshot->dump.stopped_at,
 		.coverage = { .absence = choice->problem,

@@ -6,6 +6,8 @@
 static const char *const examples[][2] = {
 	{ "summary", "Take a first look at a dump, traced or not" },
 	{ "diagnose", "Say where the network hung, and why we think so" },
+	{ "why 10.1.0.5:5432",
+	  "Follow the connections to a server, and name the hop that stops them" },
 	{ "rx dev=eth0 last=2ms", "Chart what eth0 received just before the trace ended" },
 	{ "tx slower=10ms", "List slow transmits and the packets that never finished" },
 	{ "events cpu=1 since=905.18 json > events.json", "Save one CPU's records for a script" },

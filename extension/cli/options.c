@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "cli/values.h"
 #include "export/export.h"
 #include "util/text.h"
 
@@ -181,9 +182,20 @@ static const char *place_bare_words(struct scope *scope, struct options *options
 	vec_each(word, words) {
 		const char *ending = strrchr(*word, '.');
 		bool may_be_device = options_taken(options) & TAKES_DEV;
+		struct prefix endpoint, *either = &options->settings.filter.either;
 
-		if ((options_taken(options) & TAKES_OUT) && !options->settings.out_path &&
-		    (!may_be_device || (ending && isalpha((unsigned char)ending[1]))))
+		if ((options_taken(options) & TAKES_SOCKET) && !parse_endpoint(*word, &endpoint)) {
+			if (either->version || either->port.known)
+				return "two addresses are given; name the ends with src= and dst=";
+			*either = endpoint;
+		} else if ((options_taken(options) & TAKES_SOCKET) && strchr(*word, ':') &&
+			   isdigit((unsigned char)(*word)[strlen(*word) - 1]) &&
+			   strchr(*word, '.')) {
+			return scope_printf(scope, "%s: expected %s; a dump has no host names",
+					    text_escape(scope, *word, MAX_WORD_SHOWN),
+					    parse_endpoint(*word, &endpoint));
+		} else if ((options_taken(options) & TAKES_OUT) && !options->settings.out_path &&
+			   (!may_be_device || (ending && isalpha((unsigned char)ending[1]))))
 			options->settings.out_path = *word;
 		else if (may_be_device)
 			words->items[kept++] = *word;

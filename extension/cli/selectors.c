@@ -308,7 +308,8 @@ static const char *check_sockets(struct request *request)
 	vec_each(socket, &snapshot->inet.all)
 		if (filter_socket(filter, socket))
 			return NULL;
-	if (filter_has_addresses(filter))
+	if (filter_has_addresses(filter) || filter->either.version || filter->comm ||
+	    !filter->pid.known)
 		return "no socket matches these selectors, so there is no verdict; `sockets all` "
 		       "lists them";
 	return has_such_task(snapshot, filter->pid.value)
@@ -327,8 +328,11 @@ const char *select_devices(struct request *request, const struct options *option
 		mistake = resolve_namespace(request, options);
 	for (size_t i = 0; i < filter->devices.count && !mistake; i++)
 		mistake = check_fit(request, filter->devices.items[i]);
-	if (!mistake && options_give_verdict(options) &&
-	    (filter->pid.known || filter_has_addresses(filter))) {
+	if (filter->either.version) {
+		links_read(request_snapshot(request));
+		filter->all_devices = request->devices;
+	}
+	if (!mistake && options_give_verdict(options) && filter_has_sockets(filter)) {
 		mistake = check_sockets(request);
 		filter->picks_sockets = !mistake;
 		/* Beside charts, they may mean a flow that has ended. The verdict is then the

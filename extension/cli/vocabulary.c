@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cli/vocabulary.h"
 
+#include <netinet/in.h>
 #include <strings.h>
 
 #include "cli/case.h"
@@ -22,14 +23,18 @@ const struct view all_views[] = {
 	  "the first look: host, verdict, devices, routes, limits and the log" },
 	{ "diagnose", view_diagnose,
 	  TAKES_DEV | TAKES_QUEUE | TAKES_PID | TAKES_FLOW | TAKES_BUFFER | TAKES_THRESHOLDS |
-		  TAKES_EXPLAIN,
+		  TAKES_EXPLAIN | TAKES_SOCKET,
 	  "the verdict on where progress stopped, then its evidence" },
+	{ "why", view_why, TAKES_DEV | TAKES_FLOW | TAKES_PID | TAKES_SOCKET | TAKES_ALL,
+	  "follow the flows of ADDR, ADDR:PORT, port=, pid= or comm= through the host, hop by hop" },
 	{ "timeline", view_timeline, TAKES_DEV | TAKES_BUFFER | TAKES_THRESHOLDS | TAKES_ALL,
 	  "stalls, link changes, resets and the network's log lines in one order" },
 	{ "state", view_state, TAKES_DEV | TAKES_CPU | TAKES_QUEUE | TAKES_ALL,
 	  "devices, queues, qdiscs, NAPIs, interrupts and softirqs at the dump" },
-	{ "sockets", view_sockets, TAKES_DEV | TAKES_FLOW | TAKES_PID | TAKES_ALL,
+	{ "sockets", view_sockets, TAKES_DEV | TAKES_FLOW | TAKES_PID | TAKES_SOCKET | TAKES_ALL,
 	  "TCP and UDP sockets as ss has them, troubled ones first" },
+	{ "routes", view_routes, TAKES_DEV | TAKES_ALL,
+	  "the rules, all routing tables and the neighbours, as ip has them" },
 	{ "counters", view_counters, TAKES_DEV | TAKES_ALL,
 	  "the counters of nstat, and each device's as `ip -s link` has them" },
 	{ "rings", view_rings, TAKES_DEV | TAKES_QUEUE | TAKES_ALL,
@@ -73,6 +78,13 @@ static const char *set_flag(bool *flag)
 static const char *set_text(const char **text, const char *value)
 {
 	*text = value;
+	return NULL;
+}
+
+/* Both together are the same as neither. */
+static const char *set_protocol(struct filter *filter, uint8_t protocol)
+{
+	filter->protocol = filter->protocol && filter->protocol != protocol ? 0 : protocol;
 	return NULL;
 }
 
@@ -123,6 +135,10 @@ PARSER(set_slower, parse_duration(value, &settings->filter.slower))
 PARSER(set_source, parse_endpoint(value, &settings->filter.source))
 PARSER(set_destination, parse_endpoint(value, &settings->filter.destination))
 PARSER(set_port, parse_number(value, UINT16_MAX, &settings->filter.port))
+/* The kernel keeps the first 15 bytes of a name. */
+PARSER(set_comm, set_text(&settings->filter.comm, text_escape(scope, value, 15)))
+PARSER(set_tcp, set_protocol(&settings->filter, IPPROTO_TCP))
+PARSER(set_udp, set_protocol(&settings->filter, IPPROTO_UDP))
 PARSER(set_instance, set_text(&settings->instance, text_escape(scope, value, strlen(value))))
 PARSER(set_snapshot, set_flag(&settings->snapshot))
 PARSER(set_loose, set_flag(&settings->loose))
@@ -159,6 +175,9 @@ const struct option all_options[] = {
 	  "a socket's own address, or a packet's source; ADDR may be a prefix (a trace needs the recorder's address probes)" },
 	{ "dst", "ADDR[:PORT]", TAKES_FLOW, set_destination, "the same, for the peer or the destination" },
 	{ "port", "N", TAKES_FLOW, set_port, "the same, for the source or destination port" },
+	{ "comm", "NAME", TAKES_SOCKET, set_comm, "the sockets of the programs with this name" },
+	{ "tcp", NULL, TAKES_SOCKET, set_tcp, "only TCP sockets and flows" },
+	{ "udp", NULL, TAKES_SOCKET, set_udp, "only UDP sockets and flows" },
 	{ "instance", "NAME", TAKES_BUFFER, set_instance,
 	  "the trace instance to read (the top one is \"global\"); by default, the one that holds "
 	  "network events" },

@@ -25,6 +25,8 @@ enum option_group {
 	TAKES_ALL = 1 << 16,
 	TAKES_SKB = 1 << 17,
 	TAKES_PAYLOAD = 1 << 18,
+	/* An address by itself, comm=, tcp and udp. */
+	TAKES_SOCKET = 1 << 19,
 };
 
 /* For the packets that wait in the dump, of which no trace is needed. */

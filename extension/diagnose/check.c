@@ -191,6 +191,58 @@ void cite_log(struct context *context, struct finding *finding, const struct log
 		     episode->ending == OVER ? episode->last + NS_PER_SEC : NO_TIME);
 }
 
+void cite_path(struct context *context, struct finding *finding, const struct path *path)
+{
+	struct lines passed = { 0 };
+
+	if (!path)
+		return;
+	vec_each(hop, &path->hops) {
+		bool is_in_doubt = text_in_list(hop->name, "socket neighbour");
+
+		vec_each(other, &path->hops)
+			is_in_doubt |=
+				other->state != HOP_PASSED && same_text(other->name, hop->name);
+		if (!is_in_doubt && !lines_contain(&passed, hop->name))
+			*vec_push(context->scope, &passed) = hop->name;
+	}
+	if (passed.count)
+		cite(context, finding, FROM_STATE, "on this host it passes: %s",
+		     lines_join(context->scope, &passed, SIZE_MAX));
+	if (path->tunnel)
+		cite(context, finding, FROM_STATE, "it goes through %s", path->tunnel);
+	vec_each(hop, &path->hops) {
+		if (hop->state != HOP_UNKNOWN || same_text(hop->name, "neighbour"))
+			continue;
+		leave_open(context, finding, "blocked-here",
+			   compose(context, "this host's %s may stop it: %s", hop->name,
+				   hop->evidence));
+		return;
+	}
+}
+
+void suggest_why(struct context *context, struct finding *finding, const struct flow_query *query)
+{
+	const struct tuple *tuple = &query->tuple;
+	const struct devices *devices = context->state->devices;
+	bool by_peer = query->start != TO_HERE && tuple->dst.version;
+	struct tuple shown = *tuple;
+
+	/* A server's connection is known by the server's port. */
+	if (by_peer && query->socket && service_of(context->flows, query->socket))
+		shown.dport = 0;
+	suggest(context, finding, "netdev_times why %s%s",
+		!by_peer ? compose(context, "port=%u", tuple->sport)
+			 : (shown.dport && tuple->dst.version == 4
+				    ? format_endpoint(&tuple->dst, shown.dport)
+				    : format_address(&tuple->dst))
+				   .text,
+		query->net == devices->host_net
+			? ""
+			: compose(context, " netns=%s",
+				  format_number(netns_inode(devices, query->net)).text));
+}
+
 void rule_out(struct context *context, struct finding *finding, const char *cause,
 	      struct truth holds)
 {

@@ -7,6 +7,7 @@
 
 #include "diagnose/describe.h"
 #include "diagnose/finding.h"
+#include "diagnose/flows.h"
 #include "diagnose/threshold.h"
 #include "diagnose/txq.h"
 
@@ -27,6 +28,7 @@ struct context {
 	const struct softirqs *softirqs;
 	const struct topology *topology;
 	const struct connections *connections;
+	struct flows *flows;
 	const struct device_stalls *stalls; /* one for each device */
 	struct selection selection;
 	bool explain;
@@ -135,6 +137,10 @@ struct finding *report_stall(struct context *context, const struct stall *stall,
 /* Quotes the lines of these kinds (a mask) from `since` on, or the recent ones for NO_TIME. */
 void cite_log(struct context *context, struct finding *finding, const struct logged_lines *lines,
 	      unsigned kinds, uint64_t since);
+/* Says which hops of this host a connection passes, and leaves open those that are unknown. */
+void cite_path(struct context *context, struct finding *finding, const struct path *path);
+/* The command that follows a connection. */
+void suggest_why(struct context *context, struct finding *finding, const struct flow_query *query);
 /* The crash commands that show a ring. */
 void suggest_ring(struct context *context, struct finding *finding, const struct ring *ring);
 /* Lists another cause as ruled out, if the dump shows that it does not hold. */

@@ -106,6 +106,7 @@ struct diagnosis *diagnose(const struct host *host, struct selection selection, 
 	diagnosis->host = host;
 	diagnosis->examined.limits = host->state->limits.all.count;
 	context.connections = connections_find(context.topology);
+	diagnosis->flows = context.flows = flows_find(context.topology, context.connections);
 	context.stalls = txq_run(host, context.softirqs, &left_out);
 	if (left_out)
 		note(&context, "there were more episodes than are kept; the oldest are left out");

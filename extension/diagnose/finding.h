@@ -21,6 +21,7 @@ enum check_layer {
 	LAYER_RX_RING,
 	LAYER_LIMIT,
 	LAYER_SOCKET,
+	LAYER_FILTER, /* what stops ARP too: tc, XDP, a bridge's port */
 	LAYER_NEIGHBOUR,
 	LAYER_IP,
 	LAYER_PEER,
@@ -97,6 +98,10 @@ struct finding {
 		STOPS_PEERS
 	} stops;
 	const char *service;
+	/* Of STOPS_PEERS: one who is known to be shut out, though none of its connections waits. */
+	struct ip_address peer;
+	/* Of blocked-here: the hop that stops the traffic, or NULL if it is not known. */
+	const char *hop;
 	/* The connections that share its way, if it is not that of the whole device. */
 	const struct connection_group *way;
 	VEC(const struct connection *) waiting;
@@ -163,6 +168,9 @@ struct diagnosis {
 	enum verdict verdict;
 	/* The causes, the widest reach first; and those that ended long ago, newest first. */
 	struct findings findings, history;
+	/* The suspicions that are among the doubts. */
+	struct findings suspects;
+	struct flows *flows;
 	/* What stands in the way of `clear`, and what was seen and hurts nobody. */
 	struct lines doubts, notes;
 	VEC(struct unchecked) unchecked;

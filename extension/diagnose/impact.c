@@ -191,11 +191,14 @@ static struct impact on_peers(const struct context *context, const struct findin
 	const struct connection *first = finding->waiting.count ? finding->waiting.items[0] : NULL;
 	size_t needed = 0, to_others = 0;
 
+	if (finding->peer.version && !first)
+		return impact_of(REACH_PEER, compose(context, "only the traffic with %s",
+						     format_address(&finding->peer).text));
 	vec_each(entry, &finding->waiting) {
 		const struct connection *connection = *entry;
 
 		/* One that worked and is now blocked here is no dead peer. */
-		needed += connection->distress == BLOCKED &&
+		needed += (connection->distress == BLOCKED || finding->hop) &&
 					  connection->socket->state != SOCKET_SYN_SENT
 				  ? threshold(context->host, connections_to_stuck_peer)
 				  : connection->is_outgoing;

@@ -36,11 +36,12 @@ static bool is_wanted(const struct context *context, const struct finding *cause
 	return concerns(context, cause);
 }
 
-static void add_doubt(struct context *context, const struct finding *finding)
+static void add_doubt(struct context *context, struct finding *finding)
 {
 	struct lines *doubts = &context->diagnosis->doubts;
 	const char *text = finding->summary;
 
+	*vec_push(context->scope, &context->diagnosis->suspects) = finding;
 	if (!finding->is_doubt)
 		text = compose(context, "%s. %s", finding_headline(context->scope, finding),
 			       finding_sentence(context->scope, finding));

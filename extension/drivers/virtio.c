@@ -4,6 +4,7 @@
  * which many kernels have built in.
  */
 #include "drivers/ring.h"
+#include "netdev/tables.h"
 
 #define VIRTIO_F_VERSION_1 32
 #define WRAP_BIT 15
@@ -281,6 +282,28 @@ static void read_queue(struct reading reading, uint64_t vq, const struct address
 	ring_read(&reading, row_maybe(&reading, LAYOUT, 0).value & IS_PACKED ? &packed : &split, 0);
 }
 
+static void read_xdp_counts(struct target *target, struct net_device *device)
+{
+	struct object info = module_object(target, "virtio_net", "virtnet_poll", "virtnet_info",
+					   device_private(target, device));
+	struct hardware *hardware = &device->hardware;
+	struct maybe count = object_read(info, "curr_queue_pairs");
+
+	hardware->xdp_packets.known = hardware->xdp_drops.known = count.value;
+	for (uint64_t i = 0; i < count.value; i++) {
+		struct maybe packets =
+			object_number(object_find(info, "rq[#].stats.xdp_packets", i));
+		struct maybe drops = object_number(object_find(info, "rq[#].stats.xdp_drops", i));
+
+		if (!packets.known || !drops.known) {
+			hardware->xdp_packets = hardware->xdp_drops = UNKNOWN;
+			return;
+		}
+		hardware->xdp_packets.value += packets.value;
+		hardware->xdp_drops.value += drops.value;
+	}
+}
+
 static void read_device(struct reading *reading)
 {
 	struct target *target = reading->target;
@@ -289,6 +312,8 @@ static void read_device(struct reading *reading)
 	struct addresses queues = { 0 };
 
 	hardware->traits |= cleans_lazily(device) ? LAZY_TX_CLEAN : PROMPT_TX_CLEAN;
+	if (device->has_xdp)
+		read_xdp_counts(target, device);
 	if (!reading->private.type)
 		return;
 

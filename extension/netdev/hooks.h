@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Where this host has rules or programs that can drop or divert a packet. Their contents are not
- * read. */
+/* Where this host has rules or programs that can drop or divert a packet, and are not evaluated. */
 #pragma once
 
 #include "netdev/table.h"
@@ -13,8 +12,6 @@ struct hook {
 		HOOK_NETFILTER,
 		HOOK_TC,
 		HOOK_XDP,
-		HOOK_FIB_RULES,
-		HOOK_XFRM,
 		HOOK_OVS
 	} kind;
 	uint64_t net;

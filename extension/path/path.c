@@ -67,7 +67,9 @@ static const struct net_device *ingress_of(const struct walk *walk,
 	const struct net_device *owner =
 		device_with_address(walk->snapshot, walk->query->net, address);
 
-	if (walk->query->start == THROUGH_HERE || walk->tunnels.count ||
+	if (walk->query->ingress && !walk->tunnels.count)
+		return walk->query->ingress;
+	if (walk->tunnels.count ||
 	    (walk->end == LEFT_THE_MACHINE && walk->out->net != walk->query->net))
 		return NULL;
 	if (last && !last->is_loopback && device_should_work(last))
@@ -173,8 +175,7 @@ static void follow_from_outside(struct walk *walk)
 	}
 	if (query->is_new) {
 		first->tcp = TCP_SYN;
-		first->tuple.sport =
-			query->start == THROUGH_HERE ? query->tuple.sport : NEW_CLIENT_PORT;
+		first->tuple.sport = first->tuple.sport ? first->tuple.sport : NEW_CLIENT_PORT;
 	}
 	bring_in(walk, arrival, "in");
 	if (gets_an_answer(walk) && !walk->failed_neighbour) {

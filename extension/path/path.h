@@ -38,13 +38,15 @@ struct flow_query {
 	struct tuple tuple;
 	/* The local end's, or NULL. */
 	const struct inet_socket *socket;
-	/* A new connection like this one is asked about. Its client's port is NEW_CLIENT_PORT. */
+	/* The device by which the peer's packets come, if the user has said. */
+	const struct net_device *ingress;
+	/* A new connection like this one is asked about, whatever conntrack has of an older one. */
 	bool is_new;
-	/* It is known to get no answer, and nothing else that goes its way gets one. */
-	bool is_waiting;
+	/* It is known to get no answer; and nothing else that goes its way gets one. */
+	bool is_waiting, is_way_silent;
 };
 
-/* It is in Linux's range of local ports, and in IANA's. */
+/* For a client whose port is not known. It is in Linux's range of local ports, and in IANA's. */
 #define NEW_CLIENT_PORT 49152
 
 struct path {

@@ -124,9 +124,12 @@ static void add_line(struct tree *tree, const struct net_device *device, int dep
 	struct scope *scope = tree->request->scope;
 	struct lines all = link_addresses(scope, device), addresses = { 0 };
 
-	vec_each(address, &all)
-		if (!starts_with(*address, "fe80:"))
-			*vec_push(scope, &addresses) = *address;
+	for (size_t i = 0; i < all.count; i++)
+		if (!address_is_link_local(&device->link.addresses.items[i].ip))
+			lines_add(scope, &addresses, "%s%s", all.items[i],
+				  address_is_usable(&device->link.addresses.items[i])
+					  ? ""
+					  : " (unusable)");
 	if (!device->link.addresses_known)
 		*vec_push(scope, &addresses) = all.count ? "maybe others" : "addresses unknown";
 	lines_add(scope, &tree->lines, "%*s%-*s %s%s, %s%s%s%s", 2 * depth, "",

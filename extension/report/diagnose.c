@@ -49,6 +49,7 @@ static void json_finding(struct request *request, const struct finding *finding)
 	json_index(json, "pid", finding->task ? finding->task->pid : NO_INDEX);
 	json_string(json, "comm", finding->task ? finding->task->comm : NULL);
 	json_string(json, "summary", finding->summary);
+	json_string(json, "hop", finding->hop);
 	json_string(json, "reach", reach_name(finding->impact.reach));
 	json_string(json, "hurt", finding->impact.who);
 	json_maybe(json, "waiting_connections", finding->impact.waiting);

@@ -138,8 +138,13 @@ static void print_taps(struct writer writer, const struct link *link)
 void link_describe(struct writer writer, const struct net_device *device)
 {
 	const struct link *link = &device->link;
-	struct lines addresses = link_addresses(writer.out->scope, device);
+	struct lines addresses = link_addresses(writer.out->scope, device), unusable = { 0 };
 
+	vec_each(address, &link->addresses)
+		if (!address_is_usable(address))
+			lines_add(writer.out->scope, &unusable, "%s %s",
+				  format_address(&address->ip).text,
+				  address->flags & IFA_F_DADFAILED ? "dadfailed" : "tentative");
 	print_string(writer, "operstate", "  link   {}", link->operstate);
 	print_string(writer, "mac", only_if(link->mac, ", MAC {}"), link->mac);
 	print_number(writer, "mtu", ", MTU {}", link->mtu);
@@ -158,6 +163,8 @@ void link_describe(struct writer writer, const struct net_device *device)
 	print_choice(writer, "addresses_complete",
 		     addresses.count ? "\n|, and maybe others\n|" : "|\n|",
 		     known(link->addresses_known));
+	print_list(writer, "unusable_addresses", only_if(unusable.count, "  unusable {}\n"),
+		   &unusable, MAX_ADDRESSES);
 	if (link->offloads_known)
 		print_list(writer, "offloads", only_if(link->offloads.count, "  offloads {}\n"),
 			   &link->offloads, link->offloads.count);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report/socket_row.h"
 
+#include <netinet/in.h>
+
 #include "report/link.h"
 #include "util/text.h"
 
@@ -58,9 +60,46 @@ static bool fits_pid(struct maybe pid, const struct inet_socket *socket)
 	return !pid.known;
 }
 
+static bool fits_comm(const char *comm, const struct inet_socket *socket)
+{
+	vec_each(holder, &socket->holders)
+		vec_each(thread, &holder->process->threads)
+			if (same_text(comm, holder->process->comm) || same_text(comm, thread->comm))
+				return true;
+	return !comm;
+}
+
+static bool fits_end(const struct prefix *wanted, struct ip_address address, uint16_t port)
+{
+	struct ip_prefix prefix = { { .version = wanted->version }, wanted->bits };
+	struct ip_address plain = address_unmapped(address);
+
+	memcpy(prefix.address.bytes, wanted->bytes, sizeof(wanted->bytes));
+	return filter_number(wanted->port, port) &&
+	       (!wanted->version || prefix_has(&prefix, &address) || prefix_has(&prefix, &plain));
+}
+
+/* A socket that listens on every address is at any address of its namespace. */
+static bool listens_at(const struct filter *filter, const struct inet_socket *socket)
+{
+	if (!filter->all_devices || socket->dport || !address_is_any(&socket->src) ||
+	    socket->src.version < filter->either.version)
+		return false;
+	vec_each(device, &filter->all_devices->all)
+		vec_each(own, &device->link.addresses)
+			if (device->net == socket->net &&
+			    fits_end(&filter->either, own->ip, socket->sport))
+				return true;
+	return false;
+}
+
 bool filter_socket(const struct filter *filter, const struct inet_socket *socket)
 {
-	return fits_pid(filter->pid, socket) &&
+	return fits_pid(filter->pid, socket) && fits_comm(filter->comm, socket) &&
+	       (!filter->protocol || socket->is_tcp == (filter->protocol == IPPROTO_TCP)) &&
+	       (fits_end(&filter->either, socket->src, socket->sport) ||
+		fits_end(&filter->either, socket->dst, socket->dport) ||
+		listens_at(filter, socket)) &&
 	       (fits_flow(filter, socket, socket->src, socket->dst) ||
 		fits_flow(filter, socket, address_unmapped(socket->src),
 			  address_unmapped(socket->dst)));

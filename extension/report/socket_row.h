@@ -37,5 +37,5 @@ struct socket_totals {
 /* In JSON, adds them to the open object. */
 struct socket_totals socket_totals(struct request *request, const struct socket_list *sockets);
 
-/* By pid=, src=, dst= and port=. */
+/* By the selectors of programs, addresses, ports and protocols. */
 bool filter_socket(const struct filter *filter, const struct inet_socket *socket);

@@ -73,7 +73,7 @@ static void print_groups(struct request *request, const struct socket_list *sock
 static size_t count_in_full(const struct request *request, const struct socket_list *sockets)
 {
 	const struct filter *filter = &request->settings.filter;
-	bool picked = filter_has_addresses(filter) || filter->pid.known;
+	bool picked = filter_has_sockets(filter);
 	size_t count = 0;
 
 	if (request->json || request->settings.all)

@@ -12,6 +12,8 @@ void view_state(struct request *request);
 void view_rings(struct request *request);
 void view_summary(struct request *request);
 void view_sockets(struct request *request);
+void view_why(struct request *request);
+void view_routes(struct request *request);
 void view_counters(struct request *request);
 void view_stuck(struct request *request);
 void view_drops(struct request *request);

@@ -11,6 +11,7 @@ import struct
 import subprocess
 from pathlib import Path
 
+from rig import chroots
 from rig.cache import CHECKOUT, cached, call, digest
 from support import crash
 
@@ -73,7 +74,8 @@ class Recording:
 
 def commands_for(facts):
     mutations = [f"hide={symbols} diagnose json" for symbols in SOURCES.values()]
-    return [*COMMANDS, *(mutations if is_fault(facts) else [])]
+    why = [f"why {facts['why']} json", "routes json"] if "why" in facts else []
+    return [*COMMANDS, *why, *(mutations if is_fault(facts) else [])]
 
 
 @functools.cache
@@ -85,13 +87,29 @@ def without_lines(vmlinux):
                                       vmlinux, folder / "vmlinux")) / "vmlinux"
 
 
+@functools.cache
+def recorder_for(suite):
+    """Another suite's crash needs one that is built in its chroot."""
+    if suite in chroots.HOST_KERNELS:
+        return BUILD / "replay/recorder.so"
+    build = CHECKOUT / f"build/{suite}-recorder"
+    make = ["env", "-u", "MAKEFLAGS", "make", "-C", CHECKOUT, f"BUILD={build}", "CFLAGS=-O0",
+            "LTO=", build / "replay/recorder.so"]
+    call(*chroots.command(suite, make, [CHECKOUT]))
+    return build / "replay/recorder.so"
+
+
 def record(made, guest_facts, commands, path, grain, afterwards=()):
     """Run the commands in crash, and keep what they read. Returns the outputs of `afterwards`."""
     partial = Recording(path.with_name(f"{path.name}.partial"))
+    # The modules of 5.10 have no BTF.
+    loading = [f"mod -S {made.vmlinux.parent}/usr/lib/debug"] * (made.kernel == "bullseye")
     outputs = crash.run(
         dataclasses.replace(made, vmlinux=without_lines(made.vmlinux)),
-        [*(f"record_run {grain} {command}" for command in commands), f"record_save {partial.path}",
-         *afterwards], options=["--no_kmem_cache"], extend=BUILD / "replay/recorder.so")
+        [*loading, *(f"record_run {grain} {command}" for command in commands),
+         f"record_save {partial.path}", *afterwards],
+        options=["--no_kmem_cache"], extend=recorder_for(made.kernel),
+        folders=[path.parent])[len(loading):]
     if (replayed := partial.run(commands[0])) != outputs[0]:
         raise RuntimeError(f"crash printed\n{outputs[0]}\nand the replay\n{replayed}")
     Recording(path).facts_file.write_text(json.dumps(guest_facts, indent=1))

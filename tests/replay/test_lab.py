@@ -7,7 +7,7 @@ import types
 import pytest
 
 from rig import lab
-from support.verdict import assert_diagnosis
+from support.verdict import assert_diagnosis, assert_why
 
 from . import recordings
 
@@ -38,6 +38,13 @@ def test_verdict(case):
     recording, facts = case
     assert_diagnosis(types.SimpleNamespace(facts=facts), json.loads(recording.run("diagnose json")),
                      recording.run("diagnose"))
+
+
+def test_why(case):
+    recording, facts = case
+    if "why" not in facts:
+        pytest.skip("it names no flow")
+    assert_why(facts, json.loads(recording.run(f"why {facts['why']} json")))
 
 
 def test_less_evidence_never_clears_a_fault(case):

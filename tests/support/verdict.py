@@ -40,6 +40,15 @@ def assert_diagnosis(made, document, text):
         assert verdict == "clear" and _mentions(document["notes"], facts.get("note")), text
 
 
+def assert_why(facts, document):
+    """A flow of a scenario that states its `hop` stops there, and any other passes."""
+    stops_at = facts.get("hop") if facts["verdict"] != "clear" else None
+    first = document["flows"][0]
+    assert first["stops_at"] == stops_at, json.dumps(first, indent=1)
+    assert first["result"] == facts.get("why_result", "stopped" if stops_at else "passed"), \
+        json.dumps(first, indent=1)
+
+
 def _mentions(sentences, patterns):
     """Whether one sentence matches every pattern, if there are any."""
     return not patterns or any(all(re.search(pattern, sentence) for pattern in patterns.split())
@@ -61,7 +70,7 @@ def _assert_cause(facts, finding, text):
     left_open = finding["alternatives"] if "may_be_alternative" in facts else []
     assert any(_allows(facts, "class", name) for name in (finding["class"], *left_open)), text
     assert not _is_outside(facts, finding), text
-    for name in ("dev", "queue", "netns", "pid"):
+    for name in ("dev", "queue", "netns", "pid", "hop"):
         assert _allows(facts, name, finding[name]), f"{name}\n{text}"
     if "reach" in facts:
         assert _allows(facts, "reach", finding["reach"]), f"reach\n{text}"

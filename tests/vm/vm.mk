@@ -4,7 +4,7 @@
 VM_PYTEST := /usr/bin/python3 -m pytest tests/vm
 VM_JOBS ?= 2
 VM_PACKAGES := binutils busybox-static cpio crash debian-archive-keyring ethtool gcc gdb \
-	iproute2 kexec-tools kmod libc6-dev libelf1 libteam-utils libtraceevent-dev make makedumpfile \
+	iproute2 iptables kexec-tools kmod libc6-dev libelf1 libteam-utils libtraceevent-dev make makedumpfile \
 	nftables pkg-config python3-pytest qemu-system-x86 xz-utils zlib1g-dev
 FOREIGN_PACKAGES = $(CROSS_PACKAGES) gdb-multiarch qemu-system-arm qemu-system-misc qemu-system-ppc
 SAMPLE_KERNEL_PACKAGES := bc bison flex libelf-dev libssl-dev linux-source-6.1

@@ -122,6 +122,13 @@ static struct answer on_neighbour(struct context *context, const struct neighbou
 
 	struct finding *finding = report_neighbour(context, entry, link, age);
 
+	for (size_t i = 0; way && i < way->all.count; i++) {
+		if (way->all.items[i]->distress) {
+			cite_path(context, finding,
+				  path_of_connection(context->flows, way->all.items[i]));
+			break;
+		}
+	}
 	if (entry->is_gateway)
 		return fault(finding, CONFIDENCE_HIGH,
 			     "packets are routed through it, and it does not resolve");

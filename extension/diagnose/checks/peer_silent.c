@@ -65,6 +65,7 @@ static struct finding *report_silence(struct context *context, const struct conn
 	const struct connection *oldest = silence->oldest;
 	const struct inet_socket *socket = oldest->socket;
 	const struct tcp_details *tcp = socket->tcp;
+	struct flow_query query = query_of_connection(context->flows, oldest);
 	size_t count = silence->all.count;
 	bool names_hop = group->kind == BY_GATEWAY || group->kind == BY_PEER;
 	struct finding *finding =
@@ -100,9 +101,7 @@ static struct finding *report_silence(struct context *context, const struct conn
 	rule_out(context, finding, "a zero window", yes_if(!tcp->snd_wnd));
 	leave_open(context, finding, "dead-peer",
 		   "the peer is down, or a firewall drops the packets");
-	if (context->state->hooks.all.count)
-		leave_open(context, finding, "blocked-here",
-			   "this host's own filters, which were not read, may drop the answers");
+	cite_path(context, finding, path_of_connection(context->flows, oldest));
 	finding->next_step = "capture at the peer or the switch, to see which direction is lost";
 	if (silence->on_large_segments == count) {
 		leave_open(context, finding, "mtu-black-hole",
@@ -117,8 +116,7 @@ static struct finding *report_silence(struct context *context, const struct conn
 						     "compare the MTUs along the path; then %s",
 						     finding->next_step);
 	}
-	suggest(context, finding, "netdev_times sockets port=%u",
-		oldest->is_outgoing ? socket->dport : socket->sport);
+	suggest_why(context, finding, &query);
 	suggest(context, finding,
 		"struct inet_connection_sock.icsk_retransmits,icsk_backoff %" PRIx64,
 		socket->address);
@@ -190,6 +188,8 @@ static struct answer on_way(struct context *context, const struct connection_gro
 
 	struct finding *finding = report_silence(context, group, &silence, taken);
 
+	if (group->kind == BY_UPLINK && !tally.answered && group->uplink->bus_address)
+		leave_open(context, finding, "rx-stalled", "this host's NIC has stopped receiving");
 	finding->stops = group->kind == BY_NETNS ? STOPS_NETNS : STOPS_DEVICE;
 	return silence.to_other_peers && count >= few
 		       ? fault(finding, CONFIDENCE_HIGH,

@@ -78,7 +78,7 @@ static void check_checksums(struct walk *walk, const struct net_device *device)
 	if (drops < MIN_BAD_CHECKSUMS || errors < drops)
 		hop_passes(walk, "tunnel", device, "%s takes it", device->name);
 	else
-		(walk->query->is_waiting ? hop_stops : hop_may_drop)(
+		(walk->query->is_way_silent ? hop_stops : hop_may_drop)(
 			walk, "tunnel", device,
 			"the socket of %s has dropped %" PRIu64
 			" packets from %s or others, and %s is %" PRIu64

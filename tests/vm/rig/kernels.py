@@ -11,7 +11,8 @@ from .foreign import MACHINES
 # The suite whose kernel the fault lab runs on. Only it gets headers.
 LAB_SUITE = "bookworm"
 RING_MODULES = ("e1000", "e1000e", "igb", "tun", "virtio_net", "virtio_ring", "vmxnet3")
-FILTER_MODULES = ("nf_tables", "nf_conntrack", "nf_nat", "nft_*", "x_tables")
+FILTER_MODULES = ("nf_tables", "nf_conntrack", "x_tables", "bridge",
+                  *(f"nft_{name}" for name in "compat counter ct fib masq nat redir".split()))
 # Debug info for `mod -s`. The modules of all but the first have no BTF, so their rings can be
 # read no other way.
 DEBUG_MODULES = {LAB_SUITE: RING_MODULES, "bullseye": (*RING_MODULES, "sch_*", *FILTER_MODULES),

@@ -102,6 +102,33 @@ FIELD_FAULTS = (
     "fault-device-quiesced pause=15",
 )
 
+# The host itself stops traffic, between the socket and the NIC. These also state what `why` says.
+BLOCKED = (
+    *(f"fault-client-blocked form={form}" for form in (
+        "kill-switch", "rule", "lifetime", "ipsec", "tc", "bridge", "netem", "one-server")),
+    *(f"fault-server-blocked form={form}" for form in ("policy", "new-only", "queue")),
+    "fault-server-blocked form=xdp nic=virtio peer_nic=e1000",
+    "fault-server-blocked form=rp_filter extra=e1000",
+    "fault-duplicate-address",
+    "fault-pods-blocked form=forwarding",
+    "fault-pods-blocked form=stale-nat",
+    "fault-tunnel form=checksum",
+    "fault-tunnel form=dark",
+    "fault-tunnel form=dark kind=wireguard",
+    "fault-bridge-remade",
+    *(f"{case} kernel={suite}" for suite in ("bullseye", "trixie") for case in (
+        "fault-client-blocked form=kill-switch", "fault-server-blocked form=policy")),
+)
+
+NOT_BLOCKED = (
+    "twin-filtered",
+    "twin-xdp",
+    "twin-crowded-node",
+    "fault-pods-blocked form=stale-nat fault=0",
+    "fault-tunnel form=none",
+    "fault-bridge-remade fault=0",
+)
+
 # One program, guest or pod is stuck, while others prove that they are answered.
 PARTIAL = (
     "partial-download-stopped",
@@ -173,7 +200,7 @@ TWINS = (
 )
 
 ALL = (*FAULTS, *UNTRACED_FAULTS, *OUTAGES, *RING_FAULTS, *FIELD_FAULTS, *PARTIAL, *MEASURED,
-       *TWINS, *FIELD_TWINS, *UNDER_LOAD)
+       *BLOCKED, *NOT_BLOCKED, *TWINS, *FIELD_TWINS, *UNDER_LOAD)
 
 
 def _parse(case):

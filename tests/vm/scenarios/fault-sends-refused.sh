@@ -11,6 +11,9 @@
 #? dev=None|eth0
 #? reach=host
 #? ongoing=1
+#? why=198.51.100.7:80 netns=host
+#? form=route: hop=route
+#? form=firewall: hop=netfilter
 routed_up
 [ "$FORM" = route ] || modprobe -a crc32c_generic nf_tables
 start_client

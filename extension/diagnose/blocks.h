@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Each place on this host that stops flows which someone needs, and whose flows those are. */
+#pragma once
+
+#include "diagnose/flows.h"
+
+struct block {
+	/* The first flow that was found to stop there. */
+	const struct path *path;
+	VEC(const struct connection *) waiting;
+	/* Those of which no client gets through, and the age of the last that did. */
+	VEC(const struct service *) services;
+	uint64_t last_answer;
+	/* Connections that are open still pass, and only new ones are stopped. */
+	bool stops_only_new;
+	/* A client that is shut out while others are not, or NULL. */
+	const struct client *client;
+	/* Listeners that nobody can reach, and of whose clients nothing is known. */
+	VEC(const struct inet_socket *) listeners;
+};
+
+struct blocks {
+	VEC(struct block *) all;
+	/* A flow for each kind of hop that could not be evaluated. */
+	VEC(const struct hop *) unknown;
+	/* Of the host's listeners with no known client, some can be reached. */
+	bool has_open_listener;
+	bool left_flows_out;
+};
+
+struct blocks blocks_find(struct flows *flows);
+
+/* Whether the same place would stop a flow like this one with another peer; and with any port. */
+bool stops_other_peers(struct flows *flows, const struct path *path);
+bool stops_all_ports(struct flows *flows, const struct path *path);
