@@ -25,7 +25,7 @@ const struct view all_views[] = {
 	  TAKES_DEV | TAKES_QUEUE | TAKES_PID | TAKES_FLOW | TAKES_BUFFER | TAKES_THRESHOLDS |
 		  TAKES_EXPLAIN | TAKES_SOCKET,
 	  "the verdict on where progress stopped, then its evidence" },
-	{ "why", view_why, TAKES_DEV | TAKES_FLOW | TAKES_PID | TAKES_SOCKET | TAKES_ALL,
+	{ "why", view_why, TAKES_UID | TAKES_DEV | TAKES_FLOW | TAKES_PID | TAKES_SOCKET | TAKES_ALL,
 	  "follow the flows of ADDR, ADDR:PORT, port=, pid= or comm= through the host, hop by hop" },
 	{ "timeline", view_timeline, TAKES_DEV | TAKES_BUFFER | TAKES_THRESHOLDS | TAKES_ALL,
 	  "stalls, link changes, resets and the network's log lines in one order" },
@@ -137,6 +137,7 @@ PARSER(set_destination, parse_endpoint(value, &settings->filter.destination))
 PARSER(set_port, parse_number(value, UINT16_MAX, &settings->filter.port))
 /* The kernel keeps the first 15 bytes of a name. */
 PARSER(set_comm, set_text(&settings->filter.comm, text_escape(scope, value, 15)))
+PARSER(set_uid, parse_number(value, UINT32_MAX, &settings->uid))
 PARSER(set_tcp, set_protocol(&settings->filter, IPPROTO_TCP))
 PARSER(set_udp, set_protocol(&settings->filter, IPPROTO_UDP))
 PARSER(set_instance, set_text(&settings->instance, text_escape(scope, value, strlen(value))))
@@ -178,6 +179,7 @@ const struct option all_options[] = {
 	{ "comm", "NAME", TAKES_SOCKET, set_comm, "the sockets of the programs with this name" },
 	{ "tcp", NULL, TAKES_SOCKET, set_tcp, "only TCP sockets and flows" },
 	{ "udp", NULL, TAKES_SOCKET, set_udp, "only UDP sockets and flows" },
+	{ "uid", "N", TAKES_UID, set_uid, "with why, the user who sends a flow that has no socket" },
 	{ "instance", "NAME", TAKES_BUFFER, set_instance,
 	  "the trace instance to read (the top one is \"global\"); by default, the one that holds "
 	  "network events" },

@@ -27,6 +27,7 @@ enum option_group {
 	TAKES_PAYLOAD = 1 << 18,
 	/* An address by itself, comm=, tcp and udp. */
 	TAKES_SOCKET = 1 << 19,
+	TAKES_UID = 1 << 20,
 };
 
 /* For the packets that wait in the dump, of which no trace is needed. */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "netdev/socket_options.h"
 
-#include "netdev/parts.h"
 #include "netdev/programs.h"
 
 static const char *cgroup_program(struct object sock, const char *direction)
@@ -66,18 +65,38 @@ struct socket_options socket_options_read(struct snapshot *snapshot,
 	return options;
 }
 
+/* The user's registers lie at the end of the stack. x86's FRED leaves two words behind them. */
+static struct maybe system_call_number(struct target *target, const struct task *task)
+{
+	const uint64_t user_code_segment = 0x33;
+	uint64_t end = field_pointer(target, task->address, TASK_STACK) + target->stack_size;
+	struct object registers =
+		object_at(target, NULL, "pt_regs", end - target_type_size(target, "pt_regs"));
+
+	if (object_get(registers, "syscallno").type)
+		return object_read(registers, "syscallno");
+	for (int tries = 0; tries < 2; tries++, registers.address -= 2 * target->word_size)
+		if ((uint16_t)object_read(registers, "cs").value == user_code_segment)
+			return object_read(registers, "orig_ax");
+	return UNKNOWN;
+}
+
 const char *task_system_call(struct snapshot *snapshot, const struct task *task)
 {
-	static const char *const prefixes[] = { "__x64_sys_", "__arm64_sys_", "__s390x_sys_",
-						"__do_sys_",  "__se_sys_",    "ksys_",
-						"__sys_",     "SyS_",	      "sys_" };
-	struct addresses words = task_stack_words(snapshot->target, task);
-	struct lines functions = task_stack_functions(snapshot->target, &words);
+	const uint64_t most_calls = 1024;
+	struct target *target = snapshot->target;
+	struct maybe number = system_call_number(target, task),
+		     table = target_symbol(target, "sys_call_table");
 
-	/* The outermost frames are the least likely to be left over from an earlier call. */
-	for (size_t i = functions.count; i--;)
-		for (size_t j = 0; j < COUNT_OF(prefixes); j++)
-			if (starts_with(functions.items[i], prefixes[j]))
-				return functions.items[i] + strlen(prefixes[j]);
-	return NULL;
+	if (!number.known || number.value >= most_calls || !table.known)
+		return NULL;
+
+	const char *name =
+		target_symbolize(
+			target,
+			target_word(target, table.value + number.value * target->word_size).value)
+			->name;
+	const char *prefix = name ? strstr(name, "sys_") : NULL;
+
+	return prefix ? prefix + strlen("sys_") : NULL;
 }

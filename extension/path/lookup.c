@@ -59,9 +59,10 @@ static struct truth rule_matches(const struct walk *walk, const struct policy_ru
 						? unsure("VRFs are not modelled")
 						: no(NULL));
 	if (rule->uids.first || rule->uids.last != UINT32_MAX)
-		matches = both(matches, uid.known ? yes_if(uid.value >= rule->uids.first &&
-							   uid.value <= rule->uids.last)
-						  : unsure("the sender's uid is not known"));
+		matches = both(matches,
+			       uid.known ? yes_if(uid.value >= rule->uids.first &&
+						  uid.value <= rule->uids.last)
+					 : unsure("the sender's uid is not known; uid= gives it"));
 	if (rule->unread)
 		matches = both(matches, unsure(words(walk, "%s is not modelled", rule->unread)));
 	matches =

@@ -49,8 +49,7 @@ static struct packet first_packet(const struct walk *walk)
 				walk->options.tos,
 				(query->is_new && query->start != TO_HERE) || connects ? TCP_SYN
 										       : TCP_LATER,
-				walk->options.mark.known ? ALL_KNOWN(walk->options.mark.value)
-							 : (struct known_bits){ 0 },
+				bits_of(walk->options.mark),
 				walk->options.uid,
 				.is_local = true };
 }
@@ -122,6 +121,9 @@ static void bring_in(struct walk *walk, struct arrival arrival, const char *way)
 {
 	walk->bound_to = 0;
 	if (walk->end == WAS_DELIVERED) {
+		arrival.packet.mark = bits_of(walk->receiver.mark);
+		arrival.packet.uid = walk->receiver.uid;
+		walk->bound_to = walk->receiver.bound_to;
 		send_from(walk, walk->net, arrival.packet, way);
 		return;
 	}
@@ -141,8 +143,13 @@ static bool gets_an_answer(const struct walk *walk)
 static void follow_from_here(struct walk *walk)
 {
 	send_from(walk, walk->query->net, first_packet(walk), "out");
-	if (gets_an_answer(walk))
-		bring_in(walk, turn_around(walk), "back");
+	if (!gets_an_answer(walk))
+		return;
+	bring_in(walk, turn_around(walk), "back");
+	if (walk->end == LEFT_THE_MACHINE)
+		hop_may_divert(walk, "route", walk->device,
+			       "the answer leaves the machine by %s, and may or may not come back",
+			       walk->device->name);
 }
 
 /* Where the first packet comes from is found by sending an answer to it. */
@@ -178,14 +185,8 @@ static void follow_from_outside(struct walk *walk)
 		first->tuple.sport = first->tuple.sport ? first->tuple.sport : NEW_CLIENT_PORT;
 	}
 	bring_in(walk, arrival, "in");
-	if (gets_an_answer(walk) && !walk->failed_neighbour) {
-		arrival = walk_answer(walk, walk->device);
-		if (walk->end == WAS_DELIVERED && query->socket) {
-			arrival.packet.mark = packet.mark;
-			arrival.packet.uid = packet.uid;
-		}
-		bring_in(walk, arrival, "back");
-	}
+	if (gets_an_answer(walk) && !walk->failed_neighbour)
+		bring_in(walk, walk_answer(walk, walk->device), "back");
 }
 
 /* Puts the blame on a cause, and not on the first hop that shows its effect. */
@@ -259,7 +260,7 @@ const struct path *path_follow(struct paths *paths, struct flow_query query)
 			      snapshot->target->scope,
 			      &query,
 			      query.socket ? socket_options_read(snapshot, query.socket)
-					   : (struct socket_options){ .mark = known(0),
+					   : (struct socket_options){ known(0), query.uid,
 								      .queue = NO_INDEX },
 			      .next = AT_TASK };
 	struct walk walk = start;

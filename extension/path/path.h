@@ -38,6 +38,8 @@ struct flow_query {
 	struct tuple tuple;
 	/* The local end's, or NULL. */
 	const struct inet_socket *socket;
+	/* Of the sender, if it has no socket and the user has said. */
+	struct maybe uid;
 	/* The device by which the peer's packets come, if the user has said. */
 	const struct net_device *ingress;
 	/* A new connection like this one is asked about, whatever conntrack has of an older one. */

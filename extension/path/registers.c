@@ -84,6 +84,15 @@ static struct header build_header(const struct packet *packet, enum nf_field lay
 	return header;
 }
 
+static const char *why_unknown(const struct tuple *tuple, enum nf_field layer)
+{
+	if (layer == LOAD_NETWORK_HEADER && (!tuple->src.version || !tuple->dst.version))
+		return "the peer's address is not known";
+	if (layer == LOAD_TRANSPORT_HEADER && (!tuple->sport || !tuple->dport))
+		return "a port is not known";
+	return "that part of the header differs from packet to packet";
+}
+
 static void load_header(struct registers *registers, const struct packet *packet,
 			const struct nf_expr *load)
 {
@@ -96,12 +105,7 @@ static void load_header(struct registers *registers, const struct packet *packet
 		bytes[i] = header.bytes[load->offset + i] & known[i];
 	}
 	registers_store(registers, load->destination, bytes, known, load->length,
-			load->field ? "a field of the header is not known" : load->text);
-}
-
-static struct known_bits from_maybe(struct maybe number)
-{
-	return number.known ? ALL_KNOWN(number.value) : (struct known_bits){ 0 };
+			load->field ? why_unknown(&packet->tuple, load->field) : load->text);
 }
 
 static struct known_bits ct_state(const struct walk *walk, bool as_iptables)
@@ -134,10 +138,9 @@ static struct known_bits reverse_path(struct walk *walk, const struct net_device
 	bool uses = in && (in->is_loopback ||
 			   (answer.result == ROUTE_FOUND && route_uses(&answer.route, in)));
 
-	return from_maybe(
-		uses || (is_decided && walk->packet.version == 4 && !walk->packet.mark.value)
-			? known(uses)
-			: UNKNOWN);
+	return bits_of(uses || (is_decided && walk->packet.version == 4 && !walk->packet.mark.value)
+			       ? known(uses)
+			       : UNKNOWN);
 }
 
 static struct known_bits number_of(struct walk *walk, enum nf_field field,
@@ -153,11 +156,11 @@ static struct known_bits number_of(struct walk *walk, enum nf_field field,
 	case LOAD_MARK:
 		return packet->mark;
 	case LOAD_SKUID:
-		return from_maybe(packet->uid);
+		return bits_of(packet->uid);
 	case LOAD_IIF:
 	case LOAD_OIF:
 		return (field == LOAD_IIF ? in : out)
-			       ? from_maybe((field == LOAD_IIF ? in : out)->ifindex)
+			       ? bits_of((field == LOAD_IIF ? in : out)->ifindex)
 			       : ALL_KNOWN(0);
 	case LOAD_CT_STATE:
 	case LOAD_XT_STATE:
@@ -166,13 +169,13 @@ static struct known_bits number_of(struct walk *walk, enum nf_field field,
 		return tracked ? (struct known_bits){ tracked->entry.status, tracked->is_from_dump
 										     ? UINT32_MAX
 										     : ~passing }
-			       : from_maybe(UNKNOWN);
+			       : bits_of(UNKNOWN);
 	case LOAD_CT_MARK:
 		return tracked ? (struct known_bits){ tracked->entry.mark,
 						      tracked->known_mark_bits }
-			       : from_maybe(UNKNOWN);
+			       : bits_of(UNKNOWN);
 	case LOAD_CT_DIRECTION:
-		return from_maybe(tracked ? known(walk->ct == CT_REPLY) : UNKNOWN);
+		return bits_of(tracked ? known(walk->ct == CT_REPLY) : UNKNOWN);
 	case LOAD_NFPROTO:
 		return ALL_KNOWN(packet->version == 4 ? AF_INET : AF_INET6);
 	case LOAD_L4PROTO:
@@ -186,7 +189,7 @@ static struct known_bits number_of(struct walk *walk, enum nf_field field,
 						  ? &packet->tuple.src
 						  : &packet->tuple.dst);
 		type.value = field >= LOAD_SADDR_TYPE_BIT ? UINT64_C(1) << type.value : type.value;
-		return from_maybe(type);
+		return bits_of(type);
 	}
 }
 

@@ -51,6 +51,11 @@ struct known_bits {
 
 #define ALL_KNOWN(value) ((struct known_bits){ (uint32_t)(value), UINT32_MAX })
 
+static inline struct known_bits bits_of(struct maybe number)
+{
+	return number.known ? ALL_KNOWN(number.value) : (struct known_bits){ 0 };
+}
+
 struct packet {
 	struct tuple tuple;
 	uint8_t version, tos;
@@ -138,6 +143,8 @@ struct walk {
 		WAS_DELIVERED,
 		REACHED_NEIGHBOUR
 	} end;
+	/* Of the socket that it was delivered to, which sends the answer. */
+	struct socket_options receiver;
 	/*
 	 * A neighbour that does not answer may be the effect of a later hop, so the walk goes on as
 	 * its ARP does. A stale conntrack entry is the cause of a later stop. Both count hops

@@ -22,6 +22,7 @@ struct settings {
 	struct filter filter;
 	struct thresholds thresholds;
 	enum grouping by;
+	struct maybe uid;
 	const char *instance, *out_path;
 	bool snapshot, loose, json, perf_style, debug, addresses, explain, all, payload;
 };

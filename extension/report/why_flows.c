@@ -173,8 +173,10 @@ static void add_supposed(struct asking *asking)
 			       (uint16_t)(to->port.known ? to->port : filter->port).value,
 			       filter->protocol ? filter->protocol : IPPROTO_TCP,
 			       0 };
-	struct flow_query query = { FROM_HERE, namespace_asked_for(asking, &tuple.src),
-				    tuple.dst.version, tuple, .is_new = true };
+	struct flow_query query = {
+		FROM_HERE, namespace_asked_for(asking, &tuple.src), tuple.dst.version,
+		tuple,	   .uid = asking->request->settings.uid,    .is_new = true
+	};
 
 	if (!tuple.dst.version ||
 	    (filter->source.version && tuple.src.version != tuple.dst.version))

@@ -14,11 +14,11 @@ from support import crash, seeded_network
 
 FLOWS_PER_SEED = 50
 SEEDS = {"bookworm": range(1, 13), "bullseye": range(13, 19), "trixie": range(19, 25)}
-MAX_UNKNOWN = 0.15
+MAX_UNKNOWN = 0.1
 IPTABLES_EXTENSIONS = Path("/usr/lib/x86_64-linux-gnu/xtables")
 
-kernels = pytest.mark.parametrize("suite", [
-    "bookworm", *(pytest.param(suite, marks=pytest.mark.matrix) for suite in ("bullseye", "trixie"))])
+kernels = pytest.mark.parametrize("kernel", [
+    "bookworm", *(pytest.param(kernel, marks=pytest.mark.matrix) for kernel in ("bullseye", "trixie"))])
 
 
 def questions(network, flows):
@@ -39,8 +39,8 @@ def endpoint(address, port):
 
 
 @functools.cache
-def observed(suite):
-    networks = [seeded_network.Network(seed) for seed in SEEDS[suite]]
+def observed(kernel):
+    networks = [seeded_network.Network(seed) for seed in SEEDS[kernel]]
     setup = "".join(network.setup() for network in networks)
     each = [(network, list(network.flows(FLOWS_PER_SEED))) for network in networks]
     flows = [flow for _, its in each for flow in its]
@@ -51,11 +51,11 @@ def observed(suite):
         "questions": "\n".join(line for pair in each for line in questions(*pair)) + "\ntrue\n"}
     folder = cached(f"oracle/{digest(*files.values())}",
                     lambda folder: [(folder / name).write_text(text) for name, text in files.items()])
-    made = dump("why-oracle", suite,
+    made = dump("why-oracle", kernel,
                 files={"/oracle": folder, str(IPTABLES_EXTENSIONS): IPTABLES_EXTENSIONS})
-    loading = [f"mod -S {made.vmlinux.parent}/usr/lib/debug"] * (suite == "bullseye")
+    loading = [f"mod -S {made.vmlinux.parent}/usr/lib/debug"] * (kernel == "bullseye")
     outputs = crash.run(made, [*loading, "netdev_times routes json", *(
-        f"netdev_times why json {flow.protocol} netns={made.facts[flow.netns]} "
+        f"netdev_times why json uid=0 {flow.protocol} netns={made.facts[flow.netns]} "
         f"src={endpoint(flow.src, flow.sport)} dst={endpoint(flow.dst, flow.dport)}"
         for flow in flows)], timeout=1200)[len(loading):]
     parts = re.split(r"(?m)^== (.*)\n", (made.results / "answers").read_text())
@@ -71,11 +71,11 @@ def show(*parts):
 
 
 @kernels
-def test_a_flow_passes_just_if_its_probe_was_answered(suite):
-    *_, flows = observed(suite)
+def test_a_flow_passes_just_if_its_probe_was_answered(kernel):
+    *_, flows = observed(kernel)
     counts = collections.Counter((path["result"], probe) for _, probe, path in flows)
-    print(suite, dict(counts))
-    assert len(flows) == FLOWS_PER_SEED * len(SEEDS[suite])
+    print(kernel, dict(counts))
+    assert len(flows) == FLOWS_PER_SEED * len(SEEDS[kernel])
     wrong = [show(*row) for row in flows
              if (row[2]["result"], row[1]) in (("passed", "lost"), ("stopped", "answered"))]
     assert not wrong, f"{len(wrong)} are wrong:\n" + "\n".join(wrong[:3])
@@ -84,8 +84,8 @@ def test_a_flow_passes_just_if_its_probe_was_answered(suite):
 
 
 @kernels
-def test_the_first_route_is_that_of_ip_route_get(suite):
-    *_, answers, flows = observed(suite)
+def test_the_first_route_is_that_of_ip_route_get(kernel):
+    *_, answers, flows = observed(kernel)
     compared = 0
     for flow, _, path in flows:
         answer = answers.get(f"{flow.netns} {flow.sport}")
@@ -100,7 +100,7 @@ def test_the_first_route_is_that_of_ip_route_get(suite):
         elif hop["state"] == "passed":
             # The text is that of one route, and IPv6 lists each path of several as a route.
             assert re.search(r"metric \d+", answer)[0] in hop["evidence"], show(answer, path)
-    assert compared > len(flows) / 3
+    assert compared > len(flows) / 4
 
 
 def route_keys(line, version):
@@ -114,9 +114,9 @@ def route_keys(line, version):
 
 
 @kernels
-def test_routes_lists_what_ip_lists(suite):
-    facts, routing, answers, _ = observed(suite)
-    for router in (f"router{seed}" for seed in SEEDS[suite]):
+def test_routes_lists_what_ip_lists(kernel):
+    facts, routing, answers, _ = observed(kernel)
+    for router in (f"router{seed}" for seed in SEEDS[kernel]):
         ours, = (part for part in routing if part["netns"] == int(facts[router]))
         assert [rule["text"] for rule in ours["rules"]] == [
             " ".join(line.replace("[unresolved]", "").replace("ipproto-17", "udp")

@@ -108,7 +108,7 @@ static void judge_receiver(struct walk *walk, const struct inet_socket *socket)
 {
 	const struct process *process =
 		socket->holders.count ? socket->holders.items->process : NULL;
-	const char *program = socket_options_read(walk->snapshot, socket).ingress_program;
+	const char *program = walk->receiver.ingress_program;
 	const char *text =
 		words(walk, "%s %s %s%s", socket->is_tcp ? "tcp" : "udp", socket_state_name(socket),
 		      format_endpoint(&socket->src, socket->sport).text,
@@ -127,31 +127,53 @@ static void judge_receiver(struct walk *walk, const struct inet_socket *socket)
 		hop_passes(walk, "socket", NULL, "%s", text);
 }
 
+/* The client of a flow that is only supposed has no socket, but would take only its own answer. */
+static void deliver_answer(struct walk *walk)
+{
+	const struct flow_query *query = &walk->path->query;
+	struct tuple asked = tuple_reversed(query->tuple), got = walk->packet.tuple;
+
+	if (query->start == FROM_HERE &&
+	    (walk->net != query->net || !same_address(&got.src, &asked.src) ||
+	     got.sport != asked.sport))
+		hop_stops(walk, "socket", NULL,
+			  "the answer comes from %s, as it has not passed the NAT that the request "
+			  "did",
+			  format_endpoint(&got.src, got.sport).text);
+}
+
 static void deliver(struct walk *walk)
 {
 	const struct tuple *tuple = &walk->packet.tuple;
 	const struct table *table = &walk->snapshot->inet.table;
-	/* The client of a flow that is only supposed has no socket. */
+	size_t hops = walk->path->hops.count;
+
+	walk->receiver = (struct socket_options){ .mark = known(0) };
+	if (walk->is_scouting) {
+		walk->end = WAS_DELIVERED;
+		return;
+	}
+
 	bool is_answer =
 		same_text(walk->way, "back") && (walk->query->is_new || !walk->query->socket);
-	const struct inet_socket *socket =
-		walk->is_scouting || is_answer ? NULL : find_receiver(walk);
+	const struct inet_socket *socket = is_answer ? NULL : find_receiver(walk);
 
 	if (socket)
+		walk->receiver = socket_options_read(walk->snapshot, socket);
+	if (is_answer)
+		deliver_answer(walk);
+	else if (socket)
 		judge_receiver(walk, socket);
-	else if (!walk->is_scouting && !is_answer &&
-		 (!tuple->dport || !table->known || table->damaged))
-		hop_may_drop(walk, "socket", NULL, "%s",
-			     tuple->dport ? "not all sockets could be read"
-					  : "the port is not known");
-	else if (!walk->is_scouting && !is_answer)
+	else if (!tuple->dport || !table->known || table->damaged)
+		hop_may_divert(walk, "socket", NULL, "%s",
+			       tuple->dport ? "not all sockets could be read"
+					    : "the port is not known");
+	else
 		hop_stops(walk, "socket", NULL, "nothing listens on %s %s",
 			  format_protocol(tuple->protocol).text,
 			  format_endpoint(&tuple->dst, tuple->dport).text);
-	walk->end = socket || walk->is_scouting || is_answer ? WAS_DELIVERED : ENDED_NOWHERE;
-	if (walk->path->hops.count && vec_last(&walk->path->hops)->state == HOP_STOPPED &&
-	    !walk->is_scouting)
-		walk->end = ENDED_NOWHERE;
+	if (socket && walk->path->hops.items[hops].state != HOP_STOPPED)
+		walk->end = WAS_DELIVERED;
 }
 
 STEP(AT_DELIVERY, deliver, STEERS);

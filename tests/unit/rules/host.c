@@ -123,7 +123,7 @@ void add_lower(struct net_device *upper, struct net_device *lower)
 
 struct net_device *with_address(struct net_device *device, uint8_t subnet)
 {
-	*vec_push(SCOPE, &device->link.addresses) = (struct link_address){ ipv4(subnet, 1), 24 };
+	*vec_push(SCOPE, &device->link.addresses) = (struct link_address){ ipv4(subnet, 1), 24, 0 };
 	return device;
 }
 

@@ -80,6 +80,8 @@ static void accept_them(void)
 
 static void add_to_one_peer(const struct net_device *device, unsigned count)
 {
+	if (!eth0->link.addresses.count)
+		with_address(eth0, 0);
 	while (count--) {
 		add_connections(device, 1, SILENT, 254);
 		vec_last(&host->inet.all)->dst = ipv4(8, 5);
@@ -267,8 +269,8 @@ TEST(rule_blocked_sends_do_not_blame_the_peer)
 	host_boot(2, 0);
 	with_address(eth0, 0);
 	block(4);
-	add_hook(HOOK_NETFILTER);
-	assert_has(table(host_json(""), "findings.0.alternatives", ""), "firewall");
+	assert_string_equal(row(host_json(""), "findings.0", "hop"), "-");
+	assert_has(row(host_json(""), "findings.0", "next"), "this host");
 	assert_lacks(row(host_json(""), "findings.0", "next"), "peer");
 	assert_lacks(row(host_json(""), "findings.0", "next"), "switch");
 }
@@ -280,9 +282,9 @@ TEST(rule_clear_says_what_was_not_looked_at)
 	add_hook(HOOK_NETFILTER);
 	add_hook(HOOK_TC);
 	add_hook(HOOK_XDP);
-	add_hook(HOOK_FIB_RULES);
+	add_hook(HOOK_OVS);
 	assert_has(row(host_json(""), "", "sentence"),
-		   "Not looked at: the firewall, tc, XDP, policy routes");
+		   "Not looked at: the firewall, tc, XDP, Open vSwitch");
 }
 
 TEST(rule_a_selector_that_picks_the_victim_makes_a_fault)
