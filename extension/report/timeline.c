@@ -120,6 +120,10 @@ static struct row *earlier_twin(const struct rows *rows, size_t kept, const stru
 		    row->time - other->last <= FOLD_GAP &&
 		    same_but_for_numbers(other->text, row->text))
 			return other;
+		/* A bridge's port goes through its states, and their order is the news. */
+		if (row->device && other->device == row->device && other->kind == row->kind &&
+		    same_text(row->kind, "log"))
+			break;
 	}
 	return NULL;
 }

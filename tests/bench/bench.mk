@@ -16,6 +16,7 @@ run-bench: bench-programs
 	$(BENCH_PYTHON) tests/bench/speed.py $(abspath $(BUILD))/bench $(BENCH_OPTIONS) || status=1; \
 	$(BENCH_PYTHON) tests/bench/stuck.py $(abspath $(BUILD))/bench || status=1; \
 	$(BENCH_PYTHON) tests/bench/large_host.py $(abspath $(BUILD))/bench $(BENCH_OPTIONS) || status=1; \
+	$(BENCH_PYTHON) tests/bench/large_tables.py $(abspath $(BUILD))/bench $(BENCH_OPTIONS) || status=1; \
 	$(BENCH_PYTHON) tests/bench/recorder.py || status=1; \
 	exit $$status
 

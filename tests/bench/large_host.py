@@ -16,11 +16,6 @@ VIEWS = ("summary", "diagnose")
 MB = 1 << 20
 
 
-def seconds_to_start(watch):
-    """The CPU time of a crash that has run no command yet."""
-    return int(Path(f"/proc/{watch.crash.pid}/schedstat").read_text().split()[0]) / 1e9
-
-
 def time_view(watch, view):
     run = watch.time(f"netdev_times {view}")
     text = run.output.read_text()
@@ -32,7 +27,7 @@ def time_view(watch, view):
 
 def beside_crash(table, watch, rounds):
     """Returns a line with the median seconds."""
-    start = seconds_to_start(watch)
+    start = watch.seconds_so_far()
     first, theirs, later = {view: [] for view in VIEWS}, [], []
     for _ in range(rounds):
         for view in VIEWS:

@@ -50,6 +50,10 @@ class Stopwatch:
             lines.append(line)
         return "".join(lines)
 
+    def seconds_so_far(self):
+        """crash's own CPU time, which is that of its start until ask() has run a view."""
+        return int(Path(f"/proc/{self.crash.pid}/schedstat").read_text().split()[0]) / 1e9
+
     def time(self, command, file="output"):
         """Runs it in a fork, which knows only what earlier calls of ask() have left in crash."""
         output = Path(self.files.name, file)
