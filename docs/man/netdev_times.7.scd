@@ -35,6 +35,13 @@ without them.
 	Partial means that only one program, guest, pod or peer is stuck. It becomes
 	fault if *pid*, *port*, *src*, *dst*, *netns* or *dev* picks that victim.
 
+*why*
+	Follows the flows of _ADDR_[:_PORT_], *port*, *pid* or *comm* through the host,
+	and names the hop that stops each.
+
+*routes*
+	The rules, all routing tables and the neighbours, as *ip*(8) has them.
+
 *timeline*
 	Stalls, link changes, resets and the network's log lines, in one order.
 
@@ -107,6 +114,18 @@ also if *pid*, *port*, *src* or *dst* does.
 
 *pid*=_N_
 	The task that sent or read the packet, or that has the socket open.
+
+*comm*=_NAME_
+	The sockets of the programs with this name.
+
+*tcp*
+	Only TCP sockets and flows.
+
+*udp*
+	Only UDP sockets and flows.
+
+*uid*=_N_
+	With *why*, the user who sends a flow that has no socket.
 
 *skb*=_ADDR_
 	Only the packets that had this sk_buff address.

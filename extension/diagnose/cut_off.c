@@ -65,6 +65,7 @@ static struct answer on_duplicate(struct context *context, const struct net_devi
 		report(context, "%s unusable, as another host has it", address.text);
 
 	finding->hop = "address";
+	finding->unanswered = own->ip;
 	finding->layer = LAYER_FILTER;
 	finding->explains_from = LAYER_NEIGHBOUR;
 	finding->stops = STOPS_SERVICE;

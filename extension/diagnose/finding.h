@@ -100,6 +100,8 @@ struct finding {
 	const char *service;
 	/* Of STOPS_PEERS: one who is known to be shut out, though none of its connections waits. */
 	struct ip_address peer;
+	/* The address for which ARP or neighbour discovery gets no answer, if it is about one. */
+	struct ip_address unanswered;
 	/* Of blocked-here: the hop that stops the traffic, or NULL if it is not known. */
 	const char *hop;
 	/* The connections that share its way, if it is not that of the whole device. */

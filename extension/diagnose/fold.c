@@ -40,6 +40,9 @@ static bool covers(const struct candidate *candidate, const struct finding *effe
 	/* Nothing in the network keeps a program from reading what it has already got. */
 	if (effect->layer == LAYER_SOCKET)
 		return false;
+	if (cause->hop && cause->unanswered.version &&
+	    same_address(&cause->unanswered, &effect->unanswered))
+		return true;
 	if (cause->at.cpu != NO_INDEX && effect->at.cpu != NO_INDEX)
 		return cause->at.cpu == effect->at.cpu;
 	if (cause->stops == STOPS_PEERS)

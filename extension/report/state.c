@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "events/fields.h"
+#include "netdev/tc.h"
 #include "report/link.h"
 #include "report/rings.h"
 #include "report/views.h"
@@ -226,6 +227,33 @@ static void print_rings(struct request *request, const struct net_device *device
 	print_folded(writer, idle, "ring");
 }
 
+static void print_tc_filters(struct request *request, const struct net_device *device)
+{
+	struct writer writer = request_writer(request);
+
+	open_array(writer, "tc_filters");
+	for (int ingress = 0; ingress < 2; ingress++) {
+		struct tc_hook hook = tc_hook_read(request->snapshot, device, ingress);
+
+		vec_each(filter, &hook.filters) {
+			open_object(writer, NULL);
+			print_string(writer, "hook", "  tc {}", ingress ? "ingress" : "egress");
+			print_number(writer, "pref", "  pref {}", known(filter->priority));
+			print_string(writer, "kind", " {}", filter->kind);
+			print_string(writer, "detail", only_if(filter->detail, " {}"),
+				     filter->detail);
+			print_choice(writer, "drops_all", " action drop||",
+				     (struct maybe){ filter->effect == TC_DROPS,
+						     filter->effect != TC_UNREAD });
+			print_number(writer, "qdisc_drops", "; its qdisc has dropped {}",
+				     hook.drops);
+			print_number(writer, "qdisc_packets", " of {} packets\n", hook.packets);
+			close_object(writer);
+		}
+	}
+	close_array(writer);
+}
+
 static void print_device(struct request *request, const struct net_device *device)
 {
 	struct writer writer = request_writer(request);
@@ -235,6 +263,7 @@ static void print_device(struct request *request, const struct net_device *devic
 	print_heading(request, device);
 	link_describe(writer, device);
 	print_queues(request, device);
+	print_tc_filters(request, device);
 	open_array(writer, "napis");
 	vec_each(napi, &device->napis) {
 		if (folds(request, device->napis.count) && napi_is_idle(napi))

@@ -16,7 +16,9 @@ BUDGET = 30_000_000
 CORRUPTED = ("tx-hang", "tx-hang nic=virtio", "fault-link-down form=lacp", "fault-igb-queue",
              "fault-vmxnet3", "fault-queue-not-read form=tap", "fault-queue-not-read form=nfqueue",
              "fault-limit limit=nf_conntrack_max", "fault-neighbour-failed", "fault-peer-silent",
-             "fault-rtnl-stuck", "fault-unregister-stuck")
+             "fault-rtnl-stuck", "fault-unregister-stuck", "fault-client-blocked form=ipsec",
+             "fault-client-blocked form=bridge", "fault-server-blocked form=policy",
+             "fault-pods-blocked form=stale-nat", "fault-tunnel form=dark kind=wireguard")
 ROUNDS = 60
 
 
@@ -45,6 +47,14 @@ def test_why(case):
     if "why" not in facts:
         pytest.skip("it names no flow")
     assert_why(facts, json.loads(recording.run(f"why {facts['why']} json")))
+
+
+def test_state_shows_the_filter_that_was_attached(tmp_path):
+    recording, _ = replayed("fault-client-blocked form=tc", tmp_path)
+    filters = [(device["name"], each["hook"], each["kind"], each["drops_all"])
+               for device in json.loads(recording.run("state json"))["devices"]
+               for each in device["tc_filters"]]
+    assert filters == [("eth0", "ingress", "matchall", True)]
 
 
 def test_less_evidence_never_clears_a_fault(case):

@@ -50,6 +50,7 @@ static struct finding *report_neighbour(struct context *context, const struct ne
 					 address.text, entry->ip.version == 4 ? "ARP" : "ND");
 
 	finding->far_end = topology_owner(context->topology, 0, &entry->ip);
+	finding->unanswered = entry->ip;
 	finding->episode = episode_of_age(context->host, age);
 	cite(context, finding, FROM_STATE,
 	     "the entry is %s; a packet needed it %s ago, and %u wait%s for it",
