@@ -50,6 +50,7 @@ static struct finding *report_neighbour(struct context *context, const struct ne
 					 address.text, entry->ip.version == 4 ? "ARP" : "ND");
 
 	finding->far_end = topology_owner(context->topology, 0, &entry->ip);
+	finding->unanswered = entry->ip;
 	finding->episode = episode_of_age(context->host, age);
 	cite(context, finding, FROM_STATE,
 	     "the entry is %s; a packet needed it %s ago, and %u wait%s for it",
@@ -122,6 +123,13 @@ static struct answer on_neighbour(struct context *context, const struct neighbou
 
 	struct finding *finding = report_neighbour(context, entry, link, age);
 
+	for (size_t i = 0; way && i < way->all.count; i++) {
+		if (way->all.items[i]->distress) {
+			cite_path(context, finding,
+				  path_of_connection(context->flows, way->all.items[i]));
+			break;
+		}
+	}
 	if (entry->is_gateway)
 		return fault(finding, CONFIDENCE_HIGH,
 			     "packets are routed through it, and it does not resolve");
