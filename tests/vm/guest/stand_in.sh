@@ -24,14 +24,14 @@ has_netdev() {
 	[ -n "$(find "$(pci_in_slot "$1")/" -maxdepth 3 -path '*/net/*' -prune)" ]
 }
 
-# CPU N sends on eth0's queue N. QUEUE is the last, on which faults are set.
+# stand_in_up [routed_up]: CPU N sends on eth0's queue N. Faults are set on the last, QUEUE.
 stand_in_up() {
 	sysctl -qw net.ipv6.conf.default.disable_ipv6=1
 	modprobe -a "$NIC" "$PEER_NIC"
 	# iavf makes its device later.
 	[ "$NIC" != iavf ] || wait_until has_netdev 03
 	check has_netdev 03
-	link_up
+	"${1:-link_up}"
 	QUEUE=$(($(find /sys/class/net/eth0/queues -name 'tx-*' | wc -l) - 1))
 	if [ "$QUEUE" = 1 ]; then
 		echo 1 >/sys/class/net/eth0/queues/tx-0/xps_cpus

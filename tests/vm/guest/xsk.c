@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * An AF_XDP reader for test guests: xsk receive dev= queue= frames= ring= zero_copy=
+ * XDP for test guests: xsk MODE [NAME=VALUE]...
  *
- * It takes all that the queue receives, and keeps the count in /run/NAME.answered. The receive
- * ring has room for ring= of its frames. It goes into the background, and prints its pid.
+ *   receive  dev= queue= frames= ring= zero_copy=
+ *            reads the queue through an AF_XDP socket, whose receive ring has room for ring= of its
+ *            frames, and keeps the count in /run/NAME.answered
+ *   reflect  dev=      has every frame sent back
+ *
+ * Each goes into the background, and prints its pid.
  */
 #define _GNU_SOURCE
 #include <fcntl.h>
@@ -32,10 +36,34 @@ static uint32_t bpf(int command, union bpf_attr *attributes)
 	return (uint32_t)must(syscall(SYS_bpf, command, attributes, sizeof(*attributes)), "bpf");
 }
 
+static void attach(uint32_t device, const struct bpf_insn *program, size_t size)
+{
+	static union bpf_attr load, link;
+
+	load.prog_type = BPF_PROG_TYPE_XDP;
+	load.insns = (uintptr_t)program;
+	load.insn_cnt = (uint32_t)(size / sizeof(*program));
+	load.license = (uintptr_t) "GPL";
+	link.link_create.prog_fd = bpf(BPF_PROG_LOAD, &load);
+	link.link_create.target_ifindex = device;
+	link.link_create.attach_type = BPF_XDP;
+	bpf(BPF_LINK_CREATE, &link);
+}
+
+static void reflect(void)
+{
+	static const struct bpf_insn program[] = { { BPF_ALU64 | BPF_MOV, 0, 0, 0, XDP_TX },
+						   { BPF_JMP | BPF_EXIT, 0, 0, 0, 0 } };
+
+	attach(if_nametoindex(text("dev", NULL)), program, sizeof(program));
+	go_into_background();
+	pause();
+}
+
 /* The program is: return bpf_redirect_map(map, context->rx_queue_index, XDP_PASS). */
 static void redirect(uint32_t device, uint32_t queue, int socket)
 {
-	static union bpf_attr create, update, load, link;
+	static union bpf_attr create, update;
 
 	create.map_type = BPF_MAP_TYPE_XSKMAP;
 	create.key_size = create.value_size = sizeof(uint32_t);
@@ -54,14 +82,7 @@ static void redirect(uint32_t device, uint32_t queue, int socket)
 		{ BPF_JMP | BPF_EXIT, 0, 0, 0, 0 },
 	};
 
-	load.prog_type = BPF_PROG_TYPE_XDP;
-	load.insns = (uintptr_t)program;
-	load.insn_cnt = sizeof(program) / sizeof(*program);
-	load.license = (uintptr_t) "GPL";
-	link.link_create.prog_fd = bpf(BPF_PROG_LOAD, &load);
-	link.link_create.target_ifindex = device;
-	link.link_create.attach_type = BPF_XDP;
-	bpf(BPF_LINK_CREATE, &link);
+	attach(device, program, sizeof(program));
 }
 
 static void *map(int fd, size_t size, off_t offset)
@@ -138,7 +159,9 @@ static void receive(void)
 
 int main(int argc, char **argv)
 {
-	static const struct mode modes[] = { { "receive", receive }, { NULL, NULL } };
+	static const struct mode modes[] = { { "receive", receive },
+					     { "reflect", reflect },
+					     { NULL, NULL } };
 
 	take_words(argc, argv, modes)->run();
 }

@@ -3,7 +3,7 @@
 import struct
 from dataclasses import dataclass
 
-from .nic import QUEUES, Nic, Queue, Work, bits, contiguous
+from .nic import Nic, Queue, Work, bits, contiguous
 
 DESCRIPTOR = struct.Struct("<HHHHII16s")
 DONE_AND_COMPLETE, HAS_BUFFER = 3, 0x1000
@@ -45,7 +45,7 @@ class Command:
         struct.pack_into(layout, self.buffer, at, *values)
 
 
-def index_at(offset, first, count=4 * QUEUES):
+def index_at(offset, first, count=16):
     """Which of an array of registers this is, or None."""
     return (offset - first) // 4 if first <= offset < first + 4 * count else None
 
