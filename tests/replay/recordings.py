@@ -9,6 +9,7 @@ import os
 import re
 import struct
 import subprocess
+import threading
 from pathlib import Path
 
 from rig import chroots
@@ -41,6 +42,9 @@ SOURCES = {
 # The magic number, the version and the header's length.
 BTF_HEADER = re.compile(rb"\x9f\xeb\x01\x00\x18\x00\x00\x00")
 SMALLEST_SHARED = 8192
+# A recording starts with the addresses of symbols, which differ from boot to boot.
+BOOT_MARK_SIZE = 1024
+BOOTS_LOCK = threading.Lock()
 
 
 def name_of(case):
@@ -134,6 +138,24 @@ def _large_btfs(data):
                 yield match.start(), start
 
 
+def _packed_after_boot(name, data, store):
+    """The dumps of one boot are much alike, so each is compressed as a sequel of the first.
+
+    Their streams then begin with the same bytes, which are kept once. Returns the file that has
+    those, how many they are and how much they hold; and the rest of the stream.
+    """
+    boot = digest(re.sub(r"\+at=[^+]*", "", name), data[:BOOT_MARK_SIZE])
+    file = store / f"boots/{boot}.lzma"
+    with BOOTS_LOCK:
+        if not file.exists():
+            file.parent.mkdir(exist_ok=True)
+            file.write_bytes(lzma.compress(data, lzma.FORMAT_ALONE))
+    first = lzma.decompress(start := file.read_bytes())
+    stream = lzma.compress(first + data, lzma.FORMAT_ALONE)
+    common = len(os.path.commonprefix([start, stream]))
+    return [file.name, common, len(first)], stream[common:]
+
+
 def pack(recording, store=STORE):
     """Compress it into the store. Each BTF is kept there once, for all recordings that hold it."""
     data, rest, shared, end = recording.path.read_bytes(), b"", [], 0
@@ -145,9 +167,11 @@ def pack(recording, store=STORE):
         if not file.exists():
             file.write_bytes(lzma.compress(btf))
         shared.append([len(rest), file.name])
-    header = json.dumps({"facts": recording.guest_facts, "btf": shared}).encode()
+    header, rest = {"facts": recording.guest_facts, "btf": shared}, rest + data[end:]
+    if "+at=" in recording.path.name:
+        header["boot"], rest = _packed_after_boot(recording.path.name, rest, store)
     packed = store / f"{recording.path.name}.xz"
-    packed.write_bytes(lzma.compress(header + b"\n" + rest + data[end:]))
+    packed.write_bytes(lzma.compress(json.dumps(header).encode() + b"\n" + rest))
     return packed
 
 
@@ -164,6 +188,9 @@ def _btf(file):
 def unpack(name, folder, store=STORE):
     assert (store / f"{name}.xz").exists(), f"{name} has no recording; run tests/replay/record"
     header, rest = _open_packed(store / f"{name}.xz")
+    if "boot" in header:
+        boot, common, skipped = header["boot"]
+        rest = lzma.decompress((store / "boots" / boot).read_bytes()[:common] + rest)[skipped:]
     recording, start = Recording(folder / name), 0
     with open(recording.path, "wb") as file:
         for end, btf in header["btf"]:
@@ -182,13 +209,14 @@ def of_case(case, scratch):
 
 
 def prune(names, store=STORE):
-    """Delete the recordings of other cases, and the BTF that no recording needs."""
+    """Delete the recordings of other cases, and the shared files that no recording needs."""
     needed = set()
     for file in store.glob("*.xz"):
         if file.stem in names:
-            needed |= {btf for _, btf in _open_packed(file)[0]["btf"]}
+            header, _ = _open_packed(file)
+            needed |= {*(btf for _, btf in header["btf"]), *header.get("boot", [])[:1]}
         else:
             file.unlink()
-    for file in store.glob("btf/*.xz"):
+    for file in store.glob("*/*"):
         if file.name not in needed:
             file.unlink()

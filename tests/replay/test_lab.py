@@ -114,4 +114,4 @@ def test_the_store_has_just_the_labs_cases_and_keeps_to_its_budget():
         pytest.skip("other recordings are being tested")
     assert {file.stem for file in recordings.STORE.glob("*.xz")} == \
         set(map(recordings.name_of, lab.ALL))
-    assert sum(file.stat().st_size for file in recordings.STORE.rglob("*.xz")) < BUDGET
+    assert sum(file.stat().st_size for file in recordings.STORE.rglob("*.*")) < BUDGET

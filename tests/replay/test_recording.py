@@ -40,3 +40,23 @@ def test_a_hidden_source_is_gone(recorded):
 
     for source in ("log", "trace"):
         assert source in sources("") and source not in sources(recordings.SOURCES[source])
+
+
+def test_the_dumps_of_one_boot_share_what_they_have_in_common(recorded, tmp_path):
+    first = recorded[0].path.read_bytes()
+    originals = {"tour+at=first": first, "tour+at=later": first.replace(b"eth0", b"eth1")}
+    sizes = []
+    for name, data in originals.items():
+        recording = recordings.Recording(tmp_path / name)
+        recording.path.write_bytes(data)
+        recording.facts_file.write_text("{}")
+        sizes.append(recordings.pack(recording, tmp_path / "store").stat().st_size)
+        recording.path.unlink()
+    boot, = (tmp_path / "store/boots").iterdir()
+    assert sum(sizes) < boot.stat().st_size / 2
+
+    recordings.prune({"tour+at=later"}, tmp_path / "store")
+    later = recordings.unpack("tour+at=later", tmp_path, tmp_path / "store")
+    assert later.path.read_bytes() == originals["tour+at=later"] != first
+    recordings.prune(set(), tmp_path / "store")
+    assert not boot.exists()
