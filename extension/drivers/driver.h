@@ -142,6 +142,8 @@ struct ring_layout {
 	uint64_t not_skb_mask;
 	/* The skbs lie by an id, and not in the order of the slots. */
 	bool skbs_by_id;
+	/* `each_skb` gives those oldest first all the same. */
+	bool knows_order;
 	/* A packet's skb is in its last slot, which ROW_LAST does not mark. */
 	bool skb_in_last_slot;
 	/* A size of 0 is then no damage, if that is the device's setting. */

@@ -37,6 +37,14 @@ static void read_ring(struct reading *reading)
 	done_at_most_outstanding(reading, reading->completions_ready);
 }
 
+static struct maybe nth_id(const struct reading *reading, uint64_t nth)
+{
+	const struct ring *ring = &reading->ring;
+	struct maybe id = row_maybe(reading, ID, (ring->consumer.value + nth) % ring->size);
+
+	return id.value < ring->size ? id : UNKNOWN;
+}
+
 /*
  * The device may finish packets in any order, and the driver puts up with some that it never does.
  * The ids between the indexes are those of the latest sends, as many as are outstanding. A packet
@@ -49,9 +57,9 @@ static void read_tx(struct reading *reading)
 	reading->damaged |= ring->size > UINT16_MAX;
 	read_ring(reading);
 	for (uint64_t i = 0; i < ring->outstanding.value && !reading->damaged; i++) {
-		struct maybe id = row_maybe(reading, ID, (ring->consumer.value + i) % ring->size);
+		struct maybe id = nth_id(reading, i);
 
-		if (!id.known || id.value >= ring->size)
+		if (!id.known)
 			continue;
 		if (known_zero(row_maybe(reading, ROW_SKB, id.value)))
 			ring->unreported++;
@@ -74,26 +82,30 @@ static void give_skb(const struct reading *reading, uint64_t id, skb_sink *sink,
 		sink(context, skb, clock_age(reading->snapshot, row_maybe(reading, ROW_STAMP, id)));
 }
 
-/* The ids between the indexes are in the order of their sends. Those that were overtaken are not.
- */
+/* First those that were overtaken, and then the latest sends, whose ids are in their order. */
 static void each_skb(const struct reading *reading, skb_sink *sink, void *context)
 {
 	const struct ring *ring = &reading->ring;
 	struct scope *scope = reading->target->scope;
-	bool *is_given = scope_array(scope, ring->size, bool);
+	bool *is_latest = scope_array(scope, ring->size, bool);
 
-	for (uint64_t i = 0; i < ring->outstanding.value; i++) {
-		struct maybe id = row_maybe(reading, ID, (ring->consumer.value + i) % ring->size);
+	for (uint64_t nth = 0; nth < ring->outstanding.value; nth++) {
+		struct maybe id = nth_id(reading, nth);
 
-		if (id.known && id.value < ring->size && !is_given[id.value]) {
-			is_given[id.value] = true;
+		is_latest[id.value] |= id.known;
+	}
+	for (uint32_t id = 0; id < ring->size; id++)
+		if (!is_latest[id])
+			give_skb(reading, id, sink, context);
+	for (uint64_t nth = 0; nth < ring->outstanding.value; nth++) {
+		struct maybe id = nth_id(reading, nth);
+
+		if (id.known && is_latest[id.value]) {
+			is_latest[id.value] = false;
 			give_skb(reading, id.value, sink, context);
 		}
 	}
-	for (uint32_t id = 0; id < ring->size; id++)
-		if (!is_given[id])
-			give_skb(reading, id, sink, context);
-	scope_free(scope, is_given);
+	scope_free(scope, is_latest);
 }
 
 static const struct ring_layout tx = {
@@ -104,6 +116,7 @@ static const struct ring_layout tx = {
 		  [ROW_STAMP] = "tx_buffer_info[#].last_jiffies tx_buffer_info[#].tx_sent_jiffies",
 		  [ID] = "free_ids[#] free_tx_ids[#]" },
 	.skbs_by_id = true,
+	.knows_order = true,
 	.read = read_tx,
 	.each_skb = each_skb,
 };

@@ -76,7 +76,7 @@ void ring_each_skb(struct snapshot *snapshot, const struct net_device *device,
 		reading->layout->each_skb(reading, hold, &found);
 	else if (reading->layout->rows[ROW_SKB])
 		each_skb_by_rows(reading, hold, &found);
-	if (reading->layout->skbs_by_id) {
+	if (reading->layout->skbs_by_id && !reading->layout->knows_order) {
 		vec_each(held, &found.all)
 			held->tstamp = field_read(snapshot->target, held->skb, SKB_TSTAMP).value;
 		vec_sort(&found.all, oldest_first);

@@ -69,6 +69,8 @@ def test_rings_and_stuck_agree_with_the_device(case):
     rings, stuck = (json.loads(recording.run(command)) for command in recordings.RING_COMMANDS)
     truths = json.loads(facts["rings"])
     assert len(truths) == sum(ring["queue"] is not None for ring in rings["rings"]) > 0
+    if "was_reset" in facts:
+        assert any(truth.get("held") and not truth["reported"] for truth in truths)
     for truth in truths:
         _assert_indexes(ring := _ring_of(rings, truth), truth, "busy" in facts)
         if truth["direction"] == "tx" and "busy" not in facts:

@@ -214,7 +214,7 @@ TEST(drivers_ena_counts_packets_and_keeps_them_by_id)
 		DECLARE("tx_buffer", "skb:w last_jiffies:w");
 		DECLARE("ena_ring",
 			"tx_buffer_info:*tx_buffer ena_com_io_cq:*io_cq ena_com_io_sq:*io_sq "
-			"next_to_use:2 next_to_clean:2 ring_size:4");
+			"free_ids:*2 next_to_use:2 next_to_clean:2 ring_size:4");
 		DECLARE("ena_adapter",
 			"netdev:w num_io_queues:4 tx_ring:ena_ring[2] rx_ring:ena_ring[2]");
 		nic_open("ena", "ena_adapter", "netdev");
@@ -222,7 +222,7 @@ TEST(drivers_ena_counts_packets_and_keeps_them_by_id)
 		nic_set("tx_ring[0].",
 			"ring_size=4 next_to_clean=3 next_to_use=1 tx_buffer_info[2].skb=8 "
 			"tx_buffer_info[2].last_jiffies=99300 tx_buffer_info[0].skb=16 "
-			"tx_buffer_info[0].last_jiffies=99800");
+			"tx_buffer_info[0].last_jiffies=99800 free_ids[3]=2 free_ids[0]=0");
 		nic_set("rx_ring[0].",
 			"ring_size=4 ena_com_io_sq.next_to_comp=65535 ena_com_io_sq.tail=2");
 		nic_set("tx_ring[0].ena_com_io_cq.",

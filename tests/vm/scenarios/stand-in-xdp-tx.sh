@@ -23,8 +23,8 @@ sleep 3
 check [ "$(received)" -gt $((before + 20)) ]
 take_dump reflecting
 
-# The driver has eight pairs of queues for the stack, and XDP's rings come after those.
-QUEUE=$((8 + QUEUE))
-start_fault tx-dead
+# XDP's rings are among the device's queues that follow the stack's.
+fact fault_time "$(now)"
+for number in $(seq $((QUEUE + 1)) 15); do order fault tx-dead "$number"; done
 sleep 5
 take_dump dead

@@ -15,6 +15,7 @@
 #? at=loaded: verdict=clear
 #? at=loaded: busy=1
 #? at=irq-withheld: class=irq-lost
+#? at=after-reset: was_reset=1
 # shellcheck disable=SC1091 # this path exists only in the guest
 . /rig/stand_in.sh
 stand_in_up
@@ -59,6 +60,10 @@ check [ "$(timeouts)" = 0 ]
 
 # The fault outlasts the driver's reset.
 send_numbered 1500 size=1400
-wait_until logged 'NETDEV WATCHDOG\|Trigger reset'
+case $NIC in
+ena) wait_until logged 'Trigger reset' ;;
+gve) wait_until logged 'Performing reset' ;;
+*) wait_until logged 'NETDEV WATCHDOG' ;;
+esac
 sleep 4
 take_dump after-reset

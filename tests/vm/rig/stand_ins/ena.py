@@ -111,9 +111,8 @@ class Ena(Nic):
         self.raise_cause(queue.vector)
 
     def tx_indexes(self, queue):
-        """The driver counts packets. Without offloads each has one descriptor."""
-        indexes = super().tx_indexes(queue)
-        return indexes | {"reported": queue.cq.produced}
+        """The driver counts packets, and not descriptors."""
+        return {"reported": queue.cq.produced, "tail": queue.sent + len([*self.held(queue)])}
 
     def deliver(self, queue, frame):
         if queue.head == queue.tail:

@@ -5,7 +5,7 @@ import struct
 from . import intel
 from .nic import bits
 
-SRCTL, SRDATA, SRCTL_DONE = 0xb6110, 0xb6114, 1 << 31
+GENS, SRCTL, SRDATA, ONE_SECTOR, SRCTL_DONE = 0xb6100, 0xb6110, 0xb6114, 2 << 5, 1 << 31
 SDDATALOW, SDDATAHIGH, LANTXOBJSZ, LANQMAX, LANRXOBJSZ = 0xc0100, 0xc0200, 0xc2004, 0xc2008, 0xc200c
 SDCMD, FCOEFMAX, LANTXBASE, LANRXBASE, QTX_ENA = 0xc0000, 0xc20d0, 0xc6200, 0xc6400, 0x100000
 QINT_TQCTL, LOG_TX_CONTEXT, LOG_RX_CONTEXT = 0x3c000, 7, 5
@@ -24,7 +24,8 @@ class I40e(intel.PhysicalFunction):
         # The memory that the driver lends for the queues' contexts.
         self.contexts = 0
         for register, value in ((SRCTL, SRCTL_DONE), (LANQMAX, 1536), (LANTXOBJSZ, LOG_TX_CONTEXT),
-                                (LANRXOBJSZ, LOG_RX_CONTEXT), (FCOEFMAX, 0x2000)):
+                                (LANRXOBJSZ, LOG_RX_CONTEXT), (FCOEFMAX, 0x2000),
+                                (GENS, ONE_SECTOR)):
             self.put(register, value)
 
     def written(self, bar, offset, data):

@@ -18,8 +18,8 @@ class Queue(types.SimpleNamespace):
     """
 
     def __init__(self, number, size, **more):
-        super().__init__(number=number, size=size, tail=0, head=0, reported=0, unannounced=[],
-                         **more)
+        super().__init__(number=number, size=size, tail=0, head=0, reported=0, sent=0,
+                         unannounced=[], **more)
 
 
 @dataclass
@@ -151,6 +151,7 @@ class Nic(Function):
             work = self.fetch(queue, queue.head)
             queue.head = work.end
             for packet in work.packets:
+                queue.sent += 1
                 self._passed(queue, packet)
                 for frame in offloads.on_the_wire(packet, work.mss):
                     self.peer.receive(frame.ljust(60, b"\0"))
