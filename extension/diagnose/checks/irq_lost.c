@@ -101,10 +101,14 @@ static struct answer on_rx_ring(struct context *context, const struct host_devic
 		  long_wait(&host->thresholds));
 	if (tally.answered && device->napis.count == 1)
 		return ok("its connections were answered a moment ago");
-	/* A queue may be quiet and then fill after the panic, so silence alone dates no frame. */
-	if (surely(is_silent) && possibly(came_late) && !tally.waiting &&
-	    !device->state->hardware.rx_missed.value && !stalls_of(context, device)->ongoing)
-		is_silent = unsure(NULL);
+	/* A quiet queue of a fast NIC may fill after the panic, so silence alone dates no frame. */
+	if (surely(is_silent) && possibly(came_late) && !device_is_emulated(device->state) &&
+	    !tally.waiting && !device->state->hardware.rx_missed.value &&
+	    !stalls_of(context, device)->ongoing)
+		return suspect(context,
+			       "%" PRIu64 " frames lie unpolled in %s, whose interrupt had been "
+			       "silent, but %s",
+			       ring->done.value, ring->name, came_late.why);
 	if (!surely(is_silent) && is_unsure(came_late) && rx_ring_is_full(ring))
 		return suspect(context, "%s is full beside an idle NAPI, but %s", ring->name,
 			       came_late.why);

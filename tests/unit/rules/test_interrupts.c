@@ -63,7 +63,7 @@ CASE(receive_ring_is_full_and_its_irq_silent, "irq-lost", ANSWER_FAULT, "fault: 
 	eth0->hardware.rx_missed = known(900);
 }
 
-CASE(quiet_queue_fills_after_the_panic, "irq-lost", ANSWER_NOT_CHECKED, "clear")
+CASE(quiet_queue_fills_after_the_panic, "irq-lost", ANSWER_SUSPECT, "unknown")
 {
 	poll_at(AGO(5), 1, 1, 0, 1);
 	add_ring(false, 1, 255, 255);
