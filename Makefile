@@ -39,17 +39,42 @@ PROJECT_CFLAGS := -std=gnu11 -Wall -Wextra -Iextension $(TEP_CFLAGS) \
 CRASH_CFLAGS := -isystem $(CRASH_INCLUDE) -D$(CRASH_TARGET)
 LTO ?= -flto=auto
 
-SOURCES := $(sort $(wildcard extension/*/*.c extension/*/*/*.c))
+PROGRAM_SOURCES := $(sort $(wildcard extension/program/*.c))
+SOURCES := $(filter-out $(PROGRAM_SOURCES),$(sort $(wildcard extension/*/*.c extension/*/*/*.c)))
 CORE_SOURCES := $(filter-out extension/crash/%,$(SOURCES))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 # Sources that take in another file with EMBED_TEXT, and those files.
 EMBEDDING := $(shell grep -l '^EMBED_TEXT' $(SOURCES))
 EMBEDDED := $(shell sed -n 's/^EMBED_TEXT(.*"\(.*\)");/\1/p' $(SOURCES))
 
+PROGRAM ?= $(if $(filter build,$(BUILD)),packaging,$(BUILD))/netdev-times
+PROGRAM_LIBRARIES := libkdumpfile libarchive libtracecmd libelf libcjson
+PROGRAM_PACKAGES := libkdumpfile-dev libarchive-dev libtracecmd-dev libtracefs-dev libelf-dev \
+	libcjson-dev
+PROGRAM_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PROGRAM_LIBRARIES) 2>/dev/null))
+PROGRAM_LIBS := $(shell $(PKG_CONFIG) --libs $(PROGRAM_LIBRARIES) 2>/dev/null)
+PROGRAM_OBJECTS := $(PROGRAM_SOURCES:%.c=$(BUILD)/%.o)
+
 .PHONY: all clean build-packages demo force
 .DELETE_ON_ERROR:
 
+ifneq ($(PROGRAM_LIBS),)
+all: $(SO) $(PROGRAM)
+else
 all: $(SO)
+	@echo "netdev-times is left out, as it needs: $(PROGRAM_LIBRARIES)." \
+		"'make build-packages' installs them." >&2
+endif
+
+# $(call link_program,FILE,EXTENSION) links it for the extension at that path. A path that is not
+# absolute counts from the program's own folder.
+link_program = $(CC) $(CFLAGS) $(LTO) $(LDFLAGS) -o $(1) '-DEXTENSION_PATH="$(2)"' \
+	packaging/extension_path.c $(PROGRAM_OBJECTS) $(CORE_SOURCES:%.c=$(BUILD)/%.o) \
+	$(PROGRAM_LIBS) $(TEP_LIBS)
+
+$(PROGRAM): $(PROGRAM_OBJECTS) $(CORE_SOURCES:%.c=$(BUILD)/%.o) packaging/extension_path.c
+	$(call link_program,$(BUILD)/program.$$$$,$(shell realpath -m --relative-to=$(@D) $(SO))) && \
+		mv -f $(BUILD)/program.$$$$ $@
 
 # Linked under another name first, because a running crash may have the old file mapped.
 $(SO): $(OBJECTS) extension/exports.map $(BUILD)/link-flags
@@ -57,6 +82,7 @@ $(SO): $(OBJECTS) extension/exports.map $(BUILD)/link-flags
 		-o $(BUILD)/linked.$$$$ $(OBJECTS) $(SO_LIBS) && mv -f $(BUILD)/linked.$$$$ $@
 
 $(BUILD)/extension/crash/%.o: EXTRA_CFLAGS := $(CRASH_CFLAGS)
+$(BUILD)/extension/program/%.o: EXTRA_CFLAGS := $(PROGRAM_CFLAGS)
 # The link-time optimiser cannot see symbols that are defined in assembly.
 $(EMBEDDING:%.c=$(BUILD)/%.o): EXTRA_CFLAGS := -fno-lto
 $(EMBEDDING:%.c=$(BUILD)/%.o): $(EMBEDDED)
@@ -80,7 +106,8 @@ $(BUILD)/link-flags: force
 	@$(call remember,$(LDFLAGS) $(SO_LIBS))
 
 build-packages:
-	@tests/need-packages gcc libc6-dev pkg-config crash libtraceevent-dev zlib1g-dev xz-utils
+	@tests/need-packages gcc libc6-dev pkg-config crash libtraceevent-dev zlib1g-dev xz-utils \
+		$(PROGRAM_PACKAGES)
 
 # A new make, because this one looked for the compiler and libraries before they were installed.
 demo: build-packages
@@ -88,7 +115,7 @@ demo: build-packages
 	@tests/demo $(abspath $(SO)) build/samples/vmlinux build/samples/tx-hang.vmcore
 
 clean:
-	rm -rf $(BUILD) $(SO)
+	rm -rf $(BUILD) $(SO) $(PROGRAM)
 
--include $(OBJECTS:.o=.d)
+-include $(OBJECTS:.o=.d) $(PROGRAM_OBJECTS:.o=.d)
 include $(wildcard tests/*.mk tests/*/*.mk) packaging/packaging.mk

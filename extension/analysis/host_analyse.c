@@ -58,6 +58,9 @@ static void list_gaps(struct host *host, const struct choice *choice)
 	const struct snapshot *snapshot = host->state;
 	bool cpus_known = true;
 
+	add_gap(host, snapshot->target->lack, snapshot->target->lack);
+	if (snapshot->target->has_no_state)
+		return;
 	vec_each(cpu, &snapshot->cpus)
 		cpus_known &= cpu->backlog.known && !cpu->damaged;
 	add_gap(host, !snapshot->devices->complete, "not all devices could be listed");
@@ -95,7 +98,8 @@ struct host *host_analyse(struct snapshot *snapshot, const struct choice *choice
 	struct host *host = scope_new(target->scope, struct host);
 	size_t count = snapshot->devices->all.count;
 
-	read_tables(snapshot);
+	if (!target->has_no_state)
+		read_tables(snapshot);
 	*host = (struct host){
 		.scope = target->scope,
 		.state = snapshot,

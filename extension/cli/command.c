@@ -38,6 +38,8 @@ static struct request *answer(const struct invocation *invocation, size_t count,
 	request->settings.filter.met_unread_header = scope_new(scope, bool);
 	warnings->scope = scope;
 	target_init(request->target, scope, warnings);
+	if (invocation->prepare)
+		invocation->prepare(request);
 	if (!mistake)
 		mistake = resolve_options(request, &options);
 	if (mistake) {

@@ -5,6 +5,7 @@
 #include "report/views.h"
 
 #define JSON_SCHEMA 1
+#define VIEWS_OF_STATE "why routes state sockets counters rings stuck arm"
 
 static void begin_document(struct request *request, const struct view *const *views, size_t count)
 {
@@ -41,7 +42,13 @@ void show_views(struct request *request, const struct view *const *views, size_t
 		if (i && !request->json && !request->problem && !request->settings.perf_style &&
 		    views[i - 1]->show != view_rx)
 			out_char(request->out, '\n');
-		views[i]->show(request);
+		if (request->target->has_no_state && text_in_list(views[i]->name, VIEWS_OF_STATE))
+			request_fail(request, scope_printf(request->scope,
+							   "%s needs a dump, for it reads the "
+							   "kernel's memory",
+							   views[i]->name));
+		else
+			views[i]->show(request);
 		if (*request->settings.filter.met_unread_header)
 			warn(request->target->warnings,
 			     "packets whose addresses or ports are not known were left out: not "

@@ -6,12 +6,10 @@
 #include "crash/debug_info.h"
 #include "crash/guard.h"
 #include "crash/survive.h"
+#include "target/block_cache.h"
 #include "util/text.h"
 
 #define UTS_NAME_SIZE 65
-#define BLOCK_BYTES 4096
-/* Enough for the devices and sockets of a large host. Only what is used takes memory. */
-#define CACHED_BLOCKS 8192
 
 struct read_call {
 	uint64_t address;
@@ -28,35 +26,16 @@ static bool call_readmem(void *arguments)
 		       RETURN_ON_ERROR | QUIET);
 }
 
-static bool read_uncached(uint64_t address, void *bytes, size_t size)
+static bool read_uncached(void *context, uint64_t address, void *bytes, size_t size)
 {
+	(void)context;
 	return address <= ULONG_MAX &&
 	       survive(call_readmem, &(struct read_call){ address, bytes, size, KVADDR });
 }
 
-/* Each readmem() costs system calls, and small objects are read next to each other. */
-struct block_cache {
-	uint64_t starts[CACHED_BLOCKS]; /* 0 for none */
-	unsigned char blocks[CACHED_BLOCKS][BLOCK_BYTES];
-};
-
 static bool read_memory(void *context, uint64_t address, void *bytes, size_t size)
 {
-	struct block_cache *cache = context;
-	size_t offset = address % BLOCK_BYTES, slot = address / BLOCK_BYTES % CACHED_BLOCKS;
-	uint64_t start = address - offset;
-
-	if (!cache || !start || size == BLOCK_BYTES || size > BLOCK_BYTES - offset)
-		return read_uncached(address, bytes, size);
-	if (cache->starts[slot] != start) {
-		cache->starts[slot] = 0;
-		/* A dump that was cut short may end within the block. */
-		if (!read_uncached(start, cache->blocks[slot], BLOCK_BYTES))
-			return read_uncached(address, bytes, size);
-		cache->starts[slot] = start;
-	}
-	memcpy(bytes, cache->blocks[slot] + offset, size);
-	return true;
+	return block_cache_read(context, read_uncached, NULL, address, bytes, size);
 }
 
 static bool read_physical(void *context, uint64_t physical, void *bytes, size_t size)

@@ -37,8 +37,8 @@ static void close_file(void *file)
 }
 
 /*
- * crash would split the wrapper's words, and hand some to the shell. So they come in a file, each
- * with a NUL after it, and the first is the user's folder.
+ * crash would split netdev-times(1)'s words, and hand some to the shell. So they come in a file,
+ * each with a NUL after it, and the first is the user's folder.
  */
 static enum status run_batch(struct invocation *invocation)
 {
@@ -59,6 +59,7 @@ static enum status run_batch(struct invocation *invocation)
 		return STATUS_ERROR;
 	}
 	invocation->folder = words.items[0];
+	invocation->target->lack = getenv(LACK_VARIABLE);
 	backend_load_modules(invocation->target, &command_scope);
 	return command_run(invocation, words.count - 1, words.items + 1);
 }

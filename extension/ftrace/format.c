@@ -4,6 +4,7 @@
 #include <ctype.h>
 
 #include "target/list.h"
+#include "util/text.h"
 
 #define MAX_PRINT_FORMAT ((size_t)256 * 1024)
 #define MAX_RECORD_SIZE (1 << 20)
@@ -112,10 +113,9 @@ static void list_calls(struct formats *formats)
 	}
 }
 
-struct formats *formats_open(struct target *target)
+struct formats *formats_empty(struct target *target)
 {
 	struct formats *formats = scope_new(target->scope, struct formats);
-	size_t count;
 
 	formats->target = target;
 	formats->by_id = scope_array(target->scope, MAX_EVENT_TYPES, struct format *);
@@ -127,6 +127,13 @@ struct formats *formats_open(struct target *target)
 	tep_set_page_size(formats->tep, (int)target->page_size);
 	tep_set_file_bigendian(formats->tep,
 			       target->big_endian ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
+	return formats;
+}
+
+struct formats *formats_open(struct target *target)
+{
+	struct formats *formats = formats_empty(target);
+	size_t count;
 
 	formats->common_text =
 		fields_text(target, target_symbol(target, "ftrace_common_fields").value, &count);
@@ -166,6 +173,8 @@ const char *format_print_text(struct formats *formats, const struct format *form
 {
 	struct target *target = formats->target;
 
+	if (format->print_text)
+		return format->print_text;
 	return target_raw_string(target, field_pointer(target, format->call, CALL_PRINT_FORMAT),
 				 MAX_PRINT_FORMAT);
 }
@@ -233,16 +242,12 @@ static uint64_t fields_head(struct target *target, const struct format *format)
 	return field_address(target, class, CLASS_FIELDS);
 }
 
-void format_load(struct formats *formats, struct format *format)
+static void parse_format(struct formats *formats, struct format *format, size_t count)
 {
 	struct target *target = formats->target;
 	struct tep_event *event = NULL;
-	size_t count = 0;
 
 	format->loaded = true;
-	if (!format->named)
-		read_name(formats, format);
-	format->fields_text = fields_text(target, fields_head(target, format), &count);
 	if (formats->common_text && format->fields_text && format->system && format->name &&
 	    is_plain(format->name, strlen(format->name), "")) {
 		/* Without the print format, which is not needed and trips the parser's bugs. */
@@ -258,4 +263,66 @@ void format_load(struct formats *formats, struct format *format)
 	else
 		warn(target->warnings, "the format of event %u (%s) is damaged", format->id,
 		     format->name ? format->name : "name unreadable");
+}
+
+void format_load(struct formats *formats, struct format *format)
+{
+	size_t count = 0;
+
+	if (!format->named)
+		read_name(formats, format);
+	format->fields_text =
+		fields_text(formats->target, fields_head(formats->target, format), &count);
+	parse_format(formats, format, count);
+}
+
+static const char *text_of_fields(struct scope *scope, const struct tep_format_field *field,
+				  size_t *count)
+{
+	const char *text = "";
+
+	for (*count = 0; field; field = field->next, ++*count) {
+		int length = (int)strcspn(field->type, "[");
+		bool is_dynamic = starts_with(field->type, "__data_loc") ||
+				  starts_with(field->type, "__rel_loc");
+
+		if (!is_plain(field->name, strlen(field->name), "") ||
+		    !is_plain(field->type, (size_t)length, " *") || field->offset < 0 ||
+		    field->size < 0 || field->offset > MAX_RECORD_SIZE - field->size)
+			return NULL;
+		text = scope_printf(
+			scope, "%s\tfield:%.*s%s %s%s;\toffset:%d;\tsize:%d;\tsigned:%d;\n", text,
+			length, field->type, is_dynamic ? "[]" : "", field->name,
+			is_dynamic || !field->type[length] ? ""
+			: field->arraylen ? scope_printf(scope, "[%u]", field->arraylen)
+					  : "[]",
+			field->offset, field->size, !!(field->flags & TEP_FIELD_IS_SIGNED));
+	}
+	return text;
+}
+
+const struct format *formats_adopt(struct formats *formats, const struct tep_event *event,
+				   const char *print_text)
+{
+	struct scope *scope = formats->target->scope;
+	size_t count;
+
+	if (event->id <= 0 || event->id >= MAX_EVENT_TYPES || !event->name || !event->system)
+		return NULL;
+
+	struct format *format = formats->by_id[event->id] = scope_new(scope, struct format);
+
+	*format =
+		(struct format){ .call = (uint64_t)event->id,
+				 .id = (uint32_t)event->id,
+				 .named = true,
+				 .system = text_escape(scope, event->system, strlen(event->system)),
+				 .name = text_escape(scope, event->name, strlen(event->name)),
+				 .print_text = print_text };
+	map_put(scope, &formats->by_call, format->call, format);
+	if (!formats->common_text)
+		formats->common_text = text_of_fields(scope, event->format.common_fields, &count);
+	format->fields_text = text_of_fields(scope, event->format.fields, &count);
+	parse_format(formats, format, count);
+	return format;
 }

@@ -24,6 +24,8 @@ struct format {
 
 	/* The rest is there once loaded. `event` is NULL if the format is damaged. */
 	const char *fields_text;
+	/* Only if it came from a file. */
+	const char *print_text;
 	struct tep_event *event;
 	uint32_t min_size;
 	VEC(struct dynamic_field) dynamic;
@@ -40,6 +42,11 @@ struct formats {
 
 /* Lists the kernel's events. Each is read in full only when a record needs it. */
 struct formats *formats_open(struct target *target);
+
+/* For a saved trace, whose events were parsed from a file. NULL if the event has no valid id. */
+struct formats *formats_empty(struct target *target);
+const struct format *formats_adopt(struct formats *formats, const struct tep_event *event,
+				   const char *print_text);
 
 /* With its system and name; NULL if `call` is not an event. */
 const struct format *format_of_call(struct formats *formats, uint64_t call);

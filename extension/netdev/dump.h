@@ -44,3 +44,9 @@ struct age sched_age(const struct dump *dump, uint64_t age, const char *why_unkn
 
 /* Whether the device may have filled or finished descriptors after the CPUs stopped. */
 struct truth dump_allows_late_dma(const struct dump *dump, const struct net_device *device);
+
+/* "at the dump", or "now" on a running kernel. */
+static inline const char *dump_when(const struct dump *dump)
+{
+	return dump->kind == DUMP_LIVE ? "now" : "at the dump";
+}

@@ -49,3 +49,25 @@ const char *host_panic_message(const struct snapshot *snapshot)
 			return lines[i].text;
 	return lines[at].text;
 }
+
+/* The kernel makes its boot_id only when someone asks, but init's start is dated to the nanosecond.
+ */
+const char *host_boot(struct snapshot *snapshot)
+{
+	vec_each(task, &tasks_list(snapshot)->all) {
+		if (task->pid != 1)
+			continue;
+
+		struct object start =
+			object_get(object_at(snapshot->target, NULL, "task_struct", task->address),
+				   "start_time");
+		struct maybe time = object_number(start);
+
+		if (!time.known)
+			time = object_number(object_get(start, "tv_nsec"));
+		return time.known ? scope_printf(snapshot->target->scope, "%" PRIx64 "-%" PRIu64,
+						 task->address, time.value)
+				  : NULL;
+	}
+	return NULL;
+}

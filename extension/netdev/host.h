@@ -10,3 +10,6 @@ const char *host_name(struct target *target);
 uint64_t host_uptime(const struct snapshot *snapshot);
 /* The log's line that says why it panicked; NULL if there is none. */
 const char *host_panic_message(const struct snapshot *snapshot);
+
+/* A text that is the same in all dumps of one boot, and in no other. NULL if it cannot be read. */
+const char *host_boot(struct snapshot *snapshot);

@@ -14,7 +14,7 @@
 #define DESC_FINALIZED 2
 
 /* With a kdump kernel loaded, a fatal oops is not followed by a line about the panic. */
-static void note_death(struct snapshot *snapshot, uint64_t time, const char *text)
+void log_note_death(struct snapshot *snapshot, uint64_t time, const char *text)
 {
 	bool follows_oops = snapshot->panic_began != NO_TIME && strstr(text, "Fatal exception");
 
@@ -62,7 +62,7 @@ static bool take_line(struct snapshot *snapshot, struct object record, struct ma
 		snapshot->program_lines++;
 		return true;
 	}
-	note_death(snapshot, time.value, raw);
+	log_note_death(snapshot, time.value, raw);
 	*vec_push(target->scope, &snapshot->log) =
 		(struct log_line){ time.value, join_lines(target->scope, raw),
 				   level.known && level.value <= LOGLEVEL_ERR };

@@ -12,6 +12,7 @@
 #include "netdev/snmp.h"
 #include "netdev/sockets.h"
 #include "target/list.h"
+#include "target/tasks.h"
 
 #define MAX_NAMESPACES 1000000
 #define MAX_QUEUES 65536
@@ -193,7 +194,7 @@ struct clock_offset {
 
 struct task_list {
 	bool read, whole;
-	VEC(struct task_entry) all;
+	struct task_entries all;
 };
 
 struct snapshot {
@@ -256,6 +257,9 @@ struct snapshot *snapshot_take(struct target *target, struct devices *devices);
 /* Once the rings are read: hands a bus function's interrupts to those of its netdevs that use them.
  */
 void snapshot_deal_irqs(struct snapshot *snapshot);
+
+/* Sets `panic_began` if this line of the log says so. */
+void log_note_death(struct snapshot *snapshot, uint64_t time, const char *text);
 
 const struct task_list *tasks_list(struct snapshot *snapshot);
 /* Goes through the stacks of the tasks in state D, the first time. */

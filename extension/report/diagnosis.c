@@ -109,11 +109,15 @@ static const char *format_when(const struct host *host, const struct episode *ep
 {
 	struct scope *scope = host->scope;
 	const char *date = format_utc(scope, host->state, episode->began);
+	bool is_live = host->state->dump.kind == DUMP_LIVE;
 	const char *end =
-		episode->ending == END_UNKNOWN ? "the dump does not show whether it ended"
-		: episode->ending == ONGOING   ? "still going on at the dump"
+		episode->ending == END_UNKNOWN ? is_live || host->state->target->has_no_state
+							 ? "nothing shows whether it ended"
+							 : "the dump does not show whether it ended"
+		: episode->ending == ONGOING
+			? scope_printf(scope, "still going on %s", dump_when(&host->state->dump))
 		: episode->until == NO_TIME
-			? "over before the dump"
+			? is_live ? "over by now" : "over before the dump"
 			: scope_printf(scope, "over at %s", format_time(episode->until).text);
 
 	if (episode->began == NO_TIME)

@@ -231,7 +231,8 @@ void view_rings(struct request *request)
 	size_t wanted = count_wanted(request, snapshot->devices);
 	bool folds = wanted > MAX_SHOWN_AT_REST && !request->json && !request->settings.all;
 
-	print_text(writer, "rings at the dump; C marks the consumer and P the producer\n");
+	print_text(writer, "rings %s; C marks the consumer and P the producer\n",
+		   dump_when(&request_snapshot(request)->dump));
 	if (snapshot->dump.kind == DUMP_KDUMP)
 		print_text(writer,
 			   "devices ran on after the panic, so `done` may be later than it\n");

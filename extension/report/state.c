@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "events/fields.h"
+#include "netdev/host.h"
 #include "netdev/tc.h"
 #include "report/link.h"
 #include "report/rings.h"
@@ -106,6 +107,7 @@ static void print_queue(struct writer writer, const struct tx_queue *queue)
 				: "{}",
 		     queue->bytes_in_flight);
 	print_number(writer, "bql_limit", only_if(has_bql, " (limit {})"), queue->bql_limit);
+	print_number(writer, "bql_completed", NULL, queue->bql_completed);
 	print_index(writer, "lock_owner_cpu", ", locked by CPU {}", queue->lock_owner);
 	print_text(writer, "\n");
 	print_qdisc(writer, &queue->qdisc);
@@ -382,7 +384,10 @@ void view_state(struct request *request)
 
 	links_read(snapshot);
 	taps_read(snapshot);
-	print_seconds(writer, "dump_time", "state at the dump, {} s after boot", snapshot->now);
+	print_text(writer, "state %s, ", dump_when(&snapshot->dump));
+	print_seconds(writer, "dump_time", "{} s after boot", snapshot->now);
+	if (request->json)
+		json_string(request->json, "boot", host_boot(snapshot));
 	print_number(writer, "hz", "; HZ {}\n", snapshot->hz);
 	print_devices(request, snapshot->devices);
 	print_text(writer, "\n");

@@ -289,9 +289,10 @@ void stuck_text(struct request *request, struct out *out)
 	VEC(struct place *) places = { 0 };
 	struct lines notes = stuck_after_hang(request);
 
-	out_printf(out, "%s%zu packet%s%s waiting at the dump\n",
-		   waiting->gaps.count ? "at least " : "", count, plural(count),
-		   filter_is_set(waiting->filter) ? " under these filters" : "");
+	out_printf(out, "%s%zu packet%s%s waiting %s\n", waiting->gaps.count ? "at least " : "",
+		   count, plural(count),
+		   filter_is_set(waiting->filter) ? " under these filters" : "",
+		   dump_when(&request_snapshot(request)->dump));
 	vec_each(note, &notes)
 		out_printf(out, "%s\n", *note);
 	vec_each(place, &waiting->places)

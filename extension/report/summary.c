@@ -92,6 +92,7 @@ static void put_host(struct request *request)
 	print_duration(writer, "uptime_ns", NULL, host_uptime(snapshot));
 	print_seconds(writer, "dump_time", NULL, snapshot->now);
 	print_string(writer, "panic", NULL, panic);
+	print_string(writer, "lack", NULL, request->target->lack);
 	put_line(request, "host", name ? name : "unknown");
 	put_line(request, "kernel",
 		 scope_printf(request->scope, "%s, %s, %u CPU%s", target->release,

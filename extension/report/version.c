@@ -9,6 +9,7 @@ void view_version(struct request *request)
 		json_string(request->json, "running_in_crash", request->host_version);
 		return;
 	}
-	out_printf(request->out, "netdev_times %s, built for crash %s, running in crash %s\n",
-		   VERSION, BUILT_FOR_CRASH, request->host_version);
+	out_printf(request->out, "netdev_times %s, built for crash %s, running %s%s\n", VERSION,
+		   BUILT_FOR_CRASH, request->host_version ? "in crash " : "without crash",
+		   request->host_version ? request->host_version : "");
 }

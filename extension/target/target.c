@@ -31,7 +31,10 @@ void target_init(struct target *target, struct scope *scope, struct warnings *wa
 		target->learned = scope_new(scope, struct learned);
 		target->learned->scope = scope;
 	}
-	probe_cpus_and_byte_order(target);
+	if (target->lack)
+		warn(warnings, "%s", target->lack);
+	if (!target->has_no_state)
+		probe_cpus_and_byte_order(target);
 	target->big_endian = HOST_IS_BIG_ENDIAN != target->swap;
 }
 

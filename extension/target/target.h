@@ -70,6 +70,10 @@ struct target {
 	bool live, has_module_debug_info;
 	/* It describes only some members of each struct, so a missing one is no news. */
 	bool has_few_types;
+	/* Why it holds only a part of the evidence, or NULL. The verdict is then never clear. */
+	const char *lack;
+	/* It stands for a saved trace or log, and has none of the kernel's memory. */
+	bool has_no_state;
 	/* That of earlier commands; or NULL, and target_init() starts afresh. */
 	struct learned *learned;
 

@@ -115,6 +115,18 @@ static const struct btf *own_btf(struct target *target, struct type_index *index
 	return NULL;
 }
 
+bool module_has_btf(struct target *target, const char *name)
+{
+	struct type_index *index = index_of(target);
+
+	if (!index->modules_listed)
+		list_modules(target, index);
+	vec_each(module, &index->modules)
+		if (same_text(module->name, name))
+			return true;
+	return false;
+}
+
 static void load_debug_info(struct target *target, struct type_index *index, const char *module)
 {
 	if (!target->ops->load_module ||

@@ -27,6 +27,9 @@ struct type *type_element(struct target *target, struct type *parent);
 /* The module whose own BTF described the type, so that crash may not know it. Else NULL. */
 const char *type_module(struct target *target, const struct type *type);
 
+/* Whether the dump holds BTF of that module's own. */
+bool module_has_btf(struct target *target, const char *module);
+
 /* Looks where `type` came from, so that one of the same name in another module is not taken. */
 struct maybe type_enumerator(struct target *target, const struct type *type, const char *name);
 

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "program/job.h"
+
+#include <stdio.h>
+
+#include "cli/command.h"
+#include "program/in_crash.h"
+#include "program/kernel.h"
+#include "program/output.h"
+#include "program/saved.h"
+
+static enum exit_status run_here(const struct job *job, struct invocation invocation)
+{
+	struct output *output = output_open();
+	jmp_buf *out_of_memory = program_scope.out_of_memory;
+
+	invocation.scope = &program_scope;
+	invocation.out = out_open(&program_scope, output_write, output);
+	invocation.dump_path = invocation.target->live ? NULL : job->inputs.named_path;
+
+	enum status status = command_run(&invocation, job->words.count, job->words.items);
+
+	program_scope.out_of_memory = out_of_memory;
+	return output_close(output, status);
+}
+
+enum exit_status job_run(const void *argument)
+{
+	struct job job = *(const struct job *)argument;
+	struct inputs *inputs = &job.inputs;
+	struct invocation invocation = { .target = scope_new(&program_scope, struct target) };
+	enum exit_status status = EXIT_ERROR;
+	const char *why_crash = NULL;
+
+	inputs_resolve(inputs);
+
+	struct file file = *inputs->evidence.items;
+
+	if (file.kind >= FILE_TRACE_DAT && file.kind <= FILE_LOG)
+		return run_here(&job, saved_open(file, inputs->name, NULL));
+	if (!job.crash_options.count && !job.module_folder && !job.source_folder) {
+		why_crash = file.kind == FILE_CORE || file.kind == FILE_LIVE
+				    ? kernel_open(inputs, invocation.target)
+				    : "only that reads its format";
+		if (!why_crash)
+			return run_here(&job, invocation);
+	}
+
+	const char *failure = run_in_crash(&job, why_crash, &status);
+
+	if (failure && inputs->lack && inputs->log)
+		return run_here(&job, saved_open((struct file){ inputs->log, FILE_LOG, NULL },
+						 inputs->name, inputs->lack));
+	if (failure && inputs->lack && why_crash == inputs->lack &&
+	    !strstr(failure, "could not open"))
+		die("%s: %s, and what is left cannot be read. Ask for it again, or for the "
+		    "vmcore-dmesg.txt beside it",
+		    inputs->name, inputs->lack);
+	if (failure && inputs->lack && !strstr(failure, inputs->lack))
+		die("%s. Also, %s", failure, inputs->lack);
+	if (failure)
+		die("%s", failure);
+	return status;
+}
