@@ -20,6 +20,7 @@ static void read_tables(struct snapshot *snapshot)
 	nfqueues_read(snapshot);
 	unregistering_read(snapshot);
 	hooks_read(snapshot);
+	storage_read(snapshot);
 	vec_each(device, &snapshot->devices->all)
 		if (device->bus_address && !device_should_work(device))
 			link_read_counters(snapshot, device);

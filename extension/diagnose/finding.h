@@ -24,6 +24,8 @@ enum check_layer {
 	LAYER_NEIGHBOUR,
 	LAYER_IP,
 	LAYER_PEER,
+	LAYER_STORAGE,
+	LAYER_SERVER, /* of no check: servers.c moves findings here */
 	LAYER_DROPS,
 	LAYER_NONE
 };
@@ -97,6 +99,8 @@ struct finding {
 		STOPS_PEERS
 	} stops;
 	const char *service;
+	/* Of a finding in LAYER_STORAGE. */
+	struct ip_address server;
 	/* The connections that share its way, if it is not that of the whole device. */
 	const struct connection_group *way;
 	VEC(const struct connection *) waiting;

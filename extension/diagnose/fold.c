@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "diagnose/fold.h"
 
+#include "diagnose/servers.h"
+
 /* More findings than this are not compared with each other, which would take too long. */
 #define MAX_CAUSES_COMPARED 1000
 
@@ -71,7 +73,7 @@ static bool overlap(const struct host *host, const struct finding *cause,
 
 	/* TCP backs off, so a connection stays silent for a while after the network is back. */
 	if (cause->episode.ending == OVER && effect->episode.ending == ONGOING &&
-	    !(effect->layer == LAYER_PEER &&
+	    !(effect->layer >= LAYER_PEER && effect->layer <= LAYER_SERVER &&
 	      surely_not(older_than(age_of(host, cause->episode.last), TCP_RTO_MAX))))
 		return false;
 	if (is_repeat && cause->at.channel && effect->at.channel &&
@@ -91,6 +93,11 @@ static bool explains(const struct host *host, const struct candidate *candidate,
 		return same_text(cause->key, effect->key) && overlap(host, cause, effect);
 	if (is_same_class ? cause != candidate->cause : effect->layer < cause->explains_from)
 		return false;
+
+	struct truth by_server = servers_explain(cause, effect);
+
+	if (!is_unsure(by_server))
+		return surely(by_server) && overlap(host, cause, effect);
 	/* What hurts one guest or peer does not account for an outage of others. */
 	if (cause->impact.reach < REACH_SERVICE && cause->impact.reach < effect->impact.reach &&
 	    !(effect->far_end && effect->far_end->net == cause->at.net))
@@ -168,6 +175,7 @@ struct findings fold_findings(const struct context *context, struct findings fou
 	VEC(struct candidate) candidates = { 0 };
 	struct findings causes = { 0 };
 
+	servers_arrange(context->scope, &found);
 	vec_sort(&found, in_order_of_cause);
 	vec_each(entry, &found) {
 		struct finding *finding = *entry, *cause = NULL;

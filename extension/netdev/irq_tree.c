@@ -132,3 +132,13 @@ bool irq_tree_collect(struct target *target, struct addresses *descriptors)
 		walk_array(&walk, target_symbol(target, "irq_desc").value);
 	return walk.whole;
 }
+
+bool radix_tree_collect(struct target *target, uint64_t tree, struct addresses *entries)
+{
+	struct maybe root = field_read(target, tree, RADIX_ROOT);
+	struct tree_walk walk = { .target = target, .found = entries, .whole = root.known };
+
+	if (root.value)
+		walk_radix(&walk, root.value, radix_height(target, tree), 0);
+	return walk.whole;
+}

@@ -6,3 +6,5 @@
 
 /* False if the tree is of an unknown kind or damaged. */
 bool irq_tree_collect(struct target *target, struct addresses *descriptors);
+/* The entries of any radix tree or xarray of pointers. False if it is damaged. */
+bool radix_tree_collect(struct target *target, uint64_t tree, struct addresses *entries);

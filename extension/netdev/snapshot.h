@@ -11,6 +11,7 @@
 #include "netdev/routes.h"
 #include "netdev/snmp.h"
 #include "netdev/sockets.h"
+#include "netdev/storage.h"
 #include "target/list.h"
 
 #define MAX_NAMESPACES 1000000
@@ -229,6 +230,7 @@ struct snapshot {
 	struct neighbours neighbours;
 	struct nfqueues nfqueues;
 	struct hooks hooks;
+	struct storage storage;
 	struct snmp_names snmp;
 	struct unregistering unregistering;
 	bool links_searched;

@@ -134,6 +134,16 @@ FIELD_TWINS = (
     "fault-ovs-uplink fault=0",
 )
 
+# Mounts and disks on real servers, which stop answering, are slow, or have come back.
+STORAGE = (
+    "fault-nfs-silent",
+    *(f"fault-nfs-silent form={form}" for form in ("stopped", "frozen", "firewall", "cable")),
+    "fault-storage-silent",
+    "fault-storage-silent form=frozen",
+    "twin-storage",
+    "twin-storage form=recovered",
+)
+
 NICS = ("nic=e1000", "nic=e1000e", "nic=igb", "nic=vmxnet3", "nic=virtio",
         "nic=virtio nic_options=packed=on")
 
@@ -173,7 +183,7 @@ TWINS = (
 )
 
 ALL = (*FAULTS, *UNTRACED_FAULTS, *OUTAGES, *RING_FAULTS, *FIELD_FAULTS, *PARTIAL, *MEASURED,
-       *TWINS, *FIELD_TWINS, *UNDER_LOAD)
+       *TWINS, *FIELD_TWINS, *STORAGE, *UNDER_LOAD)
 
 
 def _parse(case):

@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=sh
+# Programs write to a CIFS share, and to disks over iSCSI, NVMe/TCP and NBD.
+# form=gone: nothing reaches the servers any more. form=frozen: the file system that holds their
+# data is frozen, and TCP stays healthy.
+#: form=gone
+#: lasts=35
+#: tracing=0
+#: memory=900
+#: packages=open-iscsi nbd-server nbd-client ksmbd-tools
+#: programs=iscsid iscsiadm nbd-server nbd-client ksmbd.mountd
+#: modules=crc32c_generic crct10dif_generic crc64_rocksoft_generic configfs brd ext4 nfsd nfsv4 ecb cmac sha512_generic ctr ccm ghash-generic gcm crc32_generic nls_utf8 ksmbd cifs target_core_file iscsi_target_mod iscsi_tcp sd_mod nvmet-tcp nvme-tcp nbd
+#? verdict=fault
+#? class=storage-silent
+#? dev=None|eth0
+#? reach=service
+#? ongoing=1
+#? must_follow=storage-silent
+#? form=frozen: may_follow=app-not-reading
+routed_up
+# shellcheck disable=SC1091 # the path exists only in the guest
+. /rig/storage.sh
+set -- cifs iscsi nvme nbd
+storage_up "$@"
+start_client
+keep_writing "$@"
+before_fault client "$@"
+case $FORM in
+gone) cut_off add ;;
+frozen) fsfreeze --freeze /export ;;
+esac
+sleep 2
+before=$(writes "$@")
+sleep "$LASTS"
+check [ "$(writes "$@")" = "$before" ]
+conclude answers_come client
