@@ -31,15 +31,16 @@ struct addresses storage_list(struct storage_reader *reader, uint64_t head, stru
 	return entries;
 }
 
-struct storage_session *session_add(struct storage_reader *reader, uint64_t address,
+struct storage_session *session_add(struct storage_reader *reader, struct object object,
 				    const char *protocol, const char *members)
 {
 	struct storage_session *session =
 		vec_push(reader->target->scope, &reader->snapshot->storage.sessions);
 
 	*session = (struct storage_session){ .kind = reader->kind,
-					     .address = address,
+					     .address = object_location(object),
 					     .members = members,
+					     .module = type_module(reader->target, object.type),
 					     .protocol = protocol,
 					     .net = reader->snapshot->devices->host_net,
 					     .down_for = NO_TIME,

@@ -33,6 +33,8 @@ struct storage_session {
 	/* Its struct, and the members that show its state, as crash's `struct` takes them. */
 	uint64_t address;
 	const char *members;
+	/* The module whose debug info crash needs for that, or NULL. */
+	const char *module;
 	/* "NFS", "lockd", "iSCSI" */
 	const char *protocol;
 	uint64_t net;

@@ -24,8 +24,8 @@ static void read_server(struct storage_reader *reader, struct object server, str
 {
 	struct target *target = reader->target;
 	struct maybe status = object_read(server, "tcpStatus");
-	struct storage_session *session = session_add(reader, server.address, "CIFS",
-						      "TCP_Server_Info.tcpStatus,in_flight,lstrp");
+	struct storage_session *session =
+		session_add(reader, server, "CIFS", "TCP_Server_Info.tcpStatus,in_flight,lstrp");
 	uint64_t net = object_read(server, "net").value;
 	uint64_t primary = object_read(server, "primary_server").value;
 

@@ -107,7 +107,7 @@ static void read_session(const struct iscsi_search *search, struct object listed
 		return;
 
 	struct storage_session *session =
-		session_add(reader, object.address, "iSCSI", "iscsi_session.state,targetname");
+		session_add(reader, object, "iSCSI", "iscsi_session.state,targetname");
 
 	session->name = object_text(object_get(object, "targetname"));
 	if (same_text(object_text(object_get(listed, "transport.name")), "tcp"))

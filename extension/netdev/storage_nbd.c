@@ -25,8 +25,8 @@ static void read_device(struct storage_reader *reader, struct object device)
 	    ((flags & NBD_RT_DISCONNECTED) && !(flags & NBD_RT_TIMEDOUT)))
 		return;
 
-	struct storage_session *session = session_add(reader, object_location(config), "NBD",
-						      "nbd_config.runtime_flags,live_connections");
+	struct storage_session *session =
+		session_add(reader, config, "NBD", "nbd_config.runtime_flags,live_connections");
 
 	for (uint64_t i = 0; i < count.value; i++) {
 		struct object connection = object_find(config, "socks[#]", i);

@@ -40,8 +40,8 @@ static void read_controller(const struct nvme_search *search, struct object ctrl
 	    state.value != search->connecting.value)
 		return;
 
-	struct storage_session *session = session_add(reader, object_get(ctrl, "ctrl").address,
-						      "NVMe/TCP", "nvme_ctrl.state,nr_reconnects");
+	struct storage_session *session = session_add(reader, object_get(ctrl, "ctrl"), "NVMe/TCP",
+						      "nvme_ctrl.state,nr_reconnects");
 	uint64_t net = object_read(ctrl, "net").value;
 
 	session_set_server(reader->target, session, object_get(ctrl, "addr").address);

@@ -48,7 +48,7 @@ struct addresses storage_list(struct storage_reader *reader, uint64_t head, stru
 			      const char *link);
 
 /* A connected session of the host's namespace, with no requests. Adding another moves it. */
-struct storage_session *session_add(struct storage_reader *reader, uint64_t address,
+struct storage_session *session_add(struct storage_reader *reader, struct object object,
 				    const char *protocol, const char *members);
 /* From a struct sockaddr. Any other family than IP's leaves the session without a server. */
 void session_set_server(struct target *target, struct storage_session *session, uint64_t sockaddr);

@@ -45,7 +45,7 @@ static struct storage_session *session_of(struct rpc_search *search, uint64_t ad
 	map_put(target->scope, &search->sessions, address, next);
 
 	struct storage_session *session =
-		session_add(search->reader, address, starts_with(program, "nfs") ? "NFS" : program,
+		session_add(search->reader, xprt, starts_with(program, "nfs") ? "NFS" : program,
 			    "rpc_xprt.state,stat");
 
 	session_set_server(target, session, object_get(xprt, "addr").address);

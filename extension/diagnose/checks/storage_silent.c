@@ -174,8 +174,14 @@ static void cite_session(struct context *context, struct finding *finding,
 		     format_connection(context->scope, connection),
 		     socket_state_name(connection->socket), connection->socket->send_q,
 		     connection->socket->tcp->retransmits);
-	if (!opinion->session->is_by_port)
-		suggest(context, finding, "struct %s %" PRIx64, session->members, session->address);
+	if (opinion->session->is_by_port)
+		return;
+
+	const char *load = session->module ? compose(context, "mod -s %s", session->module) : NULL;
+
+	if (load && !lines_contain(&finding->checks, load))
+		suggest(context, finding, "%s", load);
+	suggest(context, finding, "struct %s %" PRIx64, session->members, session->address);
 }
 
 /* The newest of each wording, since doubts.c takes a line that a finding quotes as explained. */

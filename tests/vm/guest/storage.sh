@@ -35,28 +35,22 @@ attach_nfs() {
 }
 
 attach_cifs() {
-	modprobe -a ecb cmac sha512_generic ctr ccm ghash-generic gcm crc32_generic nls_utf8 ksmbd cifs
-	mkdir /etc/ksmbd
-	: >/etc/ksmbd/ksmbdpwd.db
-	cat >/etc/ksmbd/ksmbd.conf <<-END
+	modprobe -a ecb cmac sha512_generic ctr ccm ghash-generic gcm nls_utf8 cifs
+	mkdir -p /run/samba /var/lib/samba/private /var/cache/samba /var/log/samba
+	cat >/etc/smb.conf <<-END
 		[global]
+		server role = standalone server
 		map to guest = bad user
-		guest account = nobody
+		dos charset = ASCII
+		load printers = no
+		smb ports = 445
 		[share]
 		path = /export
 		guest ok = yes
 		read only = no
 	END
-	ksmbd.mountd -n &
-	wait_until sh -c 'ps | grep -q "[k]smbd-eth0"'
-	# ksmbd listens in another namespace only on a device that it sees come up there.
-	ip -n far -batch - <<-END
-		link set far0 down
-		link set far0 up
-		route add default via 198.51.100.1
-	END
-	wait_until ping -c 1 -W 1 "$FAR"
-	mount -t cifs -o "ip=$FAR,vers=2.1,user=guest,sec=none" "//$FAR/share" /mnt/cifs
+	in_far smbd --foreground --debug-stdout -s /etc/smb.conf &
+	wait_until mount -t cifs -o "ip=$FAR,vers=2.1,user=guest,sec=none" "//$FAR/share" /mnt/cifs
 }
 
 attach_iscsi() {
@@ -143,13 +137,24 @@ keep_writing() {
 		echo 0 >"/run/$protocol.answered"
 		(
 			count=0
-			while sleep 0.3 && write_to "$protocol"; do
+			while sleep 0.5 && write_to "$protocol"; do
 				count=$((count + 1))
 				echo "$count" >"/run/$protocol.next"
 				mv "/run/$protocol.next" "/run/$protocol.answered"
 			done
 		) &
 	done
+}
+
+# writes_go_on PROTOCOL...: each gets another answer. Under emulation, that can take seconds.
+writes_go_on() {
+	for protocol; do
+		wait_until has_more_writes "$protocol" "$(answered "$protocol")"
+	done
+}
+
+has_more_writes() {
+	[ "$(answered "$1")" -gt "$2" ]
 }
 
 # writes PROTOCOL...: how many of each one's have been answered.
@@ -162,6 +167,6 @@ writes() {
 # cut_off add|del: the gateway drops all that goes to the far host's storage ports.
 cut_off() {
 	for port in 445 2049 3260 4420 10809; do
-		ip -n peer rule "$1" to "$FAR" ipproto tcp dport "$port" blackhole
+		ip -n peer rule "$1" to "$FAR" ipproto 6 dport "$port" blackhole
 	done
 }

@@ -50,7 +50,8 @@ class Dump:
     def module(self, name):
         """The object file with a module's debug info, for crash's `mod -s`."""
         return next(path for folder in ("usr/lib/debug", "lib/modules")
-                    for path in (self.vmlinux.parent / folder).rglob(f"{name}.ko"))
+                    for path in (self.vmlinux.parent / folder).rglob(
+                        f"{name.replace('_', '[-_]')}.ko"))
 
 
 def read_facts(path):

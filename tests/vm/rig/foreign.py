@@ -43,17 +43,22 @@ class Machine:
 
     def find(self, name):
         """The file of a program or a shared library."""
-        folders = ("bin", "sbin", f"lib/{self.triplet}", "lib", "lib64")
+        folders = ("bin", "sbin", f"lib/{self.triplet}", "lib", "lib64",
+                   f"lib/{self.triplet}/samba")
         return next(path for top in (self.root, self.root / "usr") for folder in folders
                     if (path := top / folder / name).exists())
 
     def libraries(self, path):
         """Those that a program loads, by their paths in a guest."""
-        shown = call("readelf", "--dynamic", "--segments", path)
-        found = {name: self.root / name.lstrip("/")
-                 for name in re.findall(r"program interpreter: (\S+)\]", shown)}
-        for name in re.findall(r"Shared library: \[(\S+)\]", shown):
-            found |= {f"/lib/{name}": self.find(name), **self.libraries(self.find(name))}
+        found, unread = {}, [path]
+        while unread:
+            shown = call("readelf", "--dynamic", "--segments", unread.pop())
+            found |= {name: self.root / name.lstrip("/")
+                      for name in re.findall(r"program interpreter: (\S+)\]", shown)}
+            for name in re.findall(r"Shared library: \[(\S+)\]", shown):
+                if f"/lib/{name}" not in found:
+                    found[f"/lib/{name}"] = self.find(name)
+                    unread.append(self.find(name))
         return found
 
     @property

@@ -26,7 +26,8 @@ routed_up
 storage_up nfs
 start_client
 keep_writing nfs
-before_fault client nfs
+writes_go_on nfs
+before_fault client
 case $FORM in
 gone) cut_off add ;;
 stopped) put /nfsd/threads 0 ;;

@@ -7,9 +7,9 @@
 #: lasts=35
 #: tracing=0
 #: memory=900
-#: packages=open-iscsi nbd-server nbd-client ksmbd-tools
-#: programs=iscsid iscsiadm nbd-server nbd-client ksmbd.mountd
-#: modules=crc32c_generic crct10dif_generic crc64_rocksoft_generic configfs brd ext4 nfsd nfsv4 ecb cmac sha512_generic ctr ccm ghash-generic gcm crc32_generic nls_utf8 ksmbd cifs target_core_file iscsi_target_mod iscsi_tcp sd_mod nvmet-tcp nvme-tcp nbd
+#: packages=open-iscsi nbd-server nbd-client samba
+#: programs=iscsid iscsiadm nbd-server nbd-client smbd
+#: modules=crc32c_generic crct10dif_generic crc64_rocksoft_generic configfs brd ext4 nfsd nfsv4 ecb cmac sha512_generic ctr ccm ghash-generic gcm nls_utf8 cifs target_core_file iscsi_target_mod iscsi_tcp sd_mod nvmet-tcp nvme-tcp nbd
 #? verdict=fault
 #? class=storage-silent
 #? dev=None|eth0
@@ -24,12 +24,13 @@ set -- cifs iscsi nvme nbd
 storage_up "$@"
 start_client
 keep_writing "$@"
-before_fault client "$@"
+writes_go_on "$@"
+before_fault client
 case $FORM in
 gone) cut_off add ;;
 frozen) fsfreeze --freeze /export ;;
 esac
-sleep 2
+sleep 4
 before=$(writes "$@")
 sleep "$LASTS"
 check [ "$(writes "$@")" = "$before" ]

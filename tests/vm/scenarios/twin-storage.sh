@@ -6,9 +6,9 @@
 #: form=slow
 #: tracing=0
 #: memory=900
-#: packages=open-iscsi nbd-server nbd-client ksmbd-tools
-#: programs=iscsid iscsiadm nbd-server nbd-client ksmbd.mountd
-#: modules=crc32c_generic crct10dif_generic crc64_rocksoft_generic configfs brd ext4 nfsd nfsv4 ecb cmac sha512_generic ctr ccm ghash-generic gcm crc32_generic nls_utf8 ksmbd cifs target_core_file iscsi_target_mod iscsi_tcp sd_mod nvmet-tcp nvme-tcp nbd
+#: packages=open-iscsi nbd-server nbd-client samba
+#: programs=iscsid iscsiadm nbd-server nbd-client smbd
+#: modules=crc32c_generic crct10dif_generic crc64_rocksoft_generic configfs brd ext4 nfsd nfsv4 ecb cmac sha512_generic ctr ccm ghash-generic gcm nls_utf8 cifs target_core_file iscsi_target_mod iscsi_tcp sd_mod nvmet-tcp nvme-tcp nbd
 #? verdict=clear
 routed_up
 # shellcheck disable=SC1091 # the path exists only in the guest
@@ -20,9 +20,7 @@ if [ "$FORM" = slow ]; then
 	tc -n peer qdisc replace dev uplink root tbf rate 1mbit burst 16k latency 300ms
 	keep_writing "$@"
 	sleep 30
-	for protocol; do
-		wait_until answers_come "$protocol"
-	done
+	writes_go_on "$@"
 else
 	cut_off add
 	writers=
