@@ -63,11 +63,13 @@ static void judge_connected(const struct context *context, struct opinion *opini
 	bool outlasts_resets = session->state->kind == STORAGE_NVME &&
 			       surely(is_stall(context->host, silence)) &&
 			       has_waiter(context, session->state, server_is_silent);
+	/* Over UDP, RDMA or an offload, it is not known whether other requests get replies. */
+	struct threshold limit = session->connections.count ? server_is_silent : request_is_stuck;
 
 	if (!is_dated(oldest))
 		return;
 	opinion->silent_for = silence;
-	if (is_at_least(context, silence, server_is_silent) && !session->is_by_port)
+	if (is_at_least(context, silence, limit) && !session->is_by_port)
 		hold(opinion, ANSWER_FAULT, "it is connected, and gets no reply");
 	else if (is_at_least(context, silence, reply_is_late) || outlasts_resets)
 		hold(opinion, ANSWER_SUSPECT, "it gets no reply, but the server may just be slow");

@@ -161,6 +161,16 @@ CASE(nvme_request_is_sent_anew, "storage-silent", ANSWER_SUSPECT, "unknown")
 	with_waiter(add_connected(STORAGE_NVME, 2 * SECOND, 2 * SECOND), 45 * SECOND);
 }
 
+CASE(request_over_rdma_is_slow, "storage-silent", ANSWER_SUSPECT, "unknown")
+{
+	with_requests(add_session(STORAGE_RPC, SESSION_CONNECTED), 40 * SECOND);
+}
+
+CASE(server_over_rdma_is_gone, "storage-silent", ANSWER_FAULT, "fault: storage-silent - -")
+{
+	with_requests(add_session(STORAGE_RPC, SESSION_CONNECTED), 200 * SECOND);
+}
+
 CASE(nbd_has_lost_its_server, "storage-silent", ANSWER_FAULT, "fault: storage-silent - -")
 {
 	add_session(STORAGE_NBD, SESSION_DEAD);
