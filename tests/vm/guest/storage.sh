@@ -48,6 +48,7 @@ attach_cifs() {
 		path = /export
 		guest ok = yes
 		read only = no
+		force create mode = 0666
 	END
 	in_far smbd --foreground --debug-stdout -s /etc/smb.conf &
 	wait_until mount -t cifs -o "ip=$FAR,vers=2.1,user=guest,sec=none" "//$FAR/share" /mnt/cifs
@@ -128,7 +129,7 @@ storage_up() {
 
 # write_to PROTOCOL: returns once the server has the data.
 write_to() {
-	dd if=/dev/zero of="/mnt/$1/$1.data" bs=32k count=1 conv=notrunc,fsync 2>/dev/null
+	dd if=/dev/zero of="/mnt/$1/$1.data" bs=32k count=1 conv=notrunc,fsync status=none
 }
 
 # keep_writing PROTOCOL...: for each, a client of that name, as answers_come takes it.
