@@ -25,6 +25,19 @@ static void add_disks(const struct nvme_search *search, struct storage_session *
 	}
 }
 
+static uint64_t down_for(const struct snapshot *snapshot, struct object ctrl)
+{
+	uint64_t tries = object_read(ctrl, "ctrl.nr_reconnects").value;
+	uint64_t delay = object_read(ctrl, "ctrl.opts.reconnect_delay").value;
+
+	/* The next keep-alive is set only once the last is answered. */
+	if (object_read(ctrl, "ctrl.kato").value)
+		return clock_age(snapshot, object_read(ctrl, "ctrl.ka_work.timer.expires"));
+	return tries && tries <= UINT16_MAX && delay <= UINT16_MAX
+		       ? (tries - 1) * delay * NS_PER_SEC
+		       : NO_TIME;
+}
+
 static void read_controller(const struct nvme_search *search, struct object ctrl)
 {
 	struct storage_reader *reader = search->reader;
@@ -51,14 +64,10 @@ static void read_controller(const struct nvme_search *search, struct object ctrl
 		session->net = net;
 	session->name = object_text(object_get(ctrl, "ctrl.opts.subsysnqn"));
 	add_disks(search, session, ctrl);
+	/* Its queues may then point to sockets that were freed. */
 	if (state.value != search->live.value) {
-		uint64_t tries = object_read(ctrl, "ctrl.nr_reconnects").value;
-		uint64_t delay = object_read(ctrl, "ctrl.opts.reconnect_delay").value;
-
-		/* The queues may still point to sockets that were freed. */
 		session->state = SESSION_RECONNECTING;
-		if (tries > 1 && tries <= UINT16_MAX && delay <= UINT16_MAX)
-			session->down_for = (tries - 1) * delay * NS_PER_SEC;
+		session->down_for = down_for(reader->snapshot, ctrl);
 		return;
 	}
 	session->admin_sock = object_read(ctrl, "queues[0].sock.sk").value;

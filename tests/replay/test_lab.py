@@ -16,7 +16,8 @@ BUDGET = 30_000_000
 CORRUPTED = ("tx-hang", "tx-hang nic=virtio", "fault-link-down form=lacp", "fault-igb-queue",
              "fault-vmxnet3", "fault-queue-not-read form=tap", "fault-queue-not-read form=nfqueue",
              "fault-limit limit=nf_conntrack_max", "fault-neighbour-failed", "fault-peer-silent",
-             "fault-rtnl-stuck", "fault-unregister-stuck")
+             "fault-rtnl-stuck", "fault-unregister-stuck", "fault-nfs-silent",
+             "fault-storage-silent", "fault-storage-silent form=frozen")
 ROUNDS = 60
 
 

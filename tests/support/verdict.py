@@ -67,7 +67,8 @@ def _assert_cause(facts, finding, text):
         assert _allows(facts, "reach", finding["reach"]), f"reach\n{text}"
     assert finding["evidence"] and finding["checks"] and finding["next"], text
     for name in ("task", "reason", "shows"):
-        assert facts.get(name, "") in " ".join(text.split()), f"{name}\n{text}"
+        for words in facts.get(name, "").split(" & "):
+            assert words in " ".join(text.split()), f"{name}\n{text}"
 
 
 def _assert_dates(facts, finding, text):

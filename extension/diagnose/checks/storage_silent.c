@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The server of a mount or a disk does not answer. */
+#include <limits.h>
+
 #include "diagnose/check.h"
 #include "diagnose/sessions.h"
 
@@ -261,6 +263,19 @@ static const char *format_users(struct context *context, const struct users *use
 		       plural(lines->count), lines_join(context->scope, lines, MAX_NAMED));
 }
 
+/* As an effect, a finding shows little but its summary, so that names what hangs. */
+static const char *format_summary(struct context *context, const struct users *users,
+				  const struct storage_session *session)
+{
+	const struct lines *lines = users->mounts.count ? &users->mounts : &users->disks;
+	const char *first = vec_get(lines, 0), *source = first ? strstr(first, " (") : NULL;
+
+	return compose(context, "%s server %s%s%.*s%s not answering", session->protocol,
+		       format_address(&session->server).text, first ? " of " : "",
+		       source ? (int)(source - first) : INT_MAX, first ? first : "",
+		       lines->count > 1 ? " and others" : "");
+}
+
 static void advise(struct context *context, struct finding *finding, const struct opinion *worst)
 {
 	const struct storage_session *session = worst->session->state;
@@ -314,8 +329,7 @@ static struct answer on_server(struct context *context, const struct opinions *o
 	if (worst->state == ANSWER_OK)
 		return ok("its sessions are idle or answered");
 
-	struct finding *finding =
-		report(context, "%s server %s not answering", session->protocol, address.text);
+	struct finding *finding = report(context, "%s", worst->why);
 
 	finding->server = session->server;
 	finding->far_end = topology_owner(context->topology, 0, &session->server);
@@ -339,6 +353,7 @@ static struct answer on_server(struct context *context, const struct opinions *o
 				address.text, finding->service, format_session(context, worst));
 		return (struct answer){ ANSWER_SUSPECT, finding->summary, finding };
 	}
+	finding->summary = format_summary(context, &users, session);
 	if (users.mounts.count && users.disks.count)
 		cite(context, finding, FROM_STATE, "it carries the disk%s %s",
 		     plural(users.disks.count),

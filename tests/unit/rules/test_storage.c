@@ -332,7 +332,7 @@ TEST(rule_a_silent_server_is_named_with_its_mount_and_its_tasks)
 	with_waiter(add_hung_mount(), 18 * SECOND);
 	log_at(AGO(9), "nfs: server filer not responding, still trying");
 	log_at(AGO(8), "nfs: server filer not responding, timed out");
-	assert_has(host_text(""), "NFS server 10.0.8.5 not answering");
+	assert_has(host_text(""), "NFS server 10.0.8.5 of /mnt not answering");
 	assert_has(host_text(""), "/mnt (filer:/)");
 	assert_has(host_text(""), "203:df");
 	assert_string_equal(table(host_json(""), "findings", "reach"), "service\n");

@@ -14,8 +14,8 @@
 #? dev=None|eth0
 #? reach=service
 #? ongoing=1
-#? shows=/mnt/nfs
-#? form=gone: task=df
+#? shows=NFS server 198.51.100.7 of /mnt/nfs not answering
+#? task=:dd & :ls & :df
 #? form=frozen: may_follow=app-not-reading
 #? form=firewall: class=blocked-here
 #? form=cable: class=link-down

@@ -15,6 +15,7 @@
 #? dev=None|eth0
 #? reach=service
 #? ongoing=1
+#? shows=of /mnt/cifs not & of /mnt/iscsi not & of /mnt/nvme not & of /mnt/nbd not
 #? must_follow=storage-silent
 #? form=frozen: may_follow=app-not-reading
 routed_up
