@@ -17,7 +17,7 @@ CORRUPTED = ("tx-hang", "tx-hang nic=virtio", "fault-link-down form=lacp", "faul
              "fault-vmxnet3", "fault-queue-not-read form=tap", "fault-queue-not-read form=nfqueue",
              "fault-limit limit=nf_conntrack_max", "fault-neighbour-failed", "fault-peer-silent",
              "fault-rtnl-stuck", "fault-unregister-stuck", "fault-nfs-silent",
-             "fault-storage-silent", "fault-storage-silent form=frozen")
+             "fault-storage-silent", "fault-storage-silent form=stalled")
 ROUNDS = 60
 
 

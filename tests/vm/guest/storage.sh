@@ -96,13 +96,20 @@ attach_nvme() {
 
 attach_nbd() {
 	modprobe nbd
-	printf '[generic]\nlistenaddr = %s\n[disk]\nexportname = /export/nbd.img\n' "$FAR" >/etc/nbd
+	cat >/etc/nbd <<-END
+		[generic]
+		listenaddr = $FAR
+		[disk]
+		exportname = /export/nbd.img
+		sync = true
+	END
 	in_far nbd-server -C /etc/nbd
 	wait_until nbd-client -N disk "$FAR" /dev/nbd0
 	mount_disk nbd /dev/nbd0
 }
 
 # storage_up PROTOCOL...: each is mounted on /mnt/PROTOCOL. The servers keep their data in /export.
+# With STALLABLE set, that is on the device-mapper device "export", which can be suspended.
 storage_up() {
 	ln -s /proc/mounts /etc/mtab
 	printf '%s\n' root:x:0:0::/: nobody:x:65534:65534::/: >/etc/passwd
@@ -110,9 +117,15 @@ storage_up() {
 	modprobe -a crc32c_generic crct10dif_generic crc64_rocksoft_generic configfs ext4
 	modprobe brd rd_nr=1 rd_size=65536
 	mount -t configfs configfs /sys/kernel/config
-	mke2fs /dev/ram0 >/dev/null
+	export_disk=/dev/ram0
+	if [ -n "${STALLABLE-}" ]; then
+		modprobe dm-mod
+		dmsetup --noudevsync create export --table "0 131072 linear $export_disk 0"
+		export_disk=/dev/dm-0
+	fi
+	mke2fs "$export_disk" >/dev/null
 	mkdir /export
-	mount -t ext4 /dev/ram0 /export
+	mount -t ext4 "$export_disk" /export
 	chmod 777 /export
 	truncate -s 8M /export/nvme.img /export/nbd.img
 	# One that fails does not keep the others from showing their errors in the same run.

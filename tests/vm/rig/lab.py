@@ -139,7 +139,7 @@ STORAGE = (
     "fault-nfs-silent",
     *(f"fault-nfs-silent form={form}" for form in ("stopped", "frozen", "firewall", "cable")),
     "fault-storage-silent",
-    "fault-storage-silent form=frozen",
+    "fault-storage-silent form=stalled",
     "twin-storage",
     "twin-storage form=recovered",
 )
