@@ -7,8 +7,8 @@ static const struct {
 	/* A program makes the socket, and may keep it open after handing it to the kernel. */
 	bool is_handed_over;
 } kinds[] = {
-	[STORAGE_RPC] = { "NFS", 2049, false },	   [STORAGE_CIFS] = { "CIFS", 445, false },
-	[STORAGE_ISCSI] = { "iSCSI", 3260, true }, [STORAGE_NVME] = { "NVMe/TCP", 4420, false },
+	[STORAGE_RPC] = { "NFS", NFS_PORT, false }, [STORAGE_CIFS] = { "CIFS", 445, false },
+	[STORAGE_ISCSI] = { "iSCSI", 3260, true },  [STORAGE_NVME] = { "NVMe/TCP", 4420, false },
 	[STORAGE_NBD] = { "NBD", 10809, true },
 };
 

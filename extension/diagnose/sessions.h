@@ -4,6 +4,8 @@
 
 #include "diagnose/connections.h"
 
+#define NFS_PORT 2049
+
 struct session {
 	const struct storage_session *state;
 	/* No reader found it, and `state` has only what a socket to a storage port shows. */

@@ -395,13 +395,28 @@ static void judge_table(struct context *context, const struct table *table)
 		record(context, suspect(context, "some storage session is damaged or unreadable"));
 }
 
+static bool has_nfs_connection(const struct context *context)
+{
+	vec_each(connection, &context->connections->all)
+		if (connection->socket->dport == NFS_PORT &&
+		    connection->socket->state == SOCKET_ESTABLISHED)
+			return true;
+	return false;
+}
+
 /* Without sunrpc's types and without a socket, only these show that a mount hangs. */
 static struct answer on_rpc_waiters(struct context *context)
 {
-	vec_each(task, &context->state->storage.rpc_waiters) {
+	const struct storage *storage = &context->state->storage;
+	/* One whose connections are refused wakes every few seconds to try again. */
+	uint64_t limit = storage->rpc_waiters.count && !has_nfs_connection(context)
+				 ? long_wait(&context->host->thresholds)
+				 : threshold(context->host, reply_is_late);
+
+	vec_each(task, &storage->rpc_waiters) {
 		struct age asleep_for = sched_age(&context->state->dump, (*task)->idle_for, NULL);
 
-		if (is_at_least(context, asleep_for, reply_is_late))
+		if (surely(older_than(asleep_for, limit)))
 			return suspect(context, "%s has waited for an RPC for %s",
 				       format_task(context->scope, *task),
 				       format_age(asleep_for).text);

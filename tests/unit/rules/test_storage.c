@@ -248,7 +248,14 @@ CASE(task_waits_for_an_unread_rpc, "storage-silent", ANSWER_SUSPECT, "unknown")
 	struct storage_session unread = { 0 };
 
 	lack_types(STORAGE_RPC);
-	*vec_push(SCOPE, &host->storage.rpc_waiters) = *with_waiter(&unread, DAY)->waiters.items;
+	*vec_push(SCOPE, &host->storage.rpc_waiters) =
+		*with_waiter(&unread, 2 * SECOND)->waiters.items;
+}
+
+CASE(task_waits_briefly_for_an_unread_rpc, "storage-silent", ANSWER_NOT_CHECKED, "clear")
+{
+	build_task_waits_for_an_unread_rpc();
+	connect_to_server(ANSWERED, 2049);
 }
 
 CASE(program_scans_a_storage_port, "storage-silent", ANSWER_OK, "clear")
