@@ -20,6 +20,7 @@
 #? form=firewall: class=blocked-here
 #? form=cable: class=link-down
 #? form=cable: reach=host
+#? form=cable: task=
 routed_up
 # shellcheck disable=SC1091 # the path exists only in the guest
 . /rig/storage.sh
