@@ -137,6 +137,7 @@ FIELD_TWINS = (
 # Mounts and disks on real servers, which stop answering, are slow, or have come back.
 STORAGE = (
     "fault-nfs-silent",
+    "fault-nfs-silent lasts=200",
     *(f"fault-nfs-silent form={form}" for form in ("stopped", "frozen", "firewall", "cable")),
     "fault-storage-silent",
     "fault-storage-silent form=stalled",

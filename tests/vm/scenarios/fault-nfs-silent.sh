@@ -4,6 +4,7 @@
 # form=gone: nothing reaches the server any more. form=stopped: its nfsd has ended, so its host
 # refuses each connection. form=frozen: its file system is frozen, and TCP stays healthy.
 # form=firewall: this host's firewall drops NFS. form=cable: this host's NIC loses its link.
+# After three minutes the client logs a complaint, and gives up its connection for a new one.
 #: form=gone
 #: lasts=35
 #: tracing=0
@@ -16,6 +17,7 @@
 #? ongoing=1
 #? shows=NFS server 198.51.100.7 of /mnt/nfs not answering
 #? task=:dd & :ls & :df
+#? lasts=200: reason=nfs: server 198.51.100.7 not responding
 #? form=frozen: may_follow=app-not-reading
 #? form=firewall: class=blocked-here
 #? form=cable: class=link-down

@@ -4,7 +4,6 @@
 # form=gone: nothing reaches the servers any more. form=stalled: the disk that holds their data
 # stops, and TCP stays healthy.
 #: form=gone
-#: lasts=35
 #: tracing=0
 #: timeout=240
 #: memory=900
@@ -32,8 +31,11 @@ case $FORM in
 gone) cut_off add ;;
 stalled) dmsetup --noudevsync suspend --nolockfs export ;;
 esac
-sleep 4
-before=$(writes "$@")
-sleep "$LASTS"
-check [ "$(writes "$@")" = "$before" ]
+# When NVMe times out after 30 s, one fsync may return.
+for pause in 4 15; do
+	sleep "$pause"
+	before=$(writes "$@")
+	sleep 16
+	check [ "$(writes "$@")" = "$before" ]
+done
 conclude answers_come client
