@@ -5,6 +5,7 @@
 #define TYPE NUMBER("type", 0, 1, 0, 6)
 #define VALID BIT("v", 8, 0)
 #define OPAQUE_SLOT NUMBER("slot", 4, 2, 0, 0)
+#define OPAQUE_RING NUMBER("ring", 7, 1, 0, 0)
 #define COALESCED_CONSUMER NUMBER("sq_cons_idx", 12, 4, 0, 24)
 
 /* An odd type takes two entries. */
@@ -28,6 +29,8 @@ enum {
 	CQ_PAGES,
 	PLACE,
 	FRAGMENTS,
+	IS_PUSHED,
+	NUMBER_IN_NAPI,
 	DEVICE_CONSUMER
 };
 
@@ -77,11 +80,6 @@ static void read_both_rings(struct reading *reading)
 	completions_count(reading, (struct bits)VALID, !(consumer & size));
 }
 
-static uint64_t ready_bits(struct reading *reading, uint64_t offset, struct bits bits)
-{
-	return entry_bits(reading, &reading->completions, reading->completions.next + offset, bits);
-}
-
 static void read_tx(struct reading *reading)
 {
 	struct ring *ring = &reading->ring;
@@ -89,16 +87,23 @@ static void read_tx(struct reading *reading)
 	read_both_rings(reading);
 
 	struct maybe end = row_maybe(reading, DEVICE_CONSUMER, 0);
+	struct maybe number = row_maybe(reading, NUMBER_IN_NAPI, 0);
 
 	for (uint64_t at = 0, type; at < reading->completions_ready; at += 1 + type % 2) {
-		uint64_t slot = ready_bits(reading, at, (struct bits)OPAQUE_SLOT) % ring->size;
+		uint64_t slot = completion_bits(reading, at, (struct bits)OPAQUE_SLOT) % ring->size;
 
-		type = ready_bits(reading, at, (struct bits)TYPE);
-		/* A packet has two descriptors, and one more for each fragment. */
-		if (type == TYPE_TX)
+		type = completion_bits(reading, at, (struct bits)TYPE);
+		/* The rings of a NAPI's traffic classes may share its completion queue. */
+		if (number.known &&
+		    completion_bits(reading, at, (struct bits)OPAQUE_RING) != number.value)
+			continue;
+		/* A packet has two descriptors, and unless it was pushed one for each fragment. */
+		if (type == TYPE_TX && row_maybe(reading, IS_PUSHED, slot).value)
+			end = known(slot + 2);
+		else if (type == TYPE_TX)
 			end = known(slot + 2 + row_number(reading, FRAGMENTS, slot));
 		else if (type == TYPE_TX_COALESCED)
-			end = known(ready_bits(reading, at, (struct bits)COALESCED_CONSUMER));
+			end = known(completion_bits(reading, at, (struct bits)COALESCED_CONSUMER));
 	}
 	ring->done = known(end.known ? ring_distance(reading, ring->consumer.value, end.value) : 0);
 }
@@ -108,18 +113,32 @@ static uint64_t place_of_tx(struct reading *reading)
 	return row_number(reading, PLACE, 0);
 }
 
+#define TX_ROWS                                                                                    \
+	SHARED_ROWS, [ROW_RING] = "^tx_ring[@]",                                                   \
+		     [ROW_CQ] = "tx_cpr bnapi.cp_ring.cp_ring_arr[1] bnapi.cp_ring",               \
+		     [ROW_MASK] = "^tx_ring_mask", [PRODUCER] = "tx_prod", [CONSUMER] = "tx_cons", \
+		     [PAGE] = "tx_desc_ring[#]", [PAGES] = "^tx_nr_pages"
+#define TX_FIELDS LIST(bits, TYPE, NUMBER("len", 2, 2, 0, 0), HEX("opaque", 4, 4, 0, 0))
+
 static const struct ring_layout tx = {
 	.tx = true,
-	.rows = { SHARED_ROWS, [ROW_RING] = "^tx_ring[@]", [PLACE] = "^tx_ring_map[@]",
-		  [ROW_CQ] = "tx_cpr bnapi.cp_ring.cp_ring_arr[1] bnapi.cp_ring",
-		  [ROW_MASK] = "^tx_ring_mask", [PRODUCER] = "tx_prod", [CONSUMER] = "tx_cons",
-		  [PAGE] = "tx_desc_ring[#]", [PAGES] = "^tx_nr_pages",
-		  [ROW_SKB] = "tx_buf_ring[#].skb", [FRAGMENTS] = "tx_buf_ring[#].nr_frags",
-		  [DEVICE_CONSUMER] = "?tx_hw_cons" },
+	.rows = { TX_ROWS, [PLACE] = "^tx_ring_map[@]", [ROW_SKB] = "tx_buf_ring[#].skb",
+		  [FRAGMENTS] = "tx_buf_ring[#].nr_frags", [IS_PUSHED] = "tx_buf_ring[#].is_push",
+		  [NUMBER_IN_NAPI] = "?tx_napi_idx", [DEVICE_CONSUMER] = "?tx_hw_cons" },
 	.stride = ENTRY_SIZE,
-	.fields = LIST(bits, TYPE, NUMBER("len", 2, 2, 0, 0), HEX("opaque", 4, 4, 0, 0)),
+	.fields = TX_FIELDS,
 	.place = place_of_tx,
 	.read = read_tx,
+};
+
+/* The versions differ in how they report an XDP frame, so only the indexes are read. */
+static const struct ring_layout xdp = {
+	.tx = true,
+	.for_xdp = "xdp",
+	.rows = { TX_ROWS, [ROW_COUNT] = "^tx_nr_rings_xdp" },
+	.stride = ENTRY_SIZE,
+	.fields = TX_FIELDS,
+	.read = read_both_rings,
 };
 
 static void read_rx(struct reading *reading)
@@ -128,7 +147,7 @@ static void read_rx(struct reading *reading)
 
 	read_both_rings(reading);
 	for (uint64_t at = 0, type; at < reading->completions_ready; at += 1 + type % 2) {
-		type = ready_bits(reading, at, (struct bits)TYPE);
+		type = completion_bits(reading, at, (struct bits)TYPE);
 		frames += type == TYPE_RX || type == TYPE_RX_V3 || type == TYPE_TPA_START ||
 			  type == TYPE_TPA_START_V3;
 	}
@@ -150,6 +169,10 @@ static const struct driver bnxt = {
 	.log = LIST(log_row, { "TX timeout detected, starting reset task", LOG_HANG_AND_RESET },
 		    { "Detected firmware fatal condition", LOG_DEVICE_ERROR },
 		    { "Firmware not responding", LOG_DEVICE_ERROR },
+		    { "Error (timeout: *) msg {", LOG_DEVICE_ERROR },
+		    { "Resp cmpl intr err msg", LOG_DEVICE_ERROR },
+		    { "bandoning msg*due to firmware status", LOG_DEVICE_ERROR },
+		    { "hwrm_ring_free *failed", LOG_DEVICE_ERROR },
 		    { "Firmware reset aborted", LOG_RESET_FAILED },
 		    { "irmware reset event", LOG_RESET }, { "Invalid Tx completion", LOG_ERROR }),
 	.reset_functions = "bnxt_reset_task bnxt_reset bnxt_fw_reset_task bnxt_fw_reset_close "
@@ -163,6 +186,6 @@ static const struct driver bnxt = {
 		      FIXED_BIT("state", "BNXT_STATE_ABORT_ERR", 5, FAILED),
 		      FIXED_BIT("state", "BNXT_STATE_FW_FATAL_COND", 6, FAILED),
 		      COUNTER("fw_reset_state", "fw_reset_state")),
-	.layouts = { &tx, &rx },
+	.layouts = { &tx, &rx, &xdp },
 };
 DRIVER(bnxt);

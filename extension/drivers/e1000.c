@@ -29,13 +29,13 @@ static const struct ring_layout e1000_rx = {
 	.fields = LIST(bits, HEX("addr", 0, 8, 0, 0), NUMBER("len", 8, 2, 0, 0),
 		       HEX("status", 12, 1, 0, 0), BIT("DD", 12, 0), HEX("errors", 13, 1, 0, 0)),
 	.done = BIT("DD", 12, 0),
-	.read = done_by_descriptor,
+	.read = done_but_for_last,
 };
 
 static const struct driver e1000 = {
 	.names = "e1000",
 	.log = LIST(log_row, { "Detected Tx Unit Hang*Tx Queue*<#>", LOG_HANG },
-		    { "Reset adapter", LOG_RESET }, { "Hardware Error", LOG_RESET_FAILED }),
+		    { "Reset adapter", LOG_RESET }, { ": Hardware Error", LOG_RESET_FAILED }),
 	.reset_functions = "e1000_reset_task e1000_reinit_locked e1000_reset e1000_down "
 			   "e1000_down_and_stop e1000_close",
 	.module = "e1000",
@@ -74,7 +74,8 @@ static void read_e1000e_rx(struct reading *reading)
 {
 	if (row_number(reading, PACKET_SPLIT, 0))
 		reading->descriptors.stride = 32;
-	done_by_descriptor(reading);
+	/* The driver moves the tail only to every sixteenth slot. */
+	done_short_of_tail(reading, (reading->ring.producer.value + 15) % 16 + 1);
 }
 
 static const struct ring_layout e1000e_rx = {
@@ -92,7 +93,7 @@ static const struct driver e1000e = {
 	.names = "e1000e",
 	.log = LIST(log_row, { "Detected Hardware Unit Hang", LOG_HANG },
 		    { "Reset adapter", LOG_RESET }, { "ME firmware caused invalid", LOG_RESET },
-		    { "Hardware Error", LOG_RESET_FAILED }),
+		    { ": Hardware Error", LOG_RESET_FAILED }),
 	.reset_functions = "e1000_reset_task e1000e_reinit_locked e1000e_reset e1000e_down "
 			   "e1000e_close",
 	.module = "e1000e",

@@ -134,6 +134,55 @@ static const struct {
 	{ "sfc", "TX stuck with port_enabled=1: resetting channels", LOG_HANG, NONE },
 	{ "sfc", "resetting (RECOVER_OR_ALL)", LOG_RESET, NONE },
 	{ "gve", "Timeout on tx queue, 4", LOG_HANG, 4 },
+	{ "ena", "tx_timeout: 0", LOG_REMARK, NONE },
+	{ "ena", "queue_0_tx_missed_tx: 131", LOG_REMARK, NONE },
+	{ "ena", "Failed to create I/O TX queue num 1 rc: 5", LOG_OTHER, NONE },
+	{ "ena",
+	  "[1/2] 3 new missed TX completions, qid: 2, 9 msecs since interrupt, 9 msecs since napi, "
+	  "napi scheduled: 0",
+	  LOG_HANG, 2 },
+	{ "ena",
+	  "[1/2] Lost TX completions are above threshold (200 > 128), completion timeout: 5000 "
+	  "(msec), 9 msecs since interrupt, 9 msecs since napi, qid: 1",
+	  LOG_HANG, 1 },
+	{ "ena",
+	  "Device reset completed, status: 0, Driver info: Elastic Network Adapter (ENA) v2.17.0g",
+	  LOG_RESET_DONE, NONE },
+	{ "ena",
+	  "Device reset completed, status: -62, Driver info: Elastic Network Adapter (ENA) "
+	  "v2.17.0g",
+	  LOG_RESET_FAILED, NONE },
+	{ "mlx5_core",
+	  "wait_func:1186:(pid 9): MODIFY_CQ(0x403) timeout. Will cause a leak of a command "
+	  "resource",
+	  LOG_DEVICE_ERROR, NONE },
+	{ "mlx5_core",
+	  "cb_timeout_handler:947:(pid 9): cmd[3]: QUERY_Q_COUNTER(0x773) Async, timeout. Will "
+	  "cause a leak of a command resource",
+	  LOG_DEVICE_ERROR, NONE },
+	{ "mlx5_core",
+	  "wait_func_handle_exec_timeout:1151:(pid 9): cmd[0]: MODIFY_CQ(0x403) recovered after "
+	  "timeout",
+	  LOG_OTHER, NONE },
+	{ "mlx5_core",
+	  "mlx5_cmd_out_err:808:(pid 9): ACCESS_REG(0x805) op_mod(0x1) failed, status bad "
+	  "parameter(0x3), syndrome (0x305684), err(-22)",
+	  LOG_REMARK, NONE },
+	{ "mlx5_core",
+	  "mlx5_cmd_out_err:808:(pid 9): ACCESS_REG(0x805) op_mod(0x1) failed, status internal "
+	  "error(0x1), syndrome (0x1), err(-5)",
+	  LOG_OTHER, NONE },
+	{ "bnxt_en", "Error (timeout: 500015) msg {0x23 0x4b} len:0", LOG_DEVICE_ERROR, NONE },
+	{ "bnxt_en", "Resp cmpl intr err msg: 0x51", LOG_DEVICE_ERROR, NONE },
+	{ "bnxt_en", "Abandoning msg {0x23 0x4b} len: 0 due to firmware status: 0x2000001",
+	  LOG_DEVICE_ERROR, NONE },
+	{ "bnxt_en", "hwrm_ring_free type 1 failed. rc:fffffff0 err:0", LOG_DEVICE_ERROR, NONE },
+	{ "hv_netvsc", "Unable to send packet pages 2 len 90, ret -19", LOG_DEVICE_ERROR, NONE },
+	{ "ice", "Failed to set physical link up, error -5", LOG_ERROR, NONE },
+	{ "ice", "Failed to set physical link down, VSI 6 error -5", LOG_ERROR, NONE },
+	{ "ice", "64 Byte cache line assumption is invalid, driver may have Tx timeouts!",
+	  LOG_REMARK, NONE },
+	{ "e1000e", "Hardware Error", LOG_RESET_FAILED, NONE },
 	{ "acme", "Tx timeout, resetting", LOG_HANG_AND_RESET, NONE },
 	{ "acme", "PHY reset counter is 3", LOG_OTHER, NONE },
 };
@@ -141,14 +190,8 @@ static const struct {
 TEST(drivers_know_their_log_lines)
 {
 	BOOT();
-	for (size_t i = 0; i < COUNT_OF(lines); i++) {
-		const char *text =
-			text_of("%s 0000:00:03.0 eth0: %s", lines[i].driver, lines[i].text);
-		int32_t queue = NONE;
-		enum log_kind kind = driver_log_kind(
-			&(struct net_device){ .driver = lines[i].driver }, text, &queue);
-
-		assert_string_equal(text_of("%s: %d %d", text, kind, queue),
-				    text_of("%s: %d %d", text, lines[i].kind, lines[i].queue));
-	}
+	for (size_t i = 0; i < COUNT_OF(lines); i++)
+		assert_logged(lines[i].driver,
+			      text_of("%s 0000:00:03.0 eth0: %s", lines[i].driver, lines[i].text),
+			      lines[i].kind, lines[i].queue);
 }
