@@ -49,13 +49,6 @@ struct storage_session *session_add(struct storage_reader *reader, struct object
 	return session;
 }
 
-static uint16_t read_port(struct target *target, uint64_t address)
-{
-	uint8_t bytes[2];
-
-	return target_read(target, address, bytes, 2) ? (uint16_t)(bytes[0] << 8 | bytes[1]) : 0;
-}
-
 void session_set_server(struct target *target, struct storage_session *session, uint64_t sockaddr)
 {
 	struct object v4 = object_at(target, NULL, "sockaddr_in", sockaddr);
@@ -69,7 +62,7 @@ void session_set_server(struct target *target, struct storage_session *session, 
 			object_get(object_at(target, NULL, "sockaddr_in6", sockaddr), "sin6_addr")
 				.address,
 			6));
-	session->port = read_port(target, object_get(v4, "sin_port").address);
+	session->port = object_port(object_get(v4, "sin_port"));
 }
 
 void session_add_sock(struct target *target, struct storage_session *session, uint64_t sock)
@@ -86,7 +79,7 @@ void session_add_sock(struct target *target, struct storage_session *session, ui
 		family == FAMILY_IPV4
 			? address_read(target, object_get(common, "skc_daddr").address, 4)
 			: address_read(target, object_get(common, "skc_v6_daddr").address, 6));
-	session->port = read_port(target, object_get(common, "skc_dport").address);
+	session->port = object_port(object_get(common, "skc_dport"));
 	session->net = field_pointer(target, sock, SOCK_NET);
 }
 

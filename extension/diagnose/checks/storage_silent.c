@@ -276,29 +276,32 @@ static const char *format_summary(struct context *context, const struct users *u
 		       lines->count > 1 ? " and others" : "");
 }
 
-static void advise(struct context *context, struct finding *finding, const struct opinion *worst)
+static void advise(struct context *context, struct finding *finding, const struct session *session)
 {
-	const struct storage_session *session = worst->session->state;
-	struct address_text server = format_endpoint(&session->server, session->port);
+	const struct storage_session *state = session->state;
+	const struct connection *connection = connection_of(session);
+	struct address_text server = format_endpoint(&state->server, state->port);
+	struct flow_query query = { FROM_HERE, state->net, state->server.version,
+				    .tuple = { .dst = state->server, .dport = state->port } };
 
-	if (!worst->session->waiting && session->state == SESSION_CONNECTED &&
-	    worst->session->connections.count) {
+	if (connection)
+		cite_path(context, finding, path_of_connection(context->flows, connection));
+	else if (context->state->hooks.all.count)
+		leave_open(context, finding, "blocked-here",
+			   "this host's own filters may drop its packets");
+	suggest_why(context, finding, &query);
+	if (connection && !session->waiting && state->state == SESSION_CONNECTED) {
 		leave_open(context, finding, "dead-peer",
 			   "the server or the way to it has failed since TCP last sent something");
 		finding->next_step = compose(
 			context, "look at the program on %s and at its disks, as TCP shows no loss",
 			server.text);
 	} else {
-		if (context->state->hooks.all.count)
-			leave_open(context, finding, "blocked-here",
-				   "this host's own filters may drop its packets");
 		finding->next_step = compose(
 			context,
 			"check that %s is up and listens, and the firewalls on the way to it",
 			server.text);
 	}
-	if (worst->session->connections.count)
-		suggest(context, finding, "netdev_times sockets port=%u", session->port);
 }
 
 static const struct opinion *worst_of(const struct opinions *opinions)
@@ -365,7 +368,7 @@ static struct answer on_server(struct context *context, const struct opinions *o
 	}
 	vec_each(name, &users.names)
 		cite_complaints(context, finding, *name);
-	advise(context, finding, worst);
+	advise(context, finding, worst->session);
 	if (worst->session->is_by_port)
 		return fault(finding, CONFIDENCE_MEDIUM, "only the port says that it is storage");
 	return worst->session->waiting || session->state > SESSION_UNCONNECTED
