@@ -97,7 +97,7 @@ static struct opinion judge_session(const struct context *context, const struct 
 		opinion.silent_for = age_of_stamp(context, session->state->down_for);
 		if (is_at_least(context, opinion.silent_for, reply_is_late))
 			hold(&opinion, ANSWER_FAULT,
-			     "it has lost its connection, and gets no new one");
+			     "it is down, and its attempts to reconnect fail");
 		else
 			hold(&opinion, ANSWER_SUSPECT, "it is reconnecting");
 		break;
