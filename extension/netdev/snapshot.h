@@ -11,6 +11,7 @@
 #include "netdev/routes.h"
 #include "netdev/snmp.h"
 #include "netdev/sockets.h"
+#include "netdev/storage.h"
 #include "target/list.h"
 #include "target/tasks.h"
 
@@ -230,6 +231,7 @@ struct snapshot {
 	struct neighbours neighbours;
 	struct nfqueues nfqueues;
 	struct hooks hooks;
+	struct storage storage;
 	struct snmp_names snmp;
 	struct unregistering unregistering;
 	bool links_searched;
