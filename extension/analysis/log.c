@@ -6,6 +6,8 @@
 #include <stdio.h>
 
 #include "drivers/drivers.h"
+#include "netdev/host.h"
+#include "netdev/log_names.h"
 #include "target/object.h"
 
 /* A line names its device near its start. */
@@ -395,10 +397,16 @@ void log_collect(struct host *host)
 		take_line(&reader, i);
 	}
 	vec_sort(&host->log, by_time);
+
+	struct mask *mask = snapshot->target->mask;
+	const char *own_name = mask ? host_real_name(snapshot->target) : NULL;
+
 	vec_each(line, &host->log) {
 		struct logged_lines *lines =
 			line->device ? &host_device(host, line->device)->log : &host->machine_log;
 
+		/* Only now, as a host that is called "link" must not change what a line means. */
+		line->text = log_mask_host(mask, own_name, line->text);
 		*vec_push(scope, lines) = line;
 	}
 }

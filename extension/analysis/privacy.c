@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/privacy.h"
 
+#include "analysis/masked_headers.h"
+#include "events/marks.h"
+
 #define PLAIN_DESCRIPTOR 16
 
 /* What is to be done to the records of one event. */
@@ -18,7 +21,7 @@ struct treatment {
 
 struct privacy {
 	struct trace *trace;
-	bool payload;
+	bool payload, left_some_out;
 	struct map treatments;
 	struct record record;
 	unsigned char *bytes;
@@ -33,16 +36,26 @@ size_t privacy_limit(const struct headers *headers, size_t size, bool payload)
 size_t privacy_copy_frame(struct target *target, const struct frame *frame, bool payload,
 			  unsigned char *bytes, size_t room)
 {
-	return skb_copy(target, &frame->skb, frame->start, bytes,
-			min_u64(room, privacy_limit(&frame->headers, frame->length, payload)));
+	size_t size =
+		skb_copy(target, &frame->skb, frame->start, bytes,
+			 min_u64(room, privacy_limit(&frame->headers, frame->length, payload)));
+
+	if (target->mask)
+		headers_mask(target->mask, &frame->headers, bytes, size);
+	return size;
 }
 
-void privacy_trim_probed(struct probed *packet, bool payload)
+void privacy_trim_probed(struct mask *mask, struct probed *packet, bool payload)
 {
 	packet->size =
 		(uint16_t)(packet->start +
 			   privacy_limit(&packet->headers, packet->size - packet->start, payload));
 	memset(packet->bytes + packet->size, 0, sizeof(packet->bytes) - packet->size);
+	if (!mask)
+		return;
+	memset(packet->bytes, 0, packet->start);
+	headers_mask(mask, &packet->headers, packet->bytes + packet->start,
+		     packet->size - packet->start);
 }
 
 /*
@@ -137,13 +150,28 @@ static void copy_words(struct privacy *privacy, const struct treatment *treatmen
 	struct probed packet;
 
 	probe_read(treatment->layout, record, treatment->outgoing, &packet);
-	privacy_trim_probed(&packet, privacy->payload);
+	privacy_trim_probed(privacy->trace->target->mask, &packet, privacy->payload);
 	vec_each(field, &treatment->words) {
 		uint64_t word = probe_word_of(*field).value;
 
 		if (word < PROBE_WORDS && (*field)->size == 8)
 			memcpy(privacy->bytes + (*field)->offset, packet.bytes + 8 * word, 8);
 	}
+}
+
+bool privacy_allows(struct privacy *privacy, const struct record *record)
+{
+	struct trace *trace = privacy->trace;
+	struct mark mark;
+
+	if (!trace->target->mask || schema_kind(record->format) != EV_OTHER ||
+	    mark_read(trace, record, &mark))
+		return true;
+	if (!privacy->left_some_out)
+		warn(trace->target->warnings, "mask left out the events that are not the "
+					      "network's, as they may hold anything");
+	privacy->left_some_out = true;
+	return false;
 }
 
 const struct record *privacy_record(struct privacy *privacy, const struct record *record)

@@ -2,42 +2,66 @@
 #include "cli/case.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/show.h"
 #include "export/export.h"
-#include "export/modes.h"
 #include "report/diagnosis.h"
+#include "report/ticket.h"
 #include "report/views.h"
 
-static const struct view summary = { "summary", .show = view_summary };
-static const struct view diagnose = { "diagnose", .show = view_diagnose };
-static const struct view state = { "state", .show = view_state };
-
-static void show_in(struct request *request, struct outfile *file, bool json,
-		    const struct view *const *views, size_t count)
+static void show_in(struct request *request, struct outfile *file, const struct view *const *views,
+		    size_t count)
 {
 	request->out = file->out;
-	request->settings.json = json;
 	show_views(request, views, count);
 }
 
-static const char *write_summary(struct request *request, struct outfile *file)
+/* Nothing is folded, as nobody will be able to ask for the rest. */
+static const char *write_text(struct request *request, struct outfile *file,
+			      void (*show)(struct request *request), const char *contents)
 {
-	show_in(request, file, false, (const struct view *[]){ &summary }, 1);
-	return "the host, its devices and its sockets";
+	file->out->is_for_ticket = true;
+	request->settings.json = false;
+	request->settings.all = show != view_rings;
+	out_printf(file->out, "# %s\n", ticket_origin(request));
+	show_in(request, file, (const struct view *[]){ &(struct view){ .show = show } }, 1);
+	return request->problem ? NULL : contents;
 }
 
-static const char *write_diagnosis(struct request *request, struct outfile *file)
+#define TEXT_PART(name, show, contents)                                                            \
+	static const char *name(struct request *request, struct outfile *file)                     \
+	{                                                                                          \
+		return write_text(request, file, show, contents);                                  \
+	}
+
+TEXT_PART(write_summary, view_summary, "the host, its devices and its sockets")
+TEXT_PART(write_diagnosis, view_diagnose, "the verdict and its evidence")
+TEXT_PART(write_state, view_state, "every device, queue, NAPI, interrupt and CPU")
+TEXT_PART(write_rings, view_rings, "the rings, with the descriptors around each consumer")
+TEXT_PART(write_stuck, view_stuck, "each packet that was waiting")
+TEXT_PART(write_sockets, view_sockets, "every TCP and UDP socket")
+TEXT_PART(write_routes, view_routes, "the rules, routes and neighbours")
+TEXT_PART(write_counters, view_counters, "the counters of each namespace and device")
+TEXT_PART(write_log, ticket_log, "the kernel's log")
+TEXT_PART(write_drops, view_drops, "the drops in the trace")
+TEXT_PART(write_vendor, ticket_vendor, "what the vendor of a NIC asks first")
+
+static void show_origin(struct request *request)
 {
-	show_in(request, file, false, (const struct view *[]){ &diagnose }, 1);
-	return "the verdict and its evidence";
+	json_string(request->json, "dump", ticket_dump_name(request));
+	json_bool(request->json, "masked", request->target->mask);
+	view_summary(request);
 }
 
 static const char *write_json(struct request *request, struct outfile *file)
 {
-	show_in(request, file, true, (const struct view *[]){ &summary, &diagnose, &state }, 3);
+	static const struct view summary = { "summary", .show = show_origin },
+				 diagnose = { "diagnose", .show = view_diagnose },
+				 state = { "state", .show = view_state };
+
+	request->settings.json = true;
+	show_in(request, file, (const struct view *[]){ &summary, &diagnose, &state }, 3);
 	return "summary, diagnose and state, for scripts";
 }
 
@@ -45,10 +69,14 @@ static const struct part {
 	const char *name;
 	export_writer *write;
 } parts[] = {
-	{ "summary.txt", write_summary }, { "diagnosis.txt", write_diagnosis },
-	{ "case.json", write_json },	  { "report.html", export_html },
-	{ "hang.pcapng", export_hang },	  { "stuck.pcapng", export_pcapng },
-	{ "trace.dat", export_tracedat },
+	{ "summary.txt", write_summary },   { "diagnosis.txt", write_diagnosis },
+	{ "vendor.txt", write_vendor },	    { "state.txt", write_state },
+	{ "rings.txt", write_rings },	    { "stuck.txt", write_stuck },
+	{ "sockets.txt", write_sockets },   { "routes.txt", write_routes },
+	{ "counters.txt", write_counters }, { "log.txt", write_log },
+	{ "drops.txt", write_drops },	    { "case.json", write_json },
+	{ "report.html", export_html },	    { "hang.pcapng", export_hang },
+	{ "stuck.pcapng", export_waiting }, { "trace.dat", export_tracedat },
 };
 
 struct outcome {
@@ -133,32 +161,12 @@ static bool remove_older_parts(struct request *request)
 static bool make_folder(struct request *request)
 {
 	const char *path = request->settings.out_path;
+	const char *cause = outfile_make_folder(request, path);
 
-	if (!path) {
-		request_fail(request, "case needs out=FOLDER");
-		return false;
-	}
-
-	const char *real = outfile_real_name(request->scope, request->folder, path);
-	struct stat status;
-
-	if (mkdir(real, S_IRWXU) == 0) {
-		/* It keeps the set-group-ID bit that it may have inherited. */
-		if (stat(real, &status) == 0)
-			(void)chmod(real, (status.st_mode & S_ISGID) |
-						  under_umask(widest_mode(request->scope,
-									  request->dump_path,
-									  status.st_gid)));
-		return true;
-	}
-	if (errno == EEXIST && stat(real, &status) == 0 && S_ISDIR(status.st_mode))
-		return true;
-
-	const char *cause = strerror(errno);
-
-	request_fail(request, scope_printf(request->scope, "cannot make the folder %s: %s",
-					   text_escape_typed(request->scope, path), cause));
-	return false;
+	if (cause)
+		request_fail(request, scope_printf(request->scope, "cannot make the folder %s: %s",
+						   text_escape_typed(request->scope, path), cause));
+	return !cause;
 }
 
 void view_case(struct request *request)

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 
 #include "cli/help.h"
+#include "cli/mask_key.h"
 #include "cli/options.h"
 #include "cli/resolve.h"
 #include "cli/show.h"
@@ -26,6 +27,7 @@ static struct request *answer(const struct invocation *invocation, size_t count,
 	struct request *request = scope_new(scope, struct request);
 	struct warnings *warnings = scope_new(scope, struct warnings);
 	struct options options;
+	struct mask_key key = { 0 };
 	const char *mistake = options_parse(scope, count, words, &options);
 
 	*request = (struct request){ .settings = options.settings,
@@ -38,6 +40,9 @@ static struct request *answer(const struct invocation *invocation, size_t count,
 	request->settings.filter.met_unread_header = scope_new(scope, bool);
 	warnings->scope = scope;
 	target_init(request->target, scope, warnings);
+	if (!mistake && options.wants_mask)
+		mistake = mask_key_open(request, &options, &key);
+	request->out = mask_text_open(request->target->mask, out);
 	if (!mistake)
 		mistake = resolve_options(request, &options);
 	if (mistake) {
@@ -46,6 +51,10 @@ static struct request *answer(const struct invocation *invocation, size_t count,
 	} else {
 		show_views(request, options.views, options.view_count);
 	}
+	mask_text_close(request->out, out);
+	request->out = out;
+	if (request->target->mask)
+		mask_key_close(request, &key);
 	return request;
 }
 

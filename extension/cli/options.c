@@ -152,7 +152,7 @@ static unsigned taken_by(const struct options *options, const struct view *view)
 
 unsigned options_taken(const struct options *options)
 {
-	unsigned taken = TAKES_JSON;
+	unsigned taken = TAKES_JSON | TAKES_MASK;
 
 	for (size_t i = 0; i < options->view_count; i++)
 		taken |= taken_by(options, options->views[i]);
@@ -257,6 +257,14 @@ const char *options_parse(struct scope *scope, size_t count, const char *const *
 		return "debug belongs to style=perf; add that, or use `netdev_times info`";
 	if (settings->perf_style && settings->json)
 		return "style=perf is a text layout; leave out either it or json";
+	if (options_name(options, "case") && !settings->out_path)
+		return "case needs out=FOLDER";
+	if (options->key_path && !options->wants_mask)
+		return "key= belongs to mask; add that";
+	if (options->wants_mask && settings->payload)
+		return "payload cannot be masked; leave out either it or mask";
+	if (options->wants_mask && options_name(options, "arm"))
+		return "mask does not apply to arm, whose script is for the customer's own machine";
 	if (options->last.known && options->since)
 		return "last= and since= both set the start; give one of them";
 	return NULL;

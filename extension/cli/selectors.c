@@ -345,9 +345,7 @@ const char *select_devices(struct request *request, const struct options *option
 	if (filter_has_devices(filter))
 		filter_select_devices(request->scope, filter, request_devices(request));
 	/* The recorder knows devices by name only. */
-	for (size_t i = 0; i < options->view_count && filter->netns.known; i++)
-		if (same_text(options->views[i]->name, "arm"))
-			return "netns= does not apply to arm: events carry no namespace, so give "
-			       "dev=";
+	if (filter->netns.known && options_name(options, "arm"))
+		return "netns= does not apply to arm: events carry no namespace, so give dev=";
 	return filter->queue.known ? check_queue(request, options, trace) : NULL;
 }

@@ -154,6 +154,8 @@ PARSER(set_explain, set_flag(&settings->explain))
 PARSER(set_all, set_flag(&settings->all))
 PARSER(set_out, set_text(&settings->out_path, value))
 PARSER(set_payload, set_flag(&settings->payload))
+PARSER(set_mask, set_flag(&options->wants_mask))
+PARSER(set_key, set_text(&options->key_path, value))
 PARSER(set_addresses, set_flag(&settings->addresses))
 PARSER(set_json, set_flag(&settings->json))
 
@@ -204,6 +206,10 @@ const struct option all_options[] = {
 	{ "out", "FILE", TAKES_OUT, set_out, "the file that export writes, or the folder for case" },
 	{ "payload", NULL, TAKES_PAYLOAD, set_payload,
 	  "with stuck, events, case, .pcapng and .dat, the customer's data too, and not only headers" },
+	{ "mask", NULL, TAKES_MASK, set_mask,
+	  "replace addresses, and the names of hosts, programs, mounts and firewall chains" },
+	{ "key", "FILE", TAKES_MASK, set_key,
+	  "with mask, the key to use or to make; by default, the name in out= with .key added" },
 	{ "addresses", NULL, TAKES_ADDRESSES, set_addresses,
 	  "with arm, record IP addresses and ports too" },
 	{ "json", NULL, TAKES_JSON, set_json, "one JSON document instead of text" },

@@ -28,6 +28,7 @@ enum option_group {
 	/* An address by itself, comm=, tcp and udp. */
 	TAKES_SOCKET = 1 << 19,
 	TAKES_UID = 1 << 20,
+	TAKES_MASK = 1 << 21,
 };
 
 /* For the packets that wait in the dump, of which no trace is needed. */
@@ -53,7 +54,8 @@ struct options {
 	struct lines device_lists;
 	/* Neither views nor options, so mistakes unless they name devices. */
 	struct lines bare_words;
-	bool wants_help, wants_host;
+	const char *key_path;
+	bool wants_help, wants_host, wants_mask;
 };
 
 struct option {
@@ -64,6 +66,14 @@ struct option {
 	const char *(*parse)(struct scope *scope, struct options *options, const char *value);
 	const char *help;
 };
+
+static inline bool options_name(const struct options *options, const char *view)
+{
+	for (size_t i = 0; i < options->view_count; i++)
+		if (same_text(options->views[i]->name, view))
+			return true;
+	return false;
+}
 
 /* Both end with a row whose name is NULL. */
 extern const struct view all_views[];

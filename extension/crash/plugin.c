@@ -70,6 +70,7 @@ static enum status open_and_run(void)
 		.target = scope_new(&command_scope, struct target),
 		.out = out_open(&command_scope, guard_write, NULL),
 		.host_version = build_version,
+		.dump_path = ACTIVE() ? NULL : pc->dumpfile,
 	};
 	const char *refusal = backend_open(invocation.target, &command_scope);
 

@@ -9,6 +9,7 @@
 #include "export/pcapng.h"
 #include "report/hang.h"
 #include "report/stuck.h"
+#include "report/ticket.h"
 
 #define MAX_NOTES 2
 #define COMMENT_SIZE 600
@@ -30,11 +31,11 @@ static struct capture open_capture(struct request *request, struct outfile *file
 {
 	const char *comment = scope_printf(request->scope,
 					   "%s a dump of Linux %s, %s. Checksums that were left to "
-					   "the device are not filled in.%s%s",
+					   "the device are not filled in.%s%s From %s.",
 					   what, request->target->release, format_depth(request),
-					   *remark ? " " : "", remark);
+					   *remark ? " " : "", remark, ticket_origin(request));
 
-	return (struct capture){ request, pcapng_open(file->out, comment),
+	return (struct capture){ request, pcapng_open(file->out, request->target->mask, comment),
 				 .bytes = scope_alloc(request->scope, MAX_CAPTURED, 1) };
 }
 
@@ -153,6 +154,14 @@ const char *export_pcapng(struct request *request, struct outfile *file)
 			    *remark ? " (" : "", remark, *remark ? ")" : "");
 }
 
+const char *export_waiting(struct request *request, struct outfile *file)
+{
+	if (request_waiting(request)->packets.count)
+		return export_pcapng(request, file);
+	request_fail(request, "no packet was waiting");
+	return NULL;
+}
+
 /*
  * Those of the hang's queues that hold packets. A finding that names no queue, such as a silent
  * peer, leaves traffic flowing, so only a queue in which a packet has stalled is its own.
@@ -192,7 +201,7 @@ static void add_traced(struct capture *capture, const struct hang *hang,
 	const char *whose = tx_say_whose(trace, traced, NULL);
 	char comment[COMMENT_SIZE];
 
-	privacy_trim_probed(saved, request->settings.payload);
+	privacy_trim_probed(request->target->mask, saved, request->settings.payload);
 	snprintf(comment, sizeof(comment), "from the trace; %s; %s%s%s",
 		 tx_handed_at(traced) == NO_TIME ? "not seen to reach the driver"
 						 : "given to the driver",

@@ -52,10 +52,27 @@ static void format_written(struct request *request, const struct file_kind *kind
 	json_end_object(json);
 }
 
+/* The binary files replace their own addresses. All others are text. */
+static const char *write_masked(struct request *request, struct outfile *file, export_writer *write)
+{
+	struct out *bytes = file->out;
+
+	if (write != export_tracedat && write != export_pcapng && write != export_waiting &&
+	    write != export_hang)
+		file->out = mask_text_open(request->target->mask, bytes);
+
+	struct out *text = file->out;
+	const char *contents = write(request, file);
+
+	file->out = bytes;
+	mask_text_close(text, bytes);
+	return contents;
+}
+
 struct exported export_file(struct request *request, const char *path, export_writer *write)
 {
 	struct outfile *file = outfile_open(request, path);
-	const char *contents = file->error ? NULL : write(request, file);
+	const char *contents = file->error ? NULL : write_masked(request, file, write);
 
 	if (contents && !request->target->cancelled)
 		outfile_sync(file);

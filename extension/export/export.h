@@ -13,7 +13,8 @@ typedef const char *export_writer(struct request *request, struct outfile *file)
 const char *export_tracedat(struct request *request, struct outfile *file);
 const char *export_perfetto(struct request *request, struct outfile *file);
 const char *export_pcapng(struct request *request, struct outfile *file);
-/* The first finding's own packets, for `case`. */
+/* For `case`: the same unless it would be empty, and the first finding's own packets. */
+const char *export_waiting(struct request *request, struct outfile *file);
 const char *export_hang(struct request *request, struct outfile *file);
 const char *export_html(struct request *request, struct outfile *file);
 

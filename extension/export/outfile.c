@@ -75,6 +75,37 @@ const char *outfile_real_name(struct scope *scope, const char *folder, const cha
 	return resolved;
 }
 
+static int make_one_folder(const struct request *request, const char *path)
+{
+	struct stat status;
+
+	if (mkdir(path, S_IRWXU) != 0) {
+		int error = errno;
+
+		return stat(path, &status) == 0 && S_ISDIR(status.st_mode) ? 0 : error;
+	}
+	/* It keeps the set-group-ID bit that it may have inherited. */
+	if (stat(path, &status) == 0)
+		(void)chmod(path,
+			    (status.st_mode & S_ISGID) |
+				    under_umask(widest_mode(request->scope, request->dump_path,
+							    status.st_gid)));
+	return 0;
+}
+
+const char *outfile_make_folder(const struct request *request, const char *path)
+{
+	const char *real = outfile_real_name(request->scope, request->folder, path);
+	int error = 0;
+
+	for (const char *end = real; *end && !error;) {
+		end += 1 + strcspn(end + 1, "/");
+		error = make_one_folder(
+			request, scope_printf(request->scope, "%.*s", (int)(end - real), real));
+	}
+	return error ? strerror(error) : NULL;
+}
+
 static void create_temporary(struct scope *scope, struct outfile *file)
 {
 	const char *slash = strrchr(file->final_path, '/');

@@ -19,6 +19,9 @@ struct outfile {
 /* Where a typed name leads from `folder`, which is NULL for the working one. */
 const char *outfile_real_name(struct scope *scope, const char *folder, const char *path);
 
+/* Makes the folder and those above it. Returns why that failed, or NULL. */
+const char *outfile_make_folder(const struct request *request, const char *path);
+
 /* Unless outfile_commit() succeeds, the end of the scope removes what was written. */
 struct outfile *outfile_open(const struct request *request, const char *path);
 

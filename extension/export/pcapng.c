@@ -14,10 +14,12 @@
 #define OPTION_RESOLUTION 9
 #define LINKTYPE_ETHERNET 1
 #define LINKTYPE_RAW 101
-#define MAX_OPTION 600
+#define MAX_OPTION 1200
 
 struct pcapng {
 	struct out *out;
+	struct mask *mask;
+	struct out *masked;
 	struct intern_table interfaces;
 	/* The body of the block that is being made. */
 	unsigned char *body;
@@ -39,6 +41,12 @@ static void add(struct pcapng *capture, const void *bytes, size_t size)
 
 static void add_option(struct pcapng *capture, uint16_t code, const char *text)
 {
+	if (capture->mask) {
+		out_memory_clear(capture->masked);
+		mask_text_into(capture->mask, text, capture->masked);
+		text = out_memory_text(capture->masked);
+	}
+
 	uint16_t head[] = { code, (uint16_t)strnlen(text, MAX_OPTION) };
 
 	add(capture, head, sizeof(head));
@@ -57,7 +65,7 @@ static void write_block(struct pcapng *capture, uint32_t type)
 	capture->size = 0;
 }
 
-struct pcapng *pcapng_open(struct out *out, const char *comment)
+struct pcapng *pcapng_open(struct out *out, struct mask *mask, const char *comment)
 {
 	struct pcapng *capture = scope_new(out->scope, struct pcapng);
 	const struct {
@@ -67,6 +75,8 @@ struct pcapng *pcapng_open(struct out *out, const char *comment)
 	} head = { BYTE_ORDER_MAGIC, 1, 0, -1 };
 
 	capture->out = out;
+	capture->mask = mask;
+	capture->masked = out_open_memory(out->scope);
 	capture->body = scope_alloc(out->scope, MAX_CAPTURED + 2 * MAX_OPTION, 1);
 	add(capture, &head, sizeof(head));
 	add_option(capture, OPTION_COMMENT, comment);

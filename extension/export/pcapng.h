@@ -20,5 +20,5 @@ struct captured {
 
 struct pcapng;
 
-struct pcapng *pcapng_open(struct out *out, const char *comment);
+struct pcapng *pcapng_open(struct out *out, struct mask *mask, const char *comment);
 void pcapng_add(struct pcapng *capture, const struct captured *packet);

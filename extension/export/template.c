@@ -7,6 +7,7 @@
 
 #define PART_MARK "<!--part "
 #define LONG_MARK "|long"
+#define LONGEST_WORD 64
 
 EMBED_TEXT(report_template, "extension/export/report.html");
 
@@ -17,7 +18,9 @@ static void put_escaped(struct out *out, const char *text, size_t most)
 			(*text >= ' ' && *text <= '~' && !strchr("<>&\"'", *text)) || *text == '\n';
 
 		written += is_plain ? 1 : sizeof("&#255;") - 1;
-		if (written > most) {
+		/* Half an address would not be known for one, and so escape `mask`. */
+		if (written >
+		    most + (is_plain && *text != ' ' && *text != '\n' ? LONGEST_WORD : 0)) {
 			out_text(out, " [cut here, to keep the report small]");
 			return;
 		}

@@ -5,10 +5,12 @@
 #include "export/dat_pages.h"
 #include "export/dat_tables.h"
 #include "export/export.h"
+#include "report/ticket.h"
 
 #define MAGIC "\x17\x08\x44tracing6"
 #define OPTION_END 0
 #define OPTION_TRACE_CLOCK 4
+#define OPTION_UNAME 5
 #define CPU_ENTRY_SIZE 16
 
 struct dat {
@@ -18,6 +20,7 @@ struct dat {
 	struct dat_tables *tables;
 	struct privacy *privacy;
 	struct dat_pages pages;
+	const char *origin;
 	uint64_t events;
 };
 
@@ -45,7 +48,8 @@ static void collect_tables(struct dat *dat)
 	struct stream *stream = stream_open(dat->trace, ALL_KINDS & ~GAP_KINDS);
 
 	for (const struct event *event; (event = stream_next(stream));)
-		if (filter_time(dat->filter, event->time) && filter_cpu(dat->filter, event->cpu))
+		if (filter_time(dat->filter, event->time) && filter_cpu(dat->filter, event->cpu) &&
+		    privacy_allows(dat->privacy, stream_record(stream)))
 			dat_tables_note(dat->tables, stream_record(stream), event->pid);
 	stream_close(stream);
 }
@@ -103,6 +107,9 @@ static uint64_t put_head(const struct dat *dat, uint32_t cpu_count)
 	put_name(dat, "options  ");
 	put_number(dat, 2, OPTION_TRACE_CLOCK);
 	put_number(dat, 4, 0);
+	put_number(dat, 2, OPTION_UNAME);
+	put_number(dat, 4, strlen(dat->origin) + 1);
+	put_name(dat, dat->origin);
 	put_number(dat, 2, OPTION_END);
 	put_name(dat, "flyrecord");
 
@@ -112,6 +119,16 @@ static uint64_t put_head(const struct dat *dat, uint32_t cpu_count)
 	put_text(dat, 8, clock);
 	out_repeat(dat->file->out, '\0', -outfile_size(dat->file) % shape->size);
 	return table;
+}
+
+static void put_record(struct dat *dat, const struct record *record)
+{
+	const struct record *copy = privacy_record(dat->privacy, record);
+
+	if (dat->trace->target->mask)
+		mask_device_names(dat->trace->target->mask, (char *)copy->data, copy->size);
+	dat_pages_add(&dat->pages, copy);
+	dat->events++;
 }
 
 static void put_cpu(struct dat *dat, struct cpu_ring *ring)
@@ -126,10 +143,10 @@ static void put_cpu(struct dat *dat, struct cpu_ring *ring)
 			continue;
 		if (step == READ_GAP_END) {
 			dat_pages_gap(&dat->pages);
-		} else if (dat->tables->by_id[record.format->id]) {
+		} else if (dat->tables->by_id[record.format->id] &&
+			   privacy_allows(dat->privacy, &record)) {
 			/* Only a live kernel can have a kind of record that it had not before. */
-			dat_pages_add(&dat->pages, privacy_record(dat->privacy, &record));
-			dat->events++;
+			put_record(dat, &record);
 		}
 	}
 	dat_pages_flush(&dat->pages);
@@ -187,6 +204,7 @@ const char *export_tracedat(struct request *request, struct outfile *file)
 	dat.pages.page = scope_alloc(request->scope, dat.pages.shape.size, 1);
 	dat.tables = dat_tables_open(dat.trace);
 	dat.privacy = privacy_open(dat.trace, request->settings.payload);
+	dat.origin = ticket_origin(request);
 	trace_plan_passes(dat.trace, 2);
 	collect_tables(&dat);
 	put_file(&dat);

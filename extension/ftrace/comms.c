@@ -39,7 +39,8 @@ static void remember(struct comms *comms, uint32_t pid, const char *raw)
 {
 	struct scope *scope = comms->target->scope;
 
-	map_put(scope, &comms->by_pid, pid, (void *)text_escape(scope, raw, COMM_SIZE));
+	map_put(scope, &comms->by_pid, pid,
+		(void *)mask_program(comms->target->mask, text_escape(scope, raw, COMM_SIZE)));
 }
 
 static void load(struct comms *comms)

@@ -15,6 +15,16 @@ struct file_flags {
 	uint64_t call_was_enabled;
 };
 
+/* One that tests a task's name or an address is masked whole. */
+static const char *filter_text(struct target *target, uint64_t address)
+{
+	const char *text = target_string(target, address, MAX_FILTER_LENGTH);
+
+	return text && (strstr(text, "comm") || strstr(text, "COMM") || strstr(text, "addr"))
+		       ? mask_name(target->mask, "text", text)
+		       : text;
+}
+
 static uint64_t file_flag(struct target *target, const char *prefix, const char *name)
 {
 	return target_enumerator(target, scope_printf(target->scope, "%s_FL_%s", prefix, name))
@@ -56,8 +66,7 @@ static void read_filter(struct target *target, uint64_t file, bool flagged,
 		event->filtered = filter != 0;
 	}
 	if (event->filtered)
-		event->filter = target_string(target, field_pointer(target, filter, FILTER_TEXT),
-					      MAX_FILTER_LENGTH);
+		event->filter = filter_text(target, field_pointer(target, filter, FILTER_TEXT));
 }
 
 static bool is_timeout(const struct event_switch *event)
@@ -86,8 +95,7 @@ static void read_triggers(struct target *target, struct buffer *buffer, struct e
 		*vec_push(target->scope, disabled) = field_pointer(
 			target, field_pointer(target, *trigger, TRIGGER_PRIVATE), TRIGGER_TARGET);
 		buffer->disabling.condition =
-			target_string(target, field_pointer(target, *trigger, TRIGGER_CONDITION),
-				      MAX_FILTER_LENGTH);
+			filter_text(target, field_pointer(target, *trigger, TRIGGER_CONDITION));
 	}
 }
 

@@ -50,7 +50,8 @@ static struct process *read_process(struct file_search *search, const struct tas
 	bool whole = count && count <= MAX_FILES, holds = false;
 
 	process->pid = (int32_t)field_read(target, task->address, TASK_TGID).value;
-	process->comm = text_escape(target->scope, task->comm, sizeof(task->comm));
+	process->comm = mask_program(target->mask,
+				     text_escape(target->scope, task->comm, sizeof(task->comm)));
 	for (uint64_t done = 0; whole && done < count && !target_cancelled(target);
 	     done += FILES_PER_READ) {
 		unsigned char pointers[FILES_PER_READ * 8];

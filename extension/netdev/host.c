@@ -7,13 +7,18 @@
 /* How far before an oops its cause may be named. */
 #define OOPS_PREAMBLE_LINES 20
 
-const char *host_name(struct target *target)
+const char *host_real_name(struct target *target)
 {
 	struct object names = object_at(target, NULL, "uts_namespace",
 					target_symbol(target, "init_uts_ns").value);
 	const char *name = object_text(object_get(names, "name.nodename"));
 
 	return name && *name ? name : NULL;
+}
+
+const char *host_name(struct target *target)
+{
+	return mask_host(target->mask, host_real_name(target));
 }
 
 uint64_t host_uptime(const struct snapshot *snapshot)

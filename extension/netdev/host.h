@@ -6,6 +6,8 @@
 
 /* As uname -n has it; NULL if it is unreadable. */
 const char *host_name(struct target *target);
+/* The same even under `mask`, to find it in other text. */
+const char *host_real_name(struct target *target);
 /* As /proc/uptime has it, from which the log's clock drifts; else by the log's clock. */
 uint64_t host_uptime(const struct snapshot *snapshot);
 /* The log's line that says why it panicked; NULL if there is none. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "netdev/log_names.h"
 #include "netdev/parts.h"
 #include "target/object.h"
 #include "util/text.h"
@@ -64,7 +65,8 @@ static bool take_line(struct snapshot *snapshot, struct object record, struct ma
 	}
 	note_death(snapshot, time.value, raw);
 	*vec_push(target->scope, &snapshot->log) =
-		(struct log_line){ time.value, join_lines(target->scope, raw),
+		(struct log_line){ time.value,
+				   log_mask_names(target->mask, join_lines(target->scope, raw)),
 				   level.known && level.value <= LOGLEVEL_ERR };
 	return true;
 }

@@ -7,7 +7,7 @@ const char *program_name(struct target *target, uint64_t program)
 		return NULL;
 
 	struct object aux = object_get(object_at(target, NULL, "bpf_prog", program), "aux");
-	const char *name = object_text(object_get(aux, "name"));
+	const char *name = mask_name(target->mask, "bpf", object_text(object_get(aux, "name")));
 
 	return scope_printf(target->scope, "%s (id %" PRIu64 ")",
 			    name && *name ? name : "without a name", object_read(aux, "id").value);

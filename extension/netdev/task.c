@@ -57,7 +57,7 @@ struct task task_read(const struct snapshot *snapshot, uint64_t address)
 	struct maybe pid = field_read(target, address, TASK_PID);
 	struct task task = { .idle_for = NO_TIME, .running_for = NO_TIME, .waiting_for = NO_TIME };
 
-	task.comm = field_chars(target, address, TASK_COMM);
+	task.comm = mask_program(target->mask, field_chars(target, address, TASK_COMM));
 	if (!pid.known || !task.comm)
 		return task;
 

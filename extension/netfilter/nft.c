@@ -58,8 +58,10 @@ static struct nf_chain *read_chain(struct snapshot *snapshot, uint64_t net, uint
 		return chain;
 
 	struct object read = nft_object(target, "nft_chain", address);
-	const char *table = object_text(object_get(read, "table.name")),
-		   *name = object_text(object_get(read, "name"));
+	const char *table = mask_firewall_name(target->mask, "table",
+					       object_text(object_get(read, "table.name"))),
+		   *name = mask_firewall_name(target->mask, "chain",
+					      object_text(object_get(read, "name")));
 
 	chain = scope_new(target->scope, struct nf_chain);
 	map_put(target->scope, &snapshot->nf_chains, address, chain);

@@ -265,13 +265,14 @@ const struct nf_set *nft_set_at(struct snapshot *snapshot, uint64_t net, uint64_
 
 	set = scope_new(target->scope, struct nf_set);
 	map_put(target->scope, &snapshot->nft_sets, address, set);
-	*set = (struct nf_set){ .name = flags & NFT_SET_ANONYMOUS ? NULL : name,
-				.key_length = (uint8_t)object_read(read, "klen").value,
-				.data_length = (uint8_t)object_read(read, "dlen").value,
-				.is_map = flags & NFT_SET_MAP,
-				.has_verdicts =
-					(flags & NFT_SET_MAP) &&
-					object_read(read, "dtype").value == NFT_DATA_VERDICT };
+	*set = (struct nf_set){
+		.name = flags & NFT_SET_ANONYMOUS ? NULL : mask_name(target->mask, "set", name),
+		.key_length = (uint8_t)object_read(read, "klen").value,
+		.data_length = (uint8_t)object_read(read, "dlen").value,
+		.is_map = flags & NFT_SET_MAP,
+		.has_verdicts = (flags & NFT_SET_MAP) &&
+				object_read(read, "dtype").value == NFT_DATA_VERDICT
+	};
 
 	struct set_reading reading = { snapshot,
 				       set,

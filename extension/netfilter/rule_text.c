@@ -169,7 +169,9 @@ static const char *format_value(const struct wording *wording, struct named_fiel
 	default:
 		for (size_t i = 0; i < length; i++)
 			text = TEXT("%s%02x", text, bytes[i]);
-		return text;
+		/* Bytes of no known field may be an address. */
+		return field.field ? text
+				   : mask_name(wording->snapshot->target->mask, "bytes", text);
 	}
 }
 

@@ -214,7 +214,9 @@ static bool read_iprange(const struct xt_build *build)
 
 static bool read_comment(const struct xt_build *build)
 {
-	const char *comment = target_string(build->target, build->data, XT_MAX_COMMENT_LEN);
+	const char *comment =
+		mask_name(build->target->mask, "text",
+			  target_string(build->target, build->data, XT_MAX_COMMENT_LEN));
 
 	xt_add(build, (struct nf_expr){ .text = xt_text(build, "-m comment --comment \"%s\"",
 							comment ? comment : "?") });

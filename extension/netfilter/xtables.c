@@ -215,7 +215,8 @@ static uint64_t read_rule(struct table_reading *reading, uint64_t offset)
 	const char *name = xt_begin(reading->snapshot, "xt_target", extension, data, &rule).name;
 
 	if (same_text(name, XT_ERROR_TARGET)) {
-		name = target_string(target, data, XT_FUNCTION_MAXNAMELEN);
+		name = mask_firewall_name(target->mask, "chain",
+					  target_string(target, data, XT_FUNCTION_MAXNAMELEN));
 		begin_chain(reading, name ? name : "?", offset + entry.next_offset);
 		return entry.next_offset;
 	}

@@ -7,6 +7,7 @@
 #include "analysis/host_analyse.h"
 #include "diagnose/diagnose.h"
 #include "report/socket_row.h"
+#include "util/advice.h"
 #include "util/text.h"
 
 #define TEXT_COLUMN 14
@@ -91,12 +92,15 @@ const char *format_utc(struct scope *scope, const struct snapshot *snapshot, uin
 
 static void put_field(struct out *out, const char *label, const char *text)
 {
+	text = advice_for(out, text);
 	if (text && *text)
 		out_wrapped(out, label, TEXT_COLUMN, text);
 }
 
 static void put_lines(struct out *out, const char *label, const struct lines *lines, size_t most)
 {
+	if (out->is_for_ticket)
+		most = SIZE_MAX;
 	for (size_t i = 0; i < lines->count && i < most; i++)
 		put_field(out, i ? "" : label, lines->items[i]);
 	if (lines->count > most)
@@ -156,7 +160,8 @@ static void put_finding(struct out *out, const struct host *host, const struct f
 
 	put_field(out, "  ruled out", lines_join(scope, &finding->ruled_out, SIZE_MAX));
 	put_lines(out, "  or else", &open, SIZE_MAX);
-	put_lines(out, "  check", &finding->checks, SIZE_MAX);
+	if (!out->is_for_ticket)
+		put_lines(out, "  check", &finding->checks, SIZE_MAX);
 	put_field(out, "  next", finding->next_step);
 	put_lines(out, "  effects", &caused, MAX_LISTED);
 	if (caused.count == 1 && finding->consequences.items[0]->id != finding->id)
@@ -364,6 +369,8 @@ void diagnosis_text(struct request *request, struct out *out)
 		  scope_printf(request->scope, "%.*s",
 			       advice ? (int)(advice - no_trace) : INT32_MAX, no_trace));
 	put_field(out, "to record",
-		  "run `netdev-times-record start` on the machine, or the script that "
-		  "`netdev_times arm` prints for this kernel");
+		  out->is_for_ticket
+			  ? "run `netdev-times-record start` on the machine"
+			  : "run `netdev-times-record start` on the machine, or the script that "
+			    "`netdev_times arm` prints for this kernel");
 }

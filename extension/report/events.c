@@ -186,6 +186,8 @@ static void list_events(struct request *request, struct trace *trace)
 		    !(event->kind == EV_OTHER && is_wanted_mark(&request->settings.filter, trace,
 								event, stream_record(stream))))
 			continue;
+		if (!privacy_allows(privacy, stream_record(stream)))
+			continue;
 
 		const struct record *record = privacy_record(privacy, stream_record(stream));
 

@@ -4,6 +4,7 @@
 #include "analysis/drops.h"
 #include "drivers/drivers.h"
 #include "report/units.h"
+#include "util/advice.h"
 
 #define MAX_DEVICES_NAMED 10
 
@@ -43,6 +44,8 @@ struct snapshot *request_snapshot(struct request *request)
 		request->snapshot = snapshot_take(request->target, request_devices(request));
 		drivers_read(request->snapshot);
 		snapshot_deal_irqs(request->snapshot);
+		vec_each(device, &request->devices->all)
+			mask_keep_version(request->target->mask, device->hardware.firmware);
 	}
 	return request->snapshot;
 }
@@ -104,7 +107,7 @@ void request_fail(struct request *request, const char *problem)
 	if (request->json)
 		warn(request->target->warnings, "%s", problem);
 	else
-		out_printf(request->out, "netdev_times: %s\n", problem);
+		out_printf(request->out, "netdev_times: %s\n", advice_for(request->out, problem));
 }
 
 void request_print_warnings(struct request *request)
@@ -113,7 +116,8 @@ void request_print_warnings(struct request *request)
 
 	while (!request->json && request->warnings_printed < warnings_count(warnings))
 		out_printf(request->out, "warning: %s\n",
-			   warnings_text(warnings, request->warnings_printed++));
+			   advice_for(request->out,
+				      warnings_text(warnings, request->warnings_printed++)));
 }
 
 void request_explain_empty(struct request *request, const char *what)

@@ -161,15 +161,16 @@ static void print_ring(struct request *request, const struct net_device *device,
 	print_string(writer, "after_hang", NULL, after_hang);
 	ring_describe(writer, ring);
 	if (with_slots) {
+		const char *command = only_if(!request->out->is_for_ticket, "    in crash: {}\n");
 		uint32_t before = request->settings.all ? 0 : SLOTS_BEFORE;
 		uint32_t after = request->settings.all ? ring->size : SLOTS_AFTER;
 		struct ring_slots descriptors = ring_descriptors(ring, before, after);
 		struct ring_slots completions = ring_completions(ring, before, after);
 
 		withhold_packets(request->scope, ring, &descriptors);
-		print_string(writer, "before_check",
-			     only_if(ring->before_check, "    in crash: {}\n"), ring->before_check);
-		print_string(writer, "check", "    in crash: {}\n", ring->check);
+		print_string(writer, "before_check", only_if(ring->before_check, command),
+			     ring->before_check);
+		print_string(writer, "check", command, ring->check);
 		print_slots(writer, "descriptors", &descriptors);
 		print_slots(writer, "completions", &completions);
 	}
@@ -229,7 +230,8 @@ void view_rings(struct request *request)
 	const struct snapshot *snapshot = request_snapshot(request);
 	struct writer writer = request_writer(request);
 	size_t wanted = count_wanted(request, snapshot->devices);
-	bool folds = wanted > MAX_SHOWN_AT_REST && !request->json && !request->settings.all;
+	bool folds = wanted > MAX_SHOWN_AT_REST && !request->json && !request->settings.all &&
+		     !request->out->is_for_ticket;
 
 	print_text(writer, "rings at the dump; C marks the consumer and P the producer\n");
 	if (snapshot->dump.kind == DUMP_KDUMP)

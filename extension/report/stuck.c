@@ -152,8 +152,9 @@ static void put_sums(struct out *out, const struct waiting *waiting, const struc
 		out_char(out, '\n');
 	}
 	if (rest)
-		out_printf(out, "%8" PRIu64 "  of %zu more flow%s; `all` lists each packet\n", rest,
-			   sums.count - MAX_STREAMS_SHOWN, plural(sums.count - MAX_STREAMS_SHOWN));
+		out_printf(out, "%8" PRIu64 "  of %zu more flow%s%s\n", rest,
+			   sums.count - MAX_STREAMS_SHOWN, plural(sums.count - MAX_STREAMS_SHOWN),
+			   out->is_for_ticket ? "" : "; `all` lists each packet");
 	scope_free(out->scope, sums.items);
 }
 

@@ -14,6 +14,7 @@
 #include "report/socket_row.h"
 #include "report/tables.h"
 #include "report/views.h"
+#include "util/advice.h"
 #include "util/text.h"
 
 #define TEXT_COLUMN 11
@@ -28,13 +29,14 @@ static void put_line(struct request *request, const char *label, const char *tex
 {
 	const int room = LONGEST_LINE - TEXT_COLUMN;
 
-	if (!text)
+	text = advice_for(request->out, text);
+	if (!text || (!*text && !*label))
 		return;
 
-	bool is_cut = strlen(text) > (size_t)room;
+	bool is_cut = strlen(text) > (size_t)room && !request->out->is_for_ticket;
 
 	print_text(request_writer(request), "%-*s%.*s%s\n", TEXT_COLUMN, label,
-		   is_cut ? room - 3 : room, text, is_cut ? "..." : "");
+		   is_cut ? room - 3 : INT32_MAX, text, is_cut ? "..." : "");
 }
 
 static void put_lines(struct request *request, const char *label, struct lines lines, size_t most)
@@ -143,7 +145,8 @@ static void put_verdict(struct request *request, const struct diagnosis *diagnos
 	else
 		put_lines(request, "doubts", diagnosis->doubts, MAX_FINDINGS);
 	put_line(request, "",
-		 diagnosis->unchecked.count
+		 request->out->is_for_ticket ? "diagnosis.txt has the evidence"
+		 : diagnosis->unchecked.count
 			 ? "`netdev_times diagnose` has the evidence, and says what was not checked"
 			 : "`netdev_times diagnose` has the evidence");
 }

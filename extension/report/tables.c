@@ -145,6 +145,7 @@ struct lines summarize_limits(struct request *request)
 	const struct limits *limits = &request->snapshot->limits;
 	const struct limit *fullest[LIMIT_PORTS_TO_PEER + 1] = { 0 };
 	struct lines lines = { 0 };
+	size_t unused = 0;
 
 	limits_read(request->snapshot);
 	if (!open_table(request, "limits", &limits->table, &lines))
@@ -159,9 +160,15 @@ struct lines summarize_limits(struct request *request)
 			*best = limit;
 	}
 	close_array(request_writer(request));
-	for (size_t i = 0; i < COUNT_OF(fullest); i++)
-		if (fullest[i])
+	for (size_t i = 0; i < COUNT_OF(fullest); i++) {
+		if (fullest[i] && request->out->is_for_ticket && share_of(fullest[i]) < 0.01)
+			unused++;
+		else if (fullest[i])
 			*vec_push(request->scope, &lines) = format_limit(request, fullest[i]);
+	}
+	if (unused)
+		lines_add(request->scope, &lines, "%zu %sunder 1%%", unused,
+			  lines.count ? "more " : "");
 	return lines;
 }
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "report/units.h"
+#include "util/advice.h"
 
 void open_object(struct writer writer, const char *key)
 {
@@ -65,7 +66,7 @@ static bool wants_json(struct writer writer, const char *key, const char *patter
 
 void print_string(struct writer writer, const char *key, const char *pattern, const char *value)
 {
-	if (wants_json(writer, key, pattern, value))
+	if (wants_json(writer, key, pattern, advice_for(writer.out, value)))
 		json_string(writer.json, key, value);
 }
 

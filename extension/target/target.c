@@ -26,6 +26,7 @@ void target_init(struct target *target, struct scope *scope, struct warnings *wa
 {
 	target->scope = scope;
 	target->warnings = warnings;
+	target->mask = NULL;
 	memset(target->named_as_gone, 0, sizeof(target->named_as_gone));
 	if (!target->learned) {
 		target->learned = scope_new(scope, struct learned);

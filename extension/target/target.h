@@ -4,7 +4,7 @@
 
 #include "target/layout.h"
 #include "target/shape.h"
-#include "util/intern.h"
+#include "util/mask.h"
 #include "util/warnings.h"
 
 /* Bounds on what a dump may claim, set well above real machines. */
@@ -78,6 +78,8 @@ struct target {
 	struct warnings *warnings;
 	bool big_endian, swap;
 	uint32_t cpu_count;
+	/* NULL unless the command has `mask`. */
+	struct mask *mask;
 
 	bool cancelled, named_as_gone[FIELD_COUNT];
 	uint64_t pages_done, pages_total;

@@ -55,6 +55,15 @@ const char *out_memory_text(struct out *out)
 	return ((struct memory_sink *)out->context)->text;
 }
 
+void out_memory_clear(struct out *out)
+{
+	struct memory_sink *memory = out->context;
+
+	out->next = out->buffer;
+	memory->length = 0;
+	*memory->text = '\0';
+}
+
 void out_flush(struct out *out)
 {
 	if (out->next != out->buffer && !out->failed)

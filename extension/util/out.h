@@ -19,6 +19,8 @@ struct out {
 	out_sink *sink;
 	void *context;
 	bool failed;
+	/* It will be read when the dump is gone: see advice.h. */
+	bool is_for_ticket;
 };
 
 struct out *out_open(struct scope *scope, out_sink *sink, void *context);
@@ -26,6 +28,7 @@ struct out *out_open(struct scope *scope, out_sink *sink, void *context);
 /* Output that collects in memory, and what it holds so far as a string. */
 struct out *out_open_memory(struct scope *scope);
 const char *out_memory_text(struct out *out);
+void out_memory_clear(struct out *out);
 
 void out_flush(struct out *out);
 void out_spill(struct out *out, const void *bytes, size_t size);
