@@ -64,6 +64,10 @@ static const struct drop_key *count_drop(struct drops *drops, const struct event
 
 	group->count++;
 	group->last = event->time;
+	if (drops->timeline && !group->in_slice)
+		group->in_slice = scope_array(trace->scope, drops->timeline->slices, bool);
+	if (drops->timeline)
+		group->in_slice[timeline_slice(drops->timeline, event->time)] = true;
 	return key.reached_driver || key.unmatched ? NULL : intern_bytes(&drops->keys, id);
 }
 
@@ -166,11 +170,12 @@ static void feed(void *drops, const struct event *event)
 }
 
 struct drops *drops_collect(struct trace *trace, const struct devices *devices,
-			    struct filter *filter)
+			    struct filter *filter, const struct timeline *timeline)
 {
 	struct drops *drops =
 		drops_open(trace, filter, tx_open(trace, devices, ignore_packet, NULL));
 
+	drops->timeline = timeline;
 	pass_run(trace, TX_KINDS | RX_END_KINDS, feed, drops);
 	drops_finish(drops);
 	return drops;

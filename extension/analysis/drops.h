@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/rx_ends.h"
+#include "analysis/timeline.h"
 #include "analysis/tx.h"
 
 enum direction {
@@ -22,11 +23,14 @@ struct drop_group {
 		uint16_t reached_driver, unmatched;
 	} key;
 	uint64_t count, first, last;
+	/* Only with a timeline: whether each of its slices has one. */
+	bool *in_slice;
 };
 
 struct drops {
 	struct trace *trace;
 	struct filter *filter;
+	const struct timeline *timeline; /* may be NULL */
 	/* Fed by drops_feed(), which needs to see them before each event. */
 	struct tx_tracker *tx;
 	struct rx_ends *rx;
@@ -46,9 +50,9 @@ void drops_finish(struct drops *drops);
 /* After drops_finish(). A firewall drops a packet before any probe or device has seen it. */
 void drops_warn_of_unmatched(const struct drops *drops);
 
-/* One whole pass over the trace. */
+/* One whole pass over the trace. `timeline` may be NULL. */
 struct drops *drops_collect(struct trace *trace, const struct devices *devices,
-			    struct filter *filter);
+			    struct filter *filter, const struct timeline *timeline);
 
 /* After drops_finish(): false for what looked like a drop until the whole trace was seen. */
 bool drops_is_real(const struct drops *drops, const struct drop_key *key);

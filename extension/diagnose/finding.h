@@ -104,6 +104,8 @@ struct finding {
 	struct ip_address unanswered;
 	/* Of blocked-here: the hop that stops the traffic, or NULL if it is not known. */
 	const char *hop;
+	/* And the first flow that was found to stop there. */
+	const struct flow_query *query;
 	/* The connections that share its way, if it is not that of the whole device. */
 	const struct connection_group *way;
 	VEC(const struct connection *) waiting;

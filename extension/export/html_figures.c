@@ -131,17 +131,18 @@ static void put_key(const struct device_picture *picture, const struct finding *
 	struct scope *scope = picture->out->scope;
 
 	put_part(picture->out, "stall-key",
-		 { "text", scope_printf(scope, "%s, from %s: %s",
+		 { "text", scope_printf(scope, "%s, from %s s: %s",
 					is_in_view(picture, stall) ? "Shaded" : "Outside this time",
 					format_time(stall->episode.began).text,
 					finding_headline(scope, stall)) });
 }
 
-void html_timeline(struct out *out, const struct stats *stats, const struct stats_group *group,
-		   const struct diagnosis *diagnosis)
+void html_timeline(const struct axis *axis, const struct stats *stats,
+		   const struct stats_group *group)
 {
+	struct out *out = axis->page->out;
+	const struct diagnosis *diagnosis = axis->page->request->diagnosis;
 	const struct trace *trace = stats->trace;
-	const struct timeline *timeline = &stats->timeline;
 	const char *name = trace_label(trace, group->dev);
 	const uint32_t handing = KIND(EV_XMIT) | KIND(EV_START_XMIT);
 	const struct lane lanes[] = {
@@ -171,11 +172,7 @@ void html_timeline(struct out *out, const struct stats *stats, const struct stat
 	put_part(out, "timeline", { "dev", name });
 	for (size_t i = 0; i < COUNT_OF(lanes); i++)
 		put_lane(&picture, &lanes[i]);
-	put_part(out, "axis", { "first", format_point(trace, timeline->from).text },
-		 { "middle",
-		   format_point(trace, timeline->from + (timeline->until - timeline->from) / 2)
-			   .text },
-		 { "last", format_point(trace, timeline->until).text });
+	html_axis(axis, group->dev);
 	for (size_t i = 0; i < picture.stall_count; i++)
 		put_key(&picture, picture.stalls[i]);
 	put_plain_part(out, "section-end");

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "export/html_rings.h"
 
+#include "diagnose/finding.h"
 #include "drivers/drivers.h"
 #include "export/template.h"
 #include "report/hang.h"
@@ -11,8 +12,10 @@
 #define NARROWEST_PART 250
 
 struct drawing {
+	const struct page *page;
 	struct out *out;
 	struct request *request;
+	bool are_guilty;
 	struct map devices;
 	size_t drawn, left_out;
 };
@@ -50,8 +53,18 @@ static void put_ring(struct out *out, const struct net_device *device, const str
 	put_part(out, "ring-end", { "x", format_number(known(first.value)).text },
 		 { "consumer", format_number(ring->consumer).text },
 		 { "producer", format_number(ring->producer).text },
-		 { "size", format_number(known(ring->size)).text }, { "check", ring->check },
-		 { "before_check", ring->before_check ? ring->before_check : "" });
+		 { "size", format_number(known(ring->size)).text },
+		 { "end", format_number(known((first.value + ring->outstanding.value) % ring->size))
+				  .text });
+}
+
+static void put_heading(const struct drawing *drawing)
+{
+	if (drawing->are_guilty)
+		page_section(drawing->page, "rings", "Rings");
+	else
+		page_section(drawing->page, "other-rings", "Other rings");
+	put_plain_part(drawing->out, "rings");
 }
 
 static void draw_device(struct drawing *drawing, const struct net_device *device)
@@ -66,7 +79,7 @@ static void draw_device(struct drawing *drawing, const struct net_device *device
 		if (!ring_is_troubled(device, ring) || !ring_is_wanted(drawing->request, ring))
 			continue;
 		if (!drawing->drawn)
-			put_plain_part(drawing->out, "rings");
+			put_heading(drawing);
 		if (drawing->drawn == MAX_RINGS_DRAWN) {
 			drawing->left_out++;
 			continue;
@@ -79,17 +92,24 @@ static void draw_device(struct drawing *drawing, const struct net_device *device
 	}
 }
 
-void html_rings(struct out *out, struct request *request, const struct diagnosis *diagnosis)
+void html_rings(const struct page *page, bool guilty)
 {
+	struct out *out = page->out;
+	struct request *request = page->request;
+	const struct diagnosis *diagnosis = request->diagnosis;
 	const struct snapshot *snapshot = request_snapshot(request);
-	struct drawing drawing = { .out = out, .request = request };
+	struct drawing drawing = { page, out, request, .are_guilty = guilty };
 
 	if (diagnosis->verdict == VERDICT_CLEAR)
 		return;
-	vec_each(finding, &diagnosis->findings)
-		draw_device(&drawing, (*finding)->at.device);
+	vec_each(finding, &diagnosis->findings) {
+		if (guilty)
+			draw_device(&drawing, (*finding)->at.device);
+		else if ((*finding)->at.device)
+			map_mark(out->scope, &drawing.devices, (*finding)->at.device->address);
+	}
 	vec_each(device, &snapshot->devices->all)
-		if (filter_wants(&request->settings.filter, device))
+		if (!guilty && filter_wants(&request->settings.filter, device))
 			draw_device(&drawing, device);
 	if (drawing.drawn && snapshot->dump.kind == DUMP_KDUMP)
 		put_part(out, "note",
@@ -100,6 +120,6 @@ void html_rings(struct out *out, struct request *request, const struct diagnosis
 		put_part(out, "note",
 			 { "text",
 			   scope_printf(out->scope,
-					"Not drawn: %zu more. `netdev_times rings` shows them.",
+					"Not drawn: %zu more, which are in a ticket's rings.txt.",
 					drawing.left_out) });
 }

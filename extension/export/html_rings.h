@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The HTML report's pictures of rings. */
+/* The rings that hold something, each as a bar. */
 #pragma once
 
-#include "diagnose/finding.h"
-#include "report/request.h"
+#include "export/html_table.h"
 
-/* Draws the troubled rings, first those of devices with a finding. None for a clear verdict. */
-void html_rings(struct out *out, struct request *request, const struct diagnosis *diagnosis);
+/* Those of the devices that have a finding, or else those of all others. */
+void html_rings(const struct page *page, bool guilty);

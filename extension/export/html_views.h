@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The parts of the HTML report that are a view's text. */
+/* The views that the HTML report holds, as tables. Each is a section. */
 #pragma once
 
-#include "report/request.h"
+#include "export/html_table.h"
 
-/* `id` is the view's name, for links to it. */
-void html_view(struct out *out, struct request *request, const char *id, const char *title,
-	       void (*show)(struct request *request));
+void html_evidence(const struct page *page);
+void html_waiting(const struct page *page);
+void html_sockets(const struct page *page);
+void html_log(const struct page *page);
+void html_host(const struct page *page);
+void html_counters(const struct page *page);

@@ -311,7 +311,7 @@ static void put_events(struct perfetto *export, const struct devices *devices)
 {
 	struct trace *trace = export->trace;
 	struct pass pass = { .export = export,
-			     .judged = drops_collect(trace, devices, export->filter) };
+			     .judged = drops_collect(trace, devices, export->filter, NULL) };
 
 	pass.drops = drops_open(trace, export->filter, tx_open(trace, devices, put_sent, export));
 	pass.ends = rx_ends_open(trace, true);

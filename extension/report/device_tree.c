@@ -24,7 +24,7 @@ struct tree {
 	struct request *request;
 	struct map at_fault, routed, is_chosen;
 	VEC(const struct net_device *) chosen;
-	struct lines lines;
+	struct device_rows rows;
 };
 
 static bool is_master(const struct net_device *device)
@@ -119,7 +119,7 @@ static const char *format_role(const struct net_device *device, const struct net
 	return "";
 }
 
-static void add_line(struct tree *tree, const struct net_device *device, int depth)
+static void add_row(struct tree *tree, const struct net_device *device, int depth)
 {
 	struct scope *scope = tree->request->scope;
 	struct lines all = link_addresses(scope, device), addresses = { 0 };
@@ -132,11 +132,14 @@ static void add_line(struct tree *tree, const struct net_device *device, int dep
 					  : " (unusable)");
 	if (!device->link.addresses_known)
 		*vec_push(scope, &addresses) = all.count ? "maybe others" : "addresses unknown";
-	lines_add(scope, &tree->lines, "%*s%-*s %s%s, %s%s%s%s", 2 * depth, "",
-		  NAME_WIDTH - 2 * depth, device->name, format_kind(scope, device),
-		  format_foreign_netns(tree->request, device->net, device->namespace),
-		  format_state(device), format_role(device, parent_of(tree, device)),
-		  addresses.count ? ", " : "", lines_join(scope, &addresses, MAX_ADDRESSES));
+	*vec_push(scope, &tree->rows) = (struct device_row){
+		device, parent_of(tree, device), depth,
+		scope_printf(scope, "%s%s, %s%s%s%s", format_kind(scope, device),
+			     format_foreign_netns(tree->request, device->net, device->namespace),
+			     format_state(device), format_role(device, parent_of(tree, device)),
+			     addresses.count ? ", " : "",
+			     lines_join(scope, &addresses, MAX_ADDRESSES))
+	};
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than the few devices that were chosen
@@ -145,7 +148,7 @@ static void add_children(struct tree *tree, const struct net_device *parent, int
 	vec_each(device, &tree->chosen) {
 		if (parent_of(tree, *device) != parent)
 			continue;
-		add_line(tree, *device, depth);
+		add_row(tree, *device, depth);
 		add_children(tree, *device, depth + 1);
 	}
 }
@@ -182,15 +185,16 @@ static void add_folds(struct tree *tree)
 		lines_add(scope, &kinds, "%zu %s", counts.items[id],
 			  (const char *)intern_bytes(&drivers, id));
 	if (own)
-		lines_add(scope, &tree->lines, "and %zu more: %s", own,
+		lines_add(scope, &tree->rows.folds, "and %zu more: %s", own,
 			  lines_join(scope, &kinds, MAX_KINDS));
 	if (foreign)
-		lines_add(scope, &tree->lines,
-			  "and %zu in %zu other namespace%s, which netns= shows", foreign,
-			  namespaces.count, plural(namespaces.count));
+		lines_add(scope, &tree->rows.folds, "and %zu in %zu other namespace%s%s", foreign,
+			  namespaces.count, plural(namespaces.count),
+			  request->out->is_for_ticket ? "" : ", which netns= shows");
 }
 
-struct lines device_tree(struct request *request, const struct diagnosis *diagnosis, size_t most)
+struct device_rows device_rows(struct request *request, const struct diagnosis *diagnosis,
+			       size_t most)
 {
 	struct tree tree = { .request = request };
 	size_t for_guests = 0;
@@ -214,5 +218,18 @@ struct lines device_tree(struct request *request, const struct diagnosis *diagno
 				choose(&tree, device, most - FOLD_LINES);
 	add_children(&tree, NULL, 0);
 	add_folds(&tree);
-	return tree.lines;
+	return tree.rows;
+}
+
+struct lines device_tree(struct request *request, const struct diagnosis *diagnosis, size_t most)
+{
+	struct device_rows rows = device_rows(request, diagnosis, most);
+	struct lines lines = { 0 };
+
+	vec_each(row, &rows)
+		lines_add(request->scope, &lines, "%*s%-*s %s", 2 * row->depth, "",
+			  NAME_WIDTH - 2 * row->depth, row->device->name, row->details);
+	vec_each(fold, &rows.folds)
+		*vec_push(request->scope, &lines) = *fold;
+	return lines;
 }

@@ -90,22 +90,28 @@ const char *format_utc(struct scope *scope, const struct snapshot *snapshot, uin
 	return scope_printf(scope, "%s", text);
 }
 
-static void put_field(struct out *out, const char *label, const char *text)
+static void add_field(struct fields *fields, const char *label, size_t indent, const char *text)
 {
-	text = advice_for(out, text);
-	if (text && *text)
-		out_wrapped(out, label, TEXT_COLUMN, text);
+	*vec_push(fields->out->scope, fields) = (struct field_row){ label, text, indent };
 }
 
-static void put_lines(struct out *out, const char *label, const struct lines *lines, size_t most)
+static void put_field(struct fields *fields, const char *label, const char *text)
 {
-	if (out->is_for_ticket)
+	text = advice_for(fields->out, text);
+	if (text && *text)
+		add_field(fields, label, TEXT_COLUMN, text);
+}
+
+static void put_lines(struct fields *fields, const char *label, const struct lines *lines,
+		      size_t most)
+{
+	if (fields->out->is_for_ticket)
 		most = SIZE_MAX;
 	for (size_t i = 0; i < lines->count && i < most; i++)
-		put_field(out, i ? "" : label, lines->items[i]);
+		put_field(fields, i ? "" : label, lines->items[i]);
 	if (lines->count > most)
-		put_field(out, "",
-			  scope_printf(out->scope, "and %zu more; `json` lists them all",
+		put_field(fields, "",
+			  scope_printf(fields->out->scope, "and %zu more; `json` lists them all",
 				       lines->count - most));
 }
 
@@ -127,70 +133,71 @@ static const char *format_when(const struct host *host, const struct episode *ep
 			    episode->maybe_earlier ? " or earlier" : "", end);
 }
 
-static void put_evidence(struct out *out, const struct finding *finding)
+static void put_evidence(struct fields *fields, const struct finding *finding)
 {
 	for (enum source source = 0; source < SOURCE_COUNT; source++) {
 		struct lines lines = { 0 };
 
 		vec_each(fact, &finding->facts)
 			if (fact->source == source)
-				*vec_push(out->scope, &lines) = fact->text;
-		put_lines(out, scope_printf(out->scope, "  %s", source_name(source)), &lines,
-			  MAX_FACTS);
+				*vec_push(fields->out->scope, &lines) = fact->text;
+		put_lines(fields, scope_printf(fields->out->scope, "  %s", source_name(source)),
+			  &lines, MAX_FACTS);
 	}
 }
 
-static void put_finding(struct out *out, const struct host *host, const struct finding *finding)
+static void put_finding(struct fields *fields, const struct host *host,
+			const struct finding *finding)
 {
-	struct scope *scope = out->scope;
+	struct scope *scope = fields->out->scope;
 	struct lines caused = { 0 }, open = { 0 };
 
-	put_field(out, "  reach",
+	put_field(fields, "  reach",
 		  scope_printf(scope, "%s: %s", reach_name(finding->impact.reach),
 			       finding->impact.who));
-	put_field(out, "  since", format_when(host, &finding->episode));
-	put_field(out, "  confidence",
+	put_field(fields, "  since", format_when(host, &finding->episode));
+	put_field(fields, "  confidence",
 		  scope_printf(scope, "%s: %s", confidence_name(finding->confidence),
 			       finding->confidence_reason));
-	put_evidence(out, finding);
+	put_evidence(fields, finding);
 	vec_each(effect, &finding->consequences)
 		*vec_push(scope, &caused) = finding_headline(scope, *effect);
 	vec_each(alternative, &finding->alternatives)
 		*vec_push(scope, &open) = alternative->text;
 
-	put_field(out, "  ruled out", lines_join(scope, &finding->ruled_out, SIZE_MAX));
-	put_lines(out, "  or else", &open, SIZE_MAX);
-	if (!out->is_for_ticket)
-		put_lines(out, "  check", &finding->checks, SIZE_MAX);
-	put_field(out, "  next", finding->next_step);
-	put_lines(out, "  effects", &caused, MAX_LISTED);
+	put_field(fields, "  ruled out", lines_join(scope, &finding->ruled_out, SIZE_MAX));
+	put_lines(fields, "  or else", &open, SIZE_MAX);
+	if (!fields->out->is_for_ticket)
+		put_lines(fields, "  check", &finding->checks, SIZE_MAX);
+	put_field(fields, "  next", finding->next_step);
+	put_lines(fields, "  effects", &caused, MAX_LISTED);
 	if (caused.count == 1 && finding->consequences.items[0]->id != finding->id)
-		put_evidence(out, finding->consequences.items[0]);
+		put_evidence(fields, finding->consequences.items[0]);
 }
 
-static void put_findings(struct out *out, const struct diagnosis *diagnosis)
+static void put_findings(struct fields *fields, const struct diagnosis *diagnosis)
 {
 	size_t in_full = diagnosis->findings.count > MAX_IN_FULL ? 1 : MAX_IN_FULL;
 	struct lines others = { 0 };
 
 	for (size_t i = 0; i < diagnosis->findings.count; i++) {
 		const struct finding *finding = diagnosis->findings.items[i];
-		const char *title = scope_printf(out->scope, "%s on %s", finding->id,
-						 finding_headline(out->scope, finding));
+		const char *title = scope_printf(fields->out->scope, "%s on %s", finding->id,
+						 finding_headline(fields->out->scope, finding));
 
 		if (i >= in_full) {
-			*vec_push(out->scope, &others) = title;
+			*vec_push(fields->out->scope, &others) = title;
 			continue;
 		}
-		out_char(out, '\n');
-		out_wrapped(out, "FINDING", strlen("FINDING  "),
-			    i ? title
-			      : scope_printf(out->scope, "%s on %s", finding->id,
-					     finding_subject(out->scope, finding)));
-		put_finding(out, diagnosis->host, finding);
+		add_field(fields, NULL, 0, NULL);
+		add_field(fields, "FINDING", strlen("FINDING  "),
+			  i ? title
+			    : scope_printf(fields->out->scope, "%s on %s", finding->id,
+					   finding_subject(fields->out->scope, finding)));
+		put_finding(fields, diagnosis->host, finding);
 	}
-	out_char(out, '\n');
-	put_lines(out, "also found", &others, MAX_LISTED);
+	add_field(fields, NULL, 0, NULL);
+	put_lines(fields, "also found", &others, MAX_LISTED);
 }
 
 static const char *format_ago(const struct host *host, const struct finding *finding)
@@ -248,32 +255,33 @@ const char *diagnosis_headline(struct scope *scope, const struct diagnosis *diag
 			    format_ago(diagnosis->host, diagnosis->history.items[0]));
 }
 
-static void put_verdict(struct request *request, struct out *out, const struct diagnosis *diagnosis)
+static void put_verdict(struct request *request, struct fields *fields,
+			const struct diagnosis *diagnosis)
 {
 	const struct snapshot *snapshot = request->snapshot;
 	struct scope *scope = request->scope;
 	const char *sentence = diagnosis_sentence(scope, diagnosis);
 
-	out_wrapped(out, "VERDICT", strlen("VERDICT  "),
-		    scope_printf(scope, "%s: %s", verdict_name(diagnosis->verdict),
-				 diagnosis_headline(scope, diagnosis)));
+	add_field(fields, "VERDICT", strlen("VERDICT  "),
+		  scope_printf(scope, "%s: %s", verdict_name(diagnosis->verdict),
+			       diagnosis_headline(scope, diagnosis)));
 	if (sentence)
-		out_wrapped(out, "", strlen("VERDICT  "), sentence);
-	out_wrapped(out, "", strlen("VERDICT  "),
-		    scope_printf(scope, "netdev_times " VERSION ", kernel %s, dump at %s s",
-				 request->target->release, format_time(snapshot->now).text));
+		add_field(fields, "", strlen("VERDICT  "), sentence);
+	add_field(fields, "", strlen("VERDICT  "),
+		  scope_printf(scope, "netdev_times " VERSION ", kernel %s, dump at %s s",
+			       request->target->release, format_time(snapshot->now).text));
 }
 
-static void put_history(struct out *out, const struct diagnosis *diagnosis)
+static void put_history(struct fields *fields, const struct diagnosis *diagnosis)
 {
 	struct lines lines = { 0 };
 
 	vec_each(finding, &diagnosis->history)
-		lines_add(out->scope, &lines, "%s, at %s: %s on %s",
+		lines_add(fields->out->scope, &lines, "%s, at %s: %s on %s",
 			  format_ago(diagnosis->host, *finding),
 			  format_time((*finding)->episode.began).text, (*finding)->id,
-			  finding_subject(out->scope, *finding));
-	put_lines(out, "history", &lines, MAX_LISTED);
+			  finding_subject(fields->out->scope, *finding));
+	put_lines(fields, "history", &lines, MAX_LISTED);
 }
 
 static const char *format_examined(struct scope *scope, const struct diagnosis *diagnosis)
@@ -323,25 +331,27 @@ static const char *format_coverage(const struct host *host)
 			    coverage->damaged ? "; some pages are damaged" : "");
 }
 
-static void put_unchecked(struct out *out, const struct diagnosis *diagnosis, bool with_reasons)
+static void put_unchecked(struct fields *fields, const struct diagnosis *diagnosis,
+			  bool with_reasons)
 {
 	struct lines lines = { 0 };
 
 	vec_each(entry, &diagnosis->unchecked) {
 		if (with_reasons)
-			lines_add(out->scope, &lines, "%s%s%s: %s", entry->id,
+			lines_add(fields->out->scope, &lines, "%s%s%s: %s", entry->id,
 				  entry->devices.count ? " on " : "",
-				  lines_join(out->scope, &entry->devices, MAX_LISTED), entry->why);
+				  lines_join(fields->out->scope, &entry->devices, MAX_LISTED),
+				  entry->why);
 		else if (!lines_contain(&lines, entry->id))
-			*vec_push(out->scope, &lines) = entry->id;
+			*vec_push(fields->out->scope, &lines) = entry->id;
 	}
 	if (with_reasons)
-		put_lines(out, "not checked", &lines, SIZE_MAX);
+		put_lines(fields, "not checked", &lines, SIZE_MAX);
 	else
-		put_field(out, "not checked", lines_join(out->scope, &lines, SIZE_MAX));
+		put_field(fields, "not checked", lines_join(fields->out->scope, &lines, SIZE_MAX));
 }
 
-void diagnosis_text(struct request *request, struct out *out)
+static void put_diagnosis(struct request *request, struct fields *fields)
 {
 	const struct diagnosis *diagnosis = request_diagnosis(request);
 	const struct warnings *warnings = request->target->warnings;
@@ -350,27 +360,48 @@ void diagnosis_text(struct request *request, struct out *out)
 
 	for (size_t i = 0; i < warnings_count(warnings); i++)
 		*vec_push(request->scope, &warned) = warnings_text(warnings, i);
-	put_verdict(request, out, diagnosis);
-	put_findings(out, diagnosis);
-	put_lines(out, "inconclusive", &diagnosis->doubts, MAX_LISTED);
-	put_lines(out, "notes", &diagnosis->notes, MAX_LISTED);
-	put_history(out, diagnosis);
+	put_verdict(request, fields, diagnosis);
+	fields->verdict_count = fields->count;
+	put_findings(fields, diagnosis);
+	put_lines(fields, "inconclusive", &diagnosis->doubts, MAX_LISTED);
+	put_lines(fields, "notes", &diagnosis->notes, MAX_LISTED);
+	put_history(fields, diagnosis);
 	if (!diagnosis->findings.count)
-		put_field(out, "examined", format_examined(request->scope, diagnosis));
-	put_field(out, "coverage", format_coverage(diagnosis->host));
-	put_unchecked(out, diagnosis, !diagnosis->findings.count);
-	put_lines(out, "warning", &warned, MAX_LISTED);
+		put_field(fields, "examined", format_examined(request->scope, diagnosis));
+	put_field(fields, "coverage", format_coverage(diagnosis->host));
+	put_unchecked(fields, diagnosis, !diagnosis->findings.count);
+	put_lines(fields, "warning", &warned, MAX_LISTED);
 	if (!no_trace)
 		return;
 
 	const char *advice = strstr(no_trace, "; " HOW_TO_RECORD);
 
-	put_field(out, "no trace",
+	put_field(fields, "no trace",
 		  scope_printf(request->scope, "%.*s",
 			       advice ? (int)(advice - no_trace) : INT32_MAX, no_trace));
-	put_field(out, "to record",
-		  out->is_for_ticket
+	put_field(fields, "to record",
+		  fields->out->is_for_ticket
 			  ? "run `netdev-times-record start` on the machine"
 			  : "run `netdev-times-record start` on the machine, or the script that "
 			    "`netdev_times arm` prints for this kernel");
+}
+
+struct fields diagnosis_fields(struct request *request, const struct out *out)
+{
+	struct fields fields = { .out = out };
+
+	put_diagnosis(request, &fields);
+	return fields;
+}
+
+void diagnosis_text(struct request *request, struct out *out)
+{
+	struct fields fields = diagnosis_fields(request, out);
+
+	vec_each(field, &fields) {
+		if (field->label)
+			out_wrapped(out, field->label, field->indent, field->text);
+		else
+			out_char(out, '\n');
+	}
 }

@@ -11,6 +11,21 @@ const struct host *request_host(struct request *request);
 bool request_wants(const struct request *request, const struct net_device *device);
 const struct diagnosis *request_diagnosis(struct request *request);
 
+struct field_row {
+	const char *label, *text; /* both NULL for an empty line */
+	size_t indent;
+};
+
+struct fields {
+	struct field_row *items;
+	size_t count, capacity;
+	/* So many of the first are the verdict. */
+	size_t verdict_count;
+	const struct out *out;
+};
+
+/* The rows that diagnosis_text() would write to `out`. */
+struct fields diagnosis_fields(struct request *request, const struct out *out);
 /* As `diagnose` prints it, with the warnings so far. */
 void diagnosis_text(struct request *request, struct out *out);
 

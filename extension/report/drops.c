@@ -71,7 +71,8 @@ void view_drops(struct request *request)
 				      "`netdev_times state` has the drop counters");
 	} else if (trace) {
 		trace_plan_passes(trace, 1);
-		drops = drops_collect(trace, request_devices(request), &request->settings.filter);
+		drops = drops_collect(trace, request_devices(request), &request->settings.filter,
+				      NULL);
 		drops_warn_of_unmatched(drops);
 	}
 

@@ -58,7 +58,7 @@ static void warn_of_unmatched_drops(struct request *request, struct trace *trace
 	if (!filter_has_addresses(filter) || !trace_records(trace, EV_KFREE))
 		return;
 	trace_plan_passes(trace, 1);
-	drops_warn_of_unmatched(drops_collect(trace, request_devices(request), filter));
+	drops_warn_of_unmatched(drops_collect(trace, request_devices(request), filter, NULL));
 }
 
 /* The recorder's choice of devices is no news, until the user asks about another. */

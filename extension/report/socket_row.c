@@ -165,13 +165,38 @@ struct socket_list request_sockets(struct request *request)
 	return list;
 }
 
+static int compare_addresses(const struct ip_address *a, const struct ip_address *b)
+{
+	return memcmp(a, b, sizeof(*a));
+}
+
+static int worst_first(const void *a, const void *b)
+{
+	const struct inet_socket *x = *(const struct inet_socket *const *)a;
+	const struct inet_socket *y = *(const struct inet_socket *const *)b;
+	int order = compare_u64(socket_trouble(x), socket_trouble(y));
+
+	order = order ? order : compare_u64(x->netns.value, y->netns.value);
+	order = order ? order : compare_u64(y->is_tcp, x->is_tcp);
+	order = order ? order : compare_u64(y->state == SOCKET_LISTEN, x->state == SOCKET_LISTEN);
+	order = order ? order : compare_u64(x->sport, y->sport);
+	order = order ? order : compare_addresses(&x->dst, &y->dst);
+	order = order ? order : compare_u64(x->dport, y->dport);
+	return order ? order : compare_u64(x->address, y->address);
+}
+
+void sockets_sort(struct socket_list *sockets)
+{
+	vec_sort(sockets, worst_first);
+}
+
 void socket_print_titles(struct writer writer, size_t width)
 {
 	print_text(writer, "Netid State       Recv-Q  Send-Q %-*s %-*s Process\n", (int)width,
 		   "Local", (int)width, "Peer");
 }
 
-static const char *format_trouble(struct scope *scope, const struct inet_socket *socket)
+const char *socket_trouble_text(struct scope *scope, const struct inet_socket *socket)
 {
 	const struct tcp_details *tcp = socket->tcp;
 
@@ -305,7 +330,7 @@ void socket_print(struct request *request, const struct inet_socket *socket, siz
 	static const char *const kinds[] = { "open",   "kernel",    "unaccepted",
 					     "orphan", "time-wait", "request" };
 	struct writer writer = request_writer(request);
-	const char *trouble = writer.json ? NULL : format_trouble(request->scope, socket);
+	const char *trouble = writer.json ? NULL : socket_trouble_text(request->scope, socket);
 	bool has_no_process = socket->kind != SOCKET_OPEN && socket->kind < SOCKET_WAITING;
 
 	open_object(writer, NULL);

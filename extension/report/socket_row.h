@@ -21,6 +21,10 @@ struct socket_list {
 };
 
 enum trouble socket_trouble(const struct inet_socket *socket);
+/* NULL if it has none. */
+const char *socket_trouble_text(struct scope *scope, const struct inet_socket *socket);
+/* Worst first. */
+void sockets_sort(struct socket_list *sockets);
 
 /* Those that the filters let through. Reads the sockets. */
 struct socket_list request_sockets(struct request *request);

@@ -14,26 +14,6 @@ struct group {
 	size_t count;
 };
 
-static int compare_addresses(const struct ip_address *a, const struct ip_address *b)
-{
-	return memcmp(a, b, sizeof(*a));
-}
-
-static int worst_first(const void *a, const void *b)
-{
-	const struct inet_socket *x = *(const struct inet_socket *const *)a;
-	const struct inet_socket *y = *(const struct inet_socket *const *)b;
-	int order = compare_u64(socket_trouble(x), socket_trouble(y));
-
-	order = order ? order : compare_u64(x->netns.value, y->netns.value);
-	order = order ? order : compare_u64(y->is_tcp, x->is_tcp);
-	order = order ? order : compare_u64(y->state == SOCKET_LISTEN, x->state == SOCKET_LISTEN);
-	order = order ? order : compare_u64(x->sport, y->sport);
-	order = order ? order : compare_addresses(&x->dst, &y->dst);
-	order = order ? order : compare_u64(x->dport, y->dport);
-	return order ? order : compare_u64(x->address, y->address);
-}
-
 static int largest_first(const void *a, const void *b)
 {
 	const struct group *x = a, *y = b;
@@ -113,7 +93,7 @@ void view_sockets(struct request *request)
 	if (!snapshot->files.table.known)
 		warn(request->target->warnings, "the sockets' owners are unknown: %s",
 		     snapshot->files.table.problem);
-	vec_sort(&sockets, worst_first);
+	sockets_sort(&sockets);
 
 	size_t shown = count_in_full(request, &sockets);
 	size_t width = request->json ? 0 : widest_address(&sockets, shown);

@@ -96,14 +96,9 @@ const char *format_place(struct scope *scope, const struct place *place)
 			    device ? " " : "", where_name(place->where), place->name);
 }
 
-struct sum {
-	uint32_t stream;
-	uint64_t count, bytes, oldest;
-};
-
 static int most_first(const void *a, const void *b)
 {
-	const struct sum *first = a, *second = b;
+	const struct stream_sum *first = a, *second = b;
 
 	return first->count != second->count ? compare_u64(second->count, first->count)
 					     : compare_u64(first->stream, second->stream);
@@ -124,22 +119,30 @@ static void put_stream(struct out *out, const struct stream_key *stream)
 		out_printf(out, "  %s", format_owner(stream->owner).text);
 }
 
-static void put_sums(struct out *out, const struct waiting *waiting, const struct place *place)
+struct stream_sums stuck_sums(struct scope *scope, const struct waiting *waiting,
+			      const struct place *place)
 {
 	const struct waiting_packet *packets = waiting->packets.items + place->first;
-	VEC(struct sum) sums = { 0 };
-	uint64_t rest = 0;
+	struct stream_sums sums = { 0 };
 
 	/* The streams of one place are numbered in a row. */
 	for (size_t i = 0; i < place->count; i++) {
-		struct sum *sum =
-			vec_reach(out->scope, &sums, packets[i].stream - packets[0].stream);
+		struct stream_sum *sum =
+			vec_reach(scope, &sums, packets[i].stream - packets[0].stream);
 
 		sum->stream = packets[i].stream;
 		sum->oldest = known_max(sum->count++ ? sum->oldest : NO_TIME, packets[i].age);
 		sum->bytes += packets[i].len;
 	}
 	vec_sort(&sums, most_first);
+	return sums;
+}
+
+static void put_sums(struct out *out, const struct waiting *waiting, const struct place *place)
+{
+	struct stream_sums sums = stuck_sums(out->scope, waiting, place);
+	uint64_t rest = 0;
+
 	vec_each(sum, &sums) {
 		if (sum - sums.items >= MAX_STREAMS_SHOWN) {
 			rest += sum->count;
@@ -282,22 +285,43 @@ static void put_place(struct out *out, const struct waiting *waiting, const stru
 	(all ? put_each : put_sums)(out, waiting, place);
 }
 
+struct places stuck_places(struct scope *scope, const struct waiting *waiting)
+{
+	struct places places = { 0 };
+
+	vec_each(place, &waiting->places)
+		*vec_push(scope, &places) = *place;
+	vec_sort(&places, fullest_first);
+	return places;
+}
+
+const char *stuck_total(struct scope *scope, const struct waiting *waiting)
+{
+	return scope_printf(scope, "%s%zu packet%s%s waiting at the dump",
+			    waiting->gaps.count ? "at least " : "", waiting->packets.count,
+			    plural(waiting->packets.count),
+			    filter_is_set(waiting->filter) ? " under these filters" : "");
+}
+
+void stuck_first_packets(const struct request *request, struct out *out)
+{
+	struct request without_payload = *request;
+
+	without_payload.settings.payload = false;
+	print_first_packets((struct writer){ out, NULL }, &without_payload);
+}
+
 void stuck_text(struct request *request, struct out *out)
 {
 	const struct waiting *waiting = request_waiting(request);
-	size_t count = waiting->packets.count, rest = 0;
+	size_t rest = 0;
 	bool all = request->settings.all;
-	VEC(struct place *) places = { 0 };
+	struct places places = stuck_places(out->scope, waiting);
 	struct lines notes = stuck_after_hang(request);
 
-	out_printf(out, "%s%zu packet%s%s waiting at the dump\n",
-		   waiting->gaps.count ? "at least " : "", count, plural(count),
-		   filter_is_set(waiting->filter) ? " under these filters" : "");
+	out_printf(out, "%s\n", stuck_total(out->scope, waiting));
 	vec_each(note, &notes)
 		out_printf(out, "%s\n", *note);
-	vec_each(place, &waiting->places)
-		*vec_push(out->scope, &places) = *place;
-	vec_sort(&places, fullest_first);
 	vec_each(place, &places) {
 		if (all || place - places.items < MAX_PLACES_SHOWN)
 			put_place(out, waiting, *place, all);

@@ -11,6 +11,30 @@ const struct waiting *request_waiting(struct request *request);
 /* A sentence for each device whose packets came only after its hang. */
 struct lines stuck_after_hang(struct request *request);
 
+struct places {
+	struct place **items;
+	size_t count, capacity;
+};
+
+struct stream_sum {
+	uint32_t stream;
+	uint64_t count, bytes, oldest;
+};
+
+struct stream_sums {
+	struct stream_sum *items;
+	size_t count, capacity;
+};
+
+/* Both have the fullest first. */
+struct places stuck_places(struct scope *scope, const struct waiting *waiting);
+struct stream_sums stuck_sums(struct scope *scope, const struct waiting *waiting,
+			      const struct place *place);
+/* "96 packets waiting at the dump" */
+const char *stuck_total(struct scope *scope, const struct waiting *waiting);
+/* The first in each ring, each after an empty line, and never with its payload. */
+void stuck_first_packets(const struct request *request, struct out *out);
+
 /* As `stuck` prints it, without the warnings. */
 void stuck_text(struct request *request, struct out *out);
 

@@ -60,6 +60,15 @@ const char *summary_date(struct request *request)
 		    : NULL;
 }
 
+const char *summary_kernel(const struct request *request)
+{
+	const struct target *target = request->target;
+
+	return scope_printf(request->scope, "%s, %s, %u CPU%s", target->release,
+			    target->machine ? target->machine : "unknown", target->cpu_count,
+			    plural(target->cpu_count));
+}
+
 static const char *format_uptime(struct scope *scope, uint64_t ns)
 {
 	uint64_t seconds = ns / NS_PER_SEC, days = seconds / 86400;
@@ -95,10 +104,7 @@ static void put_host(struct request *request)
 	print_seconds(writer, "dump_time", NULL, snapshot->now);
 	print_string(writer, "panic", NULL, panic);
 	put_line(request, "host", name ? name : "unknown");
-	put_line(request, "kernel",
-		 scope_printf(request->scope, "%s, %s, %u CPU%s", target->release,
-			      target->machine ? target->machine : "unknown", target->cpu_count,
-			      plural(target->cpu_count)));
+	put_line(request, "kernel", summary_kernel(request));
 	put_line(request, "date",
 		 scope_printf(request->scope, "%s, up %s (%s in the log)",
 			      date ? scope_printf(request->scope, "%.10s %.8s UTC", date, date + 11)

@@ -141,10 +141,7 @@ void ticket_vendor(struct request *request)
 	links_read(request->snapshot);
 	mask_keep_version(target->mask, model);
 	put_field(request, "machine", model);
-	put_field(request, "kernel",
-		  scope_printf(request->scope, "%s, %s, %u CPU%s", target->release,
-			       target->machine ? target->machine : "unknown", target->cpu_count,
-			       plural(target->cpu_count)));
+	put_field(request, "kernel", summary_kernel(request));
 	put_field(request, "taint", machine_taint(target));
 	vec_each(finding, &diagnosis->findings) {
 		const struct net_device *device = (*finding)->at.device;

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The `timeline` view: the diagnosis's episodes and the network's log lines, in one order. */
+#include "report/timeline.h"
+
+#include "events/freeze.h"
 #include "report/diagnosis.h"
 #include "report/views.h"
 
@@ -9,19 +12,7 @@
 #define FOLD_GAP (600 * NS_PER_SEC)
 #define TEXT_COLUMN 25
 #define MAX_BYTES 240
-
-struct row {
-	uint64_t time, last, count;
-	size_t serial;
-	const char *kind, *text;
-	const struct net_device *device;
-	const struct finding *finding;
-};
-
-struct rows {
-	struct row *items;
-	size_t count, capacity;
-};
+#define LONGEST_BOOT (600 * NS_PER_SEC)
 
 static const char *kind_of(enum log_kind kind)
 {
@@ -42,7 +33,7 @@ static const char *kind_of(enum log_kind kind)
 	return names[kind] ? names[kind] : "log";
 }
 
-static void add_row(struct scope *scope, struct rows *rows, struct row row)
+static void add_row(struct scope *scope, struct timeline_rows *rows, struct timeline_row row)
 {
 	row.serial = rows->count;
 	row.last = row.time;
@@ -50,17 +41,19 @@ static void add_row(struct scope *scope, struct rows *rows, struct row row)
 	*vec_push(scope, rows) = row;
 }
 
-static void add_finding(struct scope *scope, struct rows *rows, const struct finding *finding)
+static void add_finding(struct scope *scope, struct timeline_rows *rows,
+			const struct finding *finding)
 {
 	const char *text =
 		scope_printf(scope, "%s on %s", finding->id, finding_headline(scope, finding));
 
 	add_row(scope, rows,
-		(struct row){ finding->episode.began, .kind = "episode", .text = text,
-			      .device = finding->at.device, .finding = finding });
+		(struct timeline_row){ finding->episode.began, .kind = "episode", .text = text,
+				       .device = finding->at.device, .finding = finding });
 }
 
-static void add_findings(struct scope *scope, struct rows *rows, const struct findings *causes)
+static void add_findings(struct scope *scope, struct timeline_rows *rows,
+			 const struct findings *causes)
 {
 	vec_each(cause, causes) {
 		add_finding(scope, rows, *cause);
@@ -72,7 +65,7 @@ static void add_findings(struct scope *scope, struct rows *rows, const struct fi
 /* What nothing dates comes last, as it is known only to have held at the dump. */
 static int by_time(const void *a, const void *b)
 {
-	const struct row *first = a, *second = b;
+	const struct timeline_row *first = a, *second = b;
 	int order = compare_u64(first->time, second->time);
 
 	return order ? order : compare_u64(first->serial, second->serial);
@@ -84,35 +77,64 @@ static bool is_enumeration(const struct logged *line)
 	return line->kind == LOG_OTHER && starts_with(line->text, "pci ");
 }
 
-static struct rows collect_rows(struct request *request)
+/* Whatever a driver says of its devices before the first of them has a link. */
+static uint64_t end_of_boot(const struct host *host)
+{
+	vec_each(line, &host->log)
+		if (line->kind != LOG_OTHER)
+			return line->kind == LOG_LINK_UP && line->time < LONGEST_BOOT ? line->time
+										      : 0;
+	return 0;
+}
+
+static void add_freeze(struct request *request, struct timeline_rows *rows)
+{
+	const struct coverage *coverage = &request->host->coverage;
+	const char *cause = coverage->absence || !coverage->offset_known
+				    ? NULL
+				    : trace_frozen_by(request->choice.trace);
+
+	if (cause)
+		add_row(request->scope, rows,
+			(struct timeline_row){ coverage->last_event, .kind = "freeze",
+					       .text = scope_printf(request->scope,
+								    "the trace ends: %s", cause) });
+}
+
+static struct timeline_rows collect_rows(struct request *request, bool with_boot)
 {
 	const struct diagnosis *diagnosis = request_diagnosis(request);
 	const struct snapshot *snapshot = request->snapshot;
 	struct scope *scope = request->scope;
-	struct rows rows = { 0 };
+	struct timeline_rows rows = { 0 };
+	const uint64_t first = with_boot ? 0 : end_of_boot(diagnosis->host);
 
 	add_findings(scope, &rows, &diagnosis->history);
 	add_findings(scope, &rows, &diagnosis->findings);
 	vec_each(line, &diagnosis->host->log)
-		if (!is_enumeration(line) &&
+		if (!is_enumeration(line) && line->time >= first &&
 		    (!line->device || request_wants(request, line->device)))
 			add_row(scope, &rows,
-				(struct row){ line->time, .kind = kind_of(line->kind),
-					      .text = line->text, .device = line->device });
+				(struct timeline_row){ line->time, .kind = kind_of(line->kind),
+						       .text = line->text,
+						       .device = line->device });
 	vec_each(line, &snapshot->log)
 		if (line->time == snapshot->panic_began) {
 			add_row(scope, &rows,
-				(struct row){ line->time, .kind = "panic", .text = line->text });
+				(struct timeline_row){ line->time, .kind = "panic",
+						       .text = line->text });
 			break;
 		}
+	add_freeze(request, &rows);
 	vec_sort(&rows, by_time);
 	return rows;
 }
 
-static struct row *earlier_twin(const struct rows *rows, size_t kept, const struct row *row)
+static struct timeline_row *earlier_twin(const struct timeline_rows *rows, size_t kept,
+					 const struct timeline_row *row)
 {
 	for (size_t i = kept; i-- && kept - i <= FOLD_DEPTH && !row->finding;) {
-		struct row *other = &rows->items[i];
+		struct timeline_row *other = &rows->items[i];
 
 		if (other->finding)
 			break;
@@ -128,12 +150,12 @@ static struct row *earlier_twin(const struct rows *rows, size_t kept, const stru
 	return NULL;
 }
 
-static void fold_repeats(struct rows *rows)
+static void fold_repeats(struct timeline_rows *rows)
 {
 	size_t kept = 0;
 
 	vec_each(row, rows) {
-		struct row *twin = earlier_twin(rows, kept, row);
+		struct timeline_row *twin = earlier_twin(rows, kept, row);
 
 		if (twin) {
 			twin->count++;
@@ -145,7 +167,26 @@ static void fold_repeats(struct rows *rows)
 	rows->count = kept;
 }
 
-static void put_json(struct request *request, const struct rows *rows)
+struct timeline_rows timeline_rows(struct request *request, bool folded)
+{
+	struct timeline_rows rows = collect_rows(request, !folded);
+
+	if (folded)
+		fold_repeats(&rows);
+	return rows;
+}
+
+const char *timeline_row_text(struct scope *scope, const struct timeline_row *row)
+{
+	const char *repeats = row->count > 1 ? scope_printf(scope, " (%" PRIu64 " times, up to %s)",
+							    row->count, format_time(row->last).text)
+					     : "";
+
+	return scope_printf(scope, "%.*s%s%s", MAX_BYTES, row->text,
+			    strlen(row->text) > MAX_BYTES ? "..." : "", repeats);
+}
+
+static void put_json(struct request *request, const struct timeline_rows *rows)
 {
 	struct json *json = request->json;
 
@@ -166,36 +207,27 @@ static void put_json(struct request *request, const struct rows *rows)
 }
 
 /* The date is given once for each minute that has rows. */
-static void put_row(struct request *request, struct out *out, const struct row *row,
+static void put_row(struct request *request, struct out *out, const struct timeline_row *row,
 		    const char **last_date)
 {
 	struct scope *scope = request->scope;
 	const char *date = format_utc(scope, request->snapshot, row->time);
-	const char *repeats = row->count > 1 ? scope_printf(scope, " (%" PRIu64 " times, up to %s)",
-							    row->count, format_time(row->last).text)
-					     : "";
 
 	if (date && strncmp(date, *last_date, strlen("2026-01-01T00:00")) != 0) {
 		out_printf(out, "-- %s\n", date);
 		*last_date = date;
 	}
 	out_wrapped(out, scope_printf(scope, "%14s %s", format_time(row->time).text, row->kind),
-		    TEXT_COLUMN,
-		    scope_printf(scope, "%.*s%s%s", MAX_BYTES, row->text,
-				 strlen(row->text) > MAX_BYTES ? "..." : "", repeats));
+		    TEXT_COLUMN, timeline_row_text(scope, row));
 }
 
 static void timeline_text(struct request *request, struct out *out)
 {
 	const struct snapshot *snapshot = request_snapshot(request);
-	struct rows rows = collect_rows(request);
+	struct timeline_rows rows = timeline_rows(request, !request->settings.all);
 	const char *last_date = "";
-	size_t skipped = 0;
+	size_t skipped = request->settings.all ? 0 : elapsed(MAX_ROWS, rows.count);
 
-	if (!request->settings.all) {
-		fold_repeats(&rows);
-		skipped = elapsed(MAX_ROWS, rows.count);
-	}
 	out_printf(out, "Seconds since the boot. The log begins at %s, and the dump is at %s.\n",
 		   format_time(snapshot->log.count ? snapshot->log.items[0].time : NO_TIME).text,
 		   format_time(snapshot->now).text);
@@ -212,7 +244,7 @@ static void timeline_text(struct request *request, struct out *out)
 void view_timeline(struct request *request)
 {
 	if (request->json) {
-		struct rows rows = collect_rows(request);
+		struct timeline_rows rows = timeline_rows(request, false);
 
 		put_json(request, &rows);
 	} else {

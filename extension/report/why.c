@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The `why` view: a flow's way out and back, hop by hop. */
+#include "report/why.h"
+
 #include "diagnose/diagnose.h"
 #include "diagnose/holds_up.h"
 #include "report/diagnosis.h"
@@ -16,7 +18,7 @@ struct followed {
 	const struct path *path;
 };
 
-static const char *state_name(enum hop_state state)
+const char *hop_state_name(enum hop_state state)
 {
 	static const char *const names[] = { "passed", "stopped", "unknown" };
 
@@ -67,6 +69,23 @@ static const char *format_title(struct request *request, struct followed flow)
 	return query->is_new ? scope_printf(scope, "%s; followed as a new flow", text) : text;
 }
 
+const char *why_title(struct request *request, const struct path *path)
+{
+	return format_title(request, (struct followed){ &(struct asked_flow){ .alike = 0 }, path });
+}
+
+const char *why_passing(struct scope *scope, const struct path *path)
+{
+	if (!path->leaves_by)
+		return "every hop, and stays on this machine";
+	return scope_printf(
+		scope,
+		path->query.is_waiting
+			? "every hop of this host; it gets no answer, so it is lost beyond %s"
+			: "every hop of this host; what lies beyond %s is not in the dump",
+		path->leaves_by->name);
+}
+
 static void put_result(struct out *out, const struct path *path)
 {
 	const struct hop *hop = path->stop ? path->stop : path->first_unknown;
@@ -78,18 +97,8 @@ static void put_result(struct out *out, const struct path *path)
 						    : "no hop is seen to stop it, but one could "
 						      "not be decided: ",
 					 hop->name, hop->way, hop->evidence));
-	else if (path->leaves_by)
-		out_wrapped(
-			out, "PASSES", TITLE_COLUMN,
-			scope_printf(
-				out->scope, "every hop of this host; %s",
-				scope_printf(out->scope,
-					     path->query.is_waiting
-						     ? "it gets no answer, so it is lost beyond %s"
-						     : "what lies beyond %s is not in the dump",
-					     path->leaves_by->name)));
 	else
-		out_wrapped(out, "PASSES", TITLE_COLUMN, "every hop, and stays on this machine");
+		out_wrapped(out, "PASSES", TITLE_COLUMN, why_passing(out->scope, path));
 }
 
 static void put_flow(struct request *request, struct followed flow)
@@ -112,9 +121,10 @@ static void put_flow(struct request *request, struct followed flow)
 										 hop->net))
 							       .text));
 		out_wrapped(out,
-			    scope_printf(
-				    out->scope, "%-5s %-11s %s", turns ? hop->way : "", hop->name,
-				    hop->state == HOP_STOPPED ? "STOPPED" : state_name(hop->state)),
+			    scope_printf(out->scope, "%-5s %-11s %s", turns ? hop->way : "",
+					 hop->name,
+					 hop->state == HOP_STOPPED ? "STOPPED"
+								   : hop_state_name(hop->state)),
 			    EVIDENCE_COLUMN, hop->evidence);
 		before = hop;
 	}
@@ -144,9 +154,9 @@ static void json_flow(struct request *request, struct followed flow)
 	json_string(json, "comm", process ? process->comm : NULL);
 	json_uint(json, "alike", flow.asked->alike);
 	json_string(json, "result",
-		    state_name(path->stop	     ? HOP_STOPPED
-			       : path->first_unknown ? HOP_UNKNOWN
-						     : HOP_PASSED));
+		    hop_state_name(path->stop		 ? HOP_STOPPED
+				   : path->first_unknown ? HOP_UNKNOWN
+							 : HOP_PASSED));
 	json_string(json, "stops_at", path->stop ? path->stop->name : NULL);
 	json_string(json, "leaves_by", path->leaves_by ? path->leaves_by->name : NULL);
 	json_array(json, "hops");
@@ -154,7 +164,7 @@ static void json_flow(struct request *request, struct followed flow)
 		json_object(json, NULL);
 		json_string(json, "hop", hop->name);
 		json_string(json, "way", hop->way);
-		json_string(json, "state", state_name(hop->state));
+		json_string(json, "state", hop_state_name(hop->state));
 		json_maybe(json, "netns", netns_inode(request->devices, hop->net));
 		json_string(json, "dev", hop->device ? hop->device->name : NULL);
 		json_string(json, "evidence", hop->evidence);
@@ -178,14 +188,28 @@ static int stopped_first(const void *a, const void *b)
 	return order ? order : compare_u64((uintptr_t)first->asked, (uintptr_t)second->asked);
 }
 
-void view_why(struct request *request)
+static struct paths open_paths(struct request *request)
 {
 	/* A pod's flow uses the host's NIC, so no selector narrows this diagnosis. */
 	const struct diagnosis *diagnosis =
 		diagnose(request_host(request), (struct selection){ .wants = wants_any }, false);
-	struct asked_flows asked = flows_asked_for(request, diagnosis->flows);
-	struct paths paths = { request->snapshot, SIZE_MAX, true, device_holds_up,
+
+	return (struct paths){ request->snapshot, SIZE_MAX, true, device_holds_up,
 			       .context = diagnosis };
+}
+
+const struct path *why_follow(struct request *request, struct flow_query query)
+{
+	struct paths paths = open_paths(request);
+
+	return path_follow(&paths, query);
+}
+
+void view_why(struct request *request)
+{
+	struct paths paths = open_paths(request);
+	const struct diagnosis *diagnosis = paths.context;
+	struct asked_flows asked = flows_asked_for(request, diagnosis->flows);
 	VEC(struct followed) followed = { 0 };
 
 	for (size_t i = 0;

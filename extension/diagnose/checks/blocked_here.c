@@ -203,6 +203,7 @@ static struct answer report_block(struct context *context, const struct block *b
 	const struct tuple *tuple = &block->path->query.tuple;
 
 	finding->hop = stop->name;
+	finding->query = &block->path->query;
 	finding->key = compose(context, "%p", (const void *)block);
 	finding->next_step = text->next_step;
 	finding->stops = STOPS_PEERS;
