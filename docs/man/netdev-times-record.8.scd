@@ -126,5 +126,5 @@ netdev-times-record start --dev eth0 --seconds 60
 
 # SEE ALSO
 
-*netdev_times*(7), *netdev-times*(1), and recording.md in the package's
+*netdev_times*(7), *netdev-times*(1), and recorder.md in the package's
 documentation, which covers taking the dump and boot parameters.

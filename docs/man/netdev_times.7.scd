@@ -134,7 +134,7 @@ also if *pid*, *port*, *src* or *dst* does.
 	The transmit queue, also as tx-0.
 
 *since*=_T_
-	From this time of the trace, in seconds.
+	From this time: seconds of the trace, or UTC such as 04:50:50.
 
 *until*=_T_
 	Up to this time.
@@ -195,6 +195,12 @@ also if *pid*, *port*, *src* or *dst* does.
 
 *out*=_FILE_
 	The file that *export* writes, or the folder for *case*.
+
+*mask*
+	Replace addresses, and the names of hosts, programs, mounts and firewall chains.
+
+*key*=_FILE_
+	With *mask*, the key to use or make. The default is *out*= with .key added.
 
 *payload*
 	With *stuck*, *events*, *case*, or a .pcapng or .dat file, the customer's data

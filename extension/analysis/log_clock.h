@@ -19,3 +19,6 @@ static inline uint64_t dump_moment(const struct snapshot *snapshot)
 {
 	return min_u64(snapshot->now, snapshot->panic_began);
 }
+
+/* "2026-03-01T12:00:00Z" for a time of the log; NULL if either clock is unknown. */
+const char *format_utc(struct scope *scope, const struct snapshot *snapshot, uint64_t time);

@@ -38,6 +38,7 @@ struct builder {
 
 	VEC(struct rx_run *) ready;
 	struct spare_runs *spare;
+	struct map *segments;
 };
 
 static struct rx_run *new_run(struct builder *builder, uint64_t time)
@@ -268,6 +269,8 @@ static void on_item(struct builder *builder, const struct event *event)
 	if (event->kind == EV_RECEIVE) {
 		item->len = event->len;
 		item->flow = event->flow;
+		if (event->flow)
+			item->segment = trace_segment(builder->trace, builder->segments, event);
 		item->end = rx_ends_get(builder->ends, builder->cpu, builder->packets_seen++,
 					&item->end_delay);
 		return;
@@ -413,11 +416,13 @@ static void merge_runs(struct trace *trace, const struct rx_ends *ends, bool by_
 	size_t count = trace->buffer->cpus.count;
 	struct builder *builders = scope_array(trace->scope, count, struct builder);
 	struct spare_runs spare = { 0 };
+	struct map segments = { 0 };
 	struct merge merge;
 
 	merge_open(trace->scope, &merge, count);
 	for (uint32_t i = 0; i < count; i++) {
 		builders[i] = builder_for(trace, ends, &trace->buffer->cpus.items[i], &spare);
+		builders[i].segments = &segments;
 		merge.times[i] = time_of_next_run(&builders[i], by_exit);
 	}
 	merge_start(&merge);

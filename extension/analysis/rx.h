@@ -30,6 +30,7 @@ struct rx_item {
 	bool is_poll;
 	int32_t work, budget;
 	uint32_t len, flow;
+	struct segment segment;
 	const struct rx_end *end;
 	uint64_t end_delay;
 };

@@ -21,6 +21,7 @@ struct tx_tracker {
 	struct tx_backlog live;
 	/* By address: freed before their own net_dev_xmit was logged. */
 	struct map early;
+	struct map segments;
 	/* Ended and not yet passed on, in the order they were freed. */
 	struct tracked_skb *first_ended, *last_ended;
 	size_t ended_count;
@@ -132,6 +133,8 @@ static struct tracked_skb *track(struct tx_tracker *tracker, const struct event 
 					      .drop_reason = ABSENT,
 				      } };
 	tracked->xmit_cpu = event->cpu;
+	if (event->flow)
+		tracked->packet.segment = trace_segment(tracker->trace, &tracker->segments, event);
 	return tracked;
 }
 

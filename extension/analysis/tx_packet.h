@@ -24,6 +24,7 @@ struct tx_packet {
 	uint32_t lower_dev; /* the device that this one passed it down to */
 	int32_t pid, queue, drop_reason;
 	struct offload offload;
+	struct segment segment;
 	enum tx_outcome outcome;
 	bool sent_by_task;	/* `pid` sent it, and was not merely interrupted */
 	bool looped_back;	/* as on lo and veth: the receiver frees it */

@@ -1,13 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cli/resolve.h"
 
+#include "analysis/log_clock.h"
 #include "cli/options.h"
 #include "cli/selectors.h"
 #include "cli/values.h"
+#include "cli/wall_clock.h"
+
+/* The views cut a time short, so until= takes in all that would be printed as it. */
+static const char *resolve_wall_time(struct request *request, const struct trace *trace,
+				     const char *option, struct wall_time wall, struct maybe *time)
+{
+	const struct snapshot *snapshot = request_snapshot(request);
+	const struct clock_offset *clock = clock_of_trace(snapshot, trace);
+
+	if (!clock || !snapshot->wall_offset.known)
+		return scope_printf(request->scope,
+				    "%s= cannot be a wall-clock time, as this trace's clock (%s) "
+				    "is not tied to one; give a time of the trace",
+				    option, trace->buffer->clock);
+
+	const uint64_t offset = snapshot->wall_offset.value + (uint64_t)clock->to_log;
+	const uint64_t ns =
+		wall_time_near(wall, offset + (trace->last_time == NO_TIME ? 0 : trace->last_time));
+
+	request->settings.has_wall_time = true;
+	*time = known(elapsed(offset, ns + (same_text(option, "until") ? wall.precision - 1 : 0)));
+	return NULL;
+}
 
 static const char *resolve_point(struct request *request, const struct trace *trace,
 				 const char *option, const char *text, struct maybe *time)
 {
+	struct wall_time wall;
+
+	if (text && parse_wall_time(text, &wall))
+		return resolve_wall_time(request, trace, option, wall, time);
+
 	const char *expected =
 		text ? parse_point(text, trace->buffer->clock_in_ns, &time->value) : NULL;
 
@@ -62,7 +91,8 @@ const char *resolve_options(struct request *request, const struct options *optio
 	if (!mistake && choice->trace)
 		mistake = resolve_window(request, options, choice->trace);
 	if (!mistake && !choice->problem && choice->trace && filter_has_addresses(filter) &&
-	    (options_taken(options) & TAKES_LOOSE) && !(choice->trace->recorded & HEADER_KINDS))
+	    ((options_taken(options) & TAKES_LOOSE) || options_name(options, "events")) &&
+	    !(choice->trace->recorded & HEADER_KINDS))
 		return "src=, dst= and port= need the recorder's address probes, which this trace "
 		       "lacks; `netdev_times arm addresses` prints a script that records with them";
 	return mistake;

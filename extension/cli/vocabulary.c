@@ -6,6 +6,7 @@
 
 #include "cli/case.h"
 #include "cli/values.h"
+#include "cli/wall_clock.h"
 #include "export/export.h"
 #include "report/views.h"
 
@@ -51,7 +52,7 @@ const struct view all_views[] = {
 	  "write all that a ticket needs into the folder out=" },
 	{ "info", view_info, TAKES_BUFFER,
 	  "every trace buffer: clock, events, filters, coverage and damage" },
-	{ "events", view_events, TAKES_TRACE | TAKES_SKB | TAKES_PAYLOAD,
+	{ "events", view_events, TAKES_TRACE | TAKES_FLOW | TAKES_SKB | TAKES_PAYLOAD,
 	  "the decoded records in time order, one a line" },
 	{ "arm", view_arm, TAKES_DEV | TAKES_ADDRESSES,
 	  "a shell script that sets up recording on this dump's kernel" },
@@ -90,11 +91,14 @@ static const char *set_protocol(struct filter *filter, uint8_t protocol)
 
 static const char *set_time(const char **text, const char *value)
 {
+	struct wall_time wall;
 	uint64_t time;
 
 	*text = value;
-	return parse_point(value, true, &time) && parse_point(value, false, &time)
-		       ? "a time of the trace in seconds, such as 905.18"
+	return parse_point(value, true, &time) && parse_point(value, false, &time) &&
+			       !parse_wall_time(value, &wall)
+		       ? "a time of the trace in seconds, such as 905.18, or of the day in UTC, "
+			 "such as 04:50:50 or 2026-03-01T04:50:50Z"
 		       : NULL;
 }
 
@@ -169,7 +173,8 @@ const struct option all_options[] = {
 	{ "pid", "N", TAKES_PID, set_pid, "the task that sent or read the packet, or has the socket open" },
 	{ "skb", "ADDR", TAKES_SKB, set_skb, "only the packets that had this sk_buff address" },
 	{ "queue", "N", TAKES_QUEUE, set_queue, "the transmit queue" },
-	{ "since", "T", TAKES_WINDOW, set_since, "from this time of the trace, in seconds" },
+	{ "since", "T", TAKES_WINDOW, set_since,
+	  "from this time: seconds of the trace, or UTC as 04:50:50 or 2026-03-01T04:50:50Z" },
 	{ "until", "T", TAKES_WINDOW, set_until, "up to this time" },
 	{ "last", "D", TAKES_WINDOW, set_last,
 	  "the last D before the final event; durations are 500us, 2ms, 1.5s" },

@@ -2,6 +2,7 @@
 #include "events/cursor.h"
 
 #include "events/identity.h"
+#include "events/segment.h"
 
 #define LOOKAHEAD 32
 #define EARLY_HEADERS 4
@@ -95,14 +96,15 @@ static inline uint32_t name_id(struct trace *trace, const unsigned char *bytes, 
 	return names_id(trace->scope, &trace->raw_names, &trace->names, names_pack(bytes, size));
 }
 
-static uint32_t flow_id(struct trace *trace, const struct probe_layout *layout,
-			const struct record *record, bool outgoing)
+static void read_header(struct trace *trace, const struct probe_layout *layout,
+			const struct record *record, struct event *event)
 {
 	struct probed packet;
 	const struct flow *flow = &packet.headers.flow;
 
-	probe_read(layout, record, outgoing, &packet);
-	return flow->version ? intern(trace->scope, &trace->flows, flow, sizeof(*flow)) : 0;
+	probe_read(layout, record, event->kind == EV_TX_HEADER, &packet);
+	event->flow = flow->version ? intern(trace->scope, &trace->flows, flow, sizeof(*flow)) : 0;
+	event->segment = segment_read(&packet, event->len);
 }
 
 static inline bool decode_next(struct cursor *cursor, uint32_t kinds, struct event *event)
@@ -153,8 +155,7 @@ static inline bool decode_next(struct cursor *cursor, uint32_t kinds, struct eve
 			event->name = name_id(trace, record->data + (name.size ? name.offset : 0),
 					      name.size);
 		if (decoder->probe)
-			event->flow =
-				flow_id(trace, decoder->probe, record, event->kind == EV_TX_HEADER);
+			read_header(trace, decoder->probe, record, event);
 		return true;
 	}
 }
@@ -196,6 +197,7 @@ static void find_flow(struct cursor *cursor, struct event *packet, bool header_j
 		if (!describes(&matcher->early[slot], packet))
 			continue;
 		packet->flow = matcher->early[slot].flow;
+		packet->segment = matcher->early[slot].segment;
 		matcher->early[slot] = (struct event){ 0 };
 		if (header_just_before)
 			return;
@@ -203,6 +205,7 @@ static void find_flow(struct cursor *cursor, struct event *packet, bool header_j
 	for (size_t index = 0; (next = peek(cursor, index)); index++) {
 		if (describes(next, packet)) {
 			packet->flow = next->flow;
+			packet->segment = next->segment;
 			next->kind = EV_OTHER;
 		}
 		if (!(next->flags & IN_HARDIRQ) || next->kind == EV_OTHER)

@@ -58,6 +58,21 @@ struct offload {
 	uint8_t vlan_tagged, ip_summed;
 };
 
+/* What a recorded header tells about a TCP segment: see segment.h. */
+struct segment {
+	uint32_t seq, ack, length;
+	uint8_t flags;
+	bool is_tcp;
+	uint8_t repeat; /* an enum repeat */
+};
+
+enum repeat {
+	NOT_REPEATED,
+	SEEN_BEFORE,
+	/* It lies behind bytes that were seen, but was not seen itself. */
+	BEHIND_OTHERS
+};
+
 struct event {
 	uint64_t time;
 	uint64_t address; /* of the skb, or of the NAPI */
@@ -80,6 +95,8 @@ struct event {
 			int32_t work, budget;
 		};
 		int32_t rc;
+		/* Of an event that has a flow. */
+		struct segment segment;
 		struct {
 			int32_t queue;
 			struct offload offload;

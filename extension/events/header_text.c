@@ -3,10 +3,7 @@
 
 #include <arpa/inet.h>
 
-static uint32_t big_endian_32(const unsigned char *bytes)
-{
-	return (uint32_t)big_endian_16(bytes) << 16 | big_endian_16(bytes + 2);
-}
+#include "events/segment.h"
 
 static const char *mac(struct scope *scope, const unsigned char *at)
 {
@@ -47,16 +44,8 @@ static const char *ipv4_text(struct scope *scope, const unsigned char *at)
 
 static const char *tcp_text(struct scope *scope, const unsigned char *at)
 {
-	static const char *const names[] = {
-		"FIN", "SYN", "RST", "PSH", "ACK", "URG", "ECE", "CWR"
-	};
-	const char *flags = "";
-
-	for (size_t bit = 0; bit < COUNT_OF(names); bit++)
-		if (at[13] >> bit & 1)
-			flags = scope_printf(scope, "%s%s%s", flags, *flags ? "|" : "", names[bit]);
 	return scope_printf(scope, "tcp %u > %u, %s, seq %u, ack %u, window %u, header %u",
-			    big_endian_16(at), big_endian_16(at + 2), *flags ? flags : "no flags",
+			    big_endian_16(at), big_endian_16(at + 2), format_tcp_flags(at[13]).text,
 			    big_endian_32(at + 4), big_endian_32(at + 8), big_endian_16(at + 14),
 			    (at[12] >> 4) * 4U);
 }

@@ -62,6 +62,11 @@ static inline uint16_t big_endian_16(const unsigned char *bytes)
 	return (uint16_t)(bytes[0] << 8 | bytes[1]);
 }
 
+static inline uint32_t big_endian_32(const unsigned char *bytes)
+{
+	return (uint32_t)big_endian_16(bytes) << 16 | big_endian_16(bytes + 2);
+}
+
 static inline bool is_vlan(uint16_t ethertype)
 {
 	return ethertype == 0x8100 || ethertype == 0x88a8;

@@ -105,3 +105,13 @@ struct phrase format_span(const struct trace *trace, uint64_t span)
 {
 	return trace->buffer->clock_in_ns ? format_duration(span) : format_ticks(span);
 }
+
+struct segment trace_segment(struct trace *trace, struct map *history, const struct event *event)
+{
+	struct segment segment = event->segment;
+
+	/* One packet may pass two devices of that name. */
+	if (!trace_is_ambiguous(trace, event->name))
+		segment_follow(trace->scope, history, event->name, event->flow, &segment);
+	return segment;
+}

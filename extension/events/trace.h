@@ -7,6 +7,7 @@
 #include "events/probe.h"
 #include "events/reasons.h"
 #include "events/schema.h"
+#include "events/segment.h"
 #include "ftrace/tracing.h"
 #include "ftrace/comms.h"
 #include "netdev/snapshot.h"
@@ -136,6 +137,9 @@ static inline const struct flow *trace_flow(const struct trace *trace, uint32_t 
 {
 	return id ? intern_bytes(&trace->flows, id) : NULL;
 }
+
+/* The segment of an event that has a flow, judged by those before it: see segment_follow(). */
+struct segment trace_segment(struct trace *trace, struct map *history, const struct event *event);
 
 /* A time of the trace and a duration in it, as ticks if that is what its clock counts. */
 struct phrase format_point(const struct trace *trace, uint64_t time);

@@ -2,8 +2,6 @@
 /* The `diagnose` view as text: plain ASCII, 80 columns and about 40 lines, to fit a ticket. */
 #include "report/diagnosis.h"
 
-#include <time.h>
-
 #include "analysis/host_analyse.h"
 #include "diagnose/diagnose.h"
 #include "report/socket_row.h"
@@ -76,18 +74,6 @@ const char *source_name(enum source source)
 							 "recorder" };
 
 	return names[source];
-}
-
-const char *format_utc(struct scope *scope, const struct snapshot *snapshot, uint64_t time)
-{
-	time_t seconds = (time_t)((time + snapshot->wall_offset.value) / NS_PER_SEC);
-	char text[64];
-	struct tm parts;
-
-	if (time == NO_TIME || !snapshot->wall_offset.known || !gmtime_r(&seconds, &parts))
-		return NULL;
-	strftime(text, sizeof(text), "%Y-%m-%dT%H:%M:%SZ", &parts);
-	return scope_printf(scope, "%s", text);
 }
 
 static void add_field(struct fields *fields, const char *label, size_t indent, const char *text)

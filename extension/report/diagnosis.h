@@ -2,6 +2,7 @@
 /* The diagnosis in words, for the `diagnose` view and for reports that include it. */
 #pragma once
 
+#include "analysis/log_clock.h"
 #include "diagnose/finding.h"
 #include "report/request.h"
 
@@ -35,6 +36,3 @@ const char *diagnosis_headline(struct scope *scope, const struct diagnosis *diag
 const char *diagnosis_sentence(struct scope *scope, const struct diagnosis *diagnosis);
 /* What a source's evidence is labelled: "trace", "at dump" and so on. */
 const char *source_name(enum source source);
-
-/* "2026-03-01T12:00:00Z" for a time of the log; NULL if either clock is unknown. */
-const char *format_utc(struct scope *scope, const struct snapshot *snapshot, uint64_t time);

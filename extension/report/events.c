@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/privacy.h"
+#include "analysis/skb_flows.h"
 #include "analysis/tx.h"
 #include "events/cursor.h"
 #include "events/fields.h"
+#include "events/header_text.h"
 #include "events/notation.h"
 #include "events/marks.h"
 #include "report/units.h"
@@ -58,8 +60,48 @@ static void put_value(struct out *out, struct json *json, const char *key, struc
 	out_repeat(out, '"', quoted);
 }
 
+/* What a probe of the recorder saved. With no lines, the record is shown like any other. */
+struct shown_headers {
+	struct lines lines;
+	struct probed packet;
+};
+
+/* From the record as it is, since `mask` replaces the addresses in all text. */
+static void read_headers(struct scope *scope, const struct request *request,
+			 const struct event *event, const struct record *record,
+			 struct shown_headers *shown)
+{
+	const struct probe_layout *layout =
+		request->choice.trace->decoders[record->format->id].probe;
+	struct probed *packet = &shown->packet;
+
+	shown->lines = (struct lines){ 0 };
+	if (!layout)
+		return;
+	probe_read(layout, record, event->kind == EV_TX_HEADER, packet);
+	privacy_trim_probed(NULL, packet, request->settings.payload);
+	shown->lines = headers_text(scope, &packet->headers, packet->bytes + packet->start);
+}
+
+static void put_headers(struct out *out, const struct event *event,
+			const struct shown_headers *shown, bool payload)
+{
+	const struct probed *packet = &shown->packet;
+	const size_t rest = packet->start + packet->headers.extent;
+
+	out_printf(out, " skbaddr=0x%" PRIx64 " len=%u", event->address, event->len);
+	vec_each(line, &shown->lines)
+		out_printf(out, "; %s", *line);
+	if (event->segment.is_tcp && packet->headers.size < packet->headers.extent)
+		out_printf(out, "; tcp %u > %u, %s", packet->headers.flow.source_port,
+			   packet->headers.flow.destination_port,
+			   format_segment(&event->segment).text);
+	for (size_t at = rest; payload && at < packet->size; at++)
+		out_printf(out, at == rest ? "; payload %02x" : "%02x", packet->bytes[at]);
+}
+
 static void json_event(struct json *json, struct trace *trace, const struct event *event,
-		       const struct record *record)
+		       const struct record *record, const struct lines *headers)
 {
 	const struct tep_format_field *fields = record->format->event->format.fields;
 	const char *meaning;
@@ -81,6 +123,8 @@ static void json_event(struct json *json, struct trace *trace, const struct even
 		if ((meaning = meaning_of(trace, event, field->name)))
 			json_string(json, field->name, meaning);
 	json_end_object(json);
+	if (KIND(event->kind) & HEADER_KINDS)
+		json_strings(json, "headers", headers->items, headers->count);
 	json_end_object(json);
 }
 
@@ -111,9 +155,13 @@ static void put_field(struct out *out, struct trace *trace, struct map *notation
 	}
 }
 
-static void put_event(struct out *out, struct trace *trace, struct map *notations,
-		      const struct event *event, const struct record *record)
+static void put_event(const struct request *request, struct map *notations,
+		      const struct event *event, const struct record *record,
+		      const struct shown_headers *headers)
 {
+	struct out *out = request->out;
+	struct trace *trace = request->choice.trace;
+
 	put_point(out, trace, event->time, 0);
 	out_text(out, " cpu=");
 	out_uint(out, event->cpu, 0);
@@ -124,8 +172,10 @@ static void put_event(struct out *out, struct trace *trace, struct map *notation
 	out_char(out, ' ');
 	out_text(out, record->format->name);
 	out_char(out, ':');
-	for (const struct tep_format_field *field = record->format->event->format.fields; field;
-	     field = field->next) {
+	if (headers->lines.count)
+		put_headers(out, event, headers, request->settings.payload);
+	for (const struct tep_format_field *field = record->format->event->format.fields;
+	     field && !headers->lines.count; field = field->next) {
 		out_char(out, ' ');
 		out_text(out, field->name);
 		out_char(out, '=');
@@ -171,32 +221,52 @@ static bool is_wanted_mark(struct filter *filter, struct trace *trace, const str
 	       filter_device_name(filter, mark.dev);
 }
 
+static void release(void *scope)
+{
+	scope_release(scope);
+}
+
 static void list_events(struct request *request, struct trace *trace)
 {
+	struct filter *filter = &request->settings.filter;
 	struct stream *stream = stream_open(trace, ALL_KINDS & ~GAP_KINDS);
 	struct privacy *privacy = privacy_open(trace, request->settings.payload);
+	struct skb_flows flows =
+		filter_has_addresses(filter) ? skb_flows_open(trace) : (struct skb_flows){ 0 };
+	/* For the text of one event, so that memory does not grow with the trace. */
+	struct scope *scratch = scope_new(request->scope, struct scope);
+	struct shown_headers headers;
 	struct map notations = { 0 };
 	bool any = false;
 
-	trace_plan_passes(trace, 1);
+	scratch->out_of_memory = request->scope->out_of_memory;
+	scope_defer(request->scope, release, scratch);
+	trace_plan_passes(trace, flows.stream ? 2 : 1);
 	warn_about_coverage(trace);
 	request_print_warnings(request);
 	for (const struct event *event; (event = stream_next(stream));) {
-		if (!is_wanted(&request->settings.filter, trace, event) &&
-		    !(event->kind == EV_OTHER && is_wanted_mark(&request->settings.filter, trace,
-								event, stream_record(stream))))
-			continue;
-		if (!privacy_allows(privacy, stream_record(stream)))
-			continue;
+		const struct flow *flow = flows.stream ? skb_flows_feed(&flows, event) : NULL;
+		const struct record *raw = stream_record(stream);
 
-		const struct record *record = privacy_record(privacy, stream_record(stream));
-
+		if (flows.stream &&
+		    !((flow || (KIND(event->kind) & HEADER_KINDS)) && filter_flow(filter, flow)))
+			continue;
+		if (!(is_wanted(filter, trace, event) ||
+		      (event->kind == EV_OTHER && is_wanted_mark(filter, trace, event, raw))) ||
+		    !privacy_allows(privacy, raw))
+			continue;
 		any = true;
+		read_headers(scratch, request, event, raw, &headers);
 		if (request->json)
-			json_event(request->json, trace, event, record);
+			json_event(request->json, trace, event, privacy_record(privacy, raw),
+				   &headers.lines);
 		else
-			put_event(request->out, trace, &notations, event, record);
+			put_event(request, &notations, event, privacy_record(privacy, raw),
+				  &headers);
+		scope_release(scratch);
 	}
+	if (flows.stream)
+		skb_flows_close(&flows);
 	stream_close(stream);
 	if (!any)
 		request_explain_empty(request, "event");

@@ -2,6 +2,7 @@
 #include "report/request.h"
 
 #include "analysis/drops.h"
+#include "analysis/log_clock.h"
 #include "drivers/drivers.h"
 #include "report/units.h"
 #include "util/advice.h"
@@ -120,6 +121,19 @@ void request_print_warnings(struct request *request)
 				      warnings_text(warnings, request->warnings_printed++)));
 }
 
+/* One who gives local time for UTC finds nothing. */
+static const char *format_end_in_utc(struct request *request, const struct trace *trace)
+{
+	const struct snapshot *snapshot = request->snapshot;
+	const char *end = request->settings.has_wall_time
+				  ? format_utc(request->scope, snapshot,
+					       to_log_clock(clock_of_trace(snapshot, trace),
+							    trace->last_time))
+				  : NULL;
+
+	return end ? scope_printf(request->scope, ", which is %s", end) : "";
+}
+
 void request_explain_empty(struct request *request, const char *what)
 {
 	const struct trace *trace = request->choice.trace;
@@ -127,10 +141,11 @@ void request_explain_empty(struct request *request, const char *what)
 
 	if (filter_is_set(&request->settings.filter))
 		text = scope_printf(request->scope,
-				    "no %s matches these filters; the trace runs from %s to %s. "
+				    "no %s matches these filters; the trace runs from %s to %s%s. "
 				    "Widen the filters, or leave them out.",
 				    what, format_point(trace, trace->first_time).text,
-				    format_point(trace, trace->last_time).text);
+				    format_point(trace, trace->last_time).text,
+				    format_end_in_utc(request, trace));
 	else
 		text = scope_printf(request->scope,
 				    "no %s in this trace: there was none, or its events were off. "

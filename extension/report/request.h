@@ -25,6 +25,8 @@ struct settings {
 	struct maybe uid;
 	const char *instance, *out_path;
 	bool snapshot, loose, json, perf_style, debug, addresses, explain, all, payload;
+	/* since= or until= was given as a time of the day. */
+	bool has_wall_time;
 };
 
 struct request {

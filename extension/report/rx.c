@@ -49,6 +49,7 @@ static void json_packet(struct json *json, struct trace *trace, const struct rx_
 	json_point(json, trace, "time", packet->time);
 	json_address(json, "skbaddr", packet->address);
 	json_flow(json, trace, packet->flow);
+	json_segment(json, &packet->segment);
 	json_string(json, "end", ends[end->kind]);
 	json_span(json, trace, "end", packet->end_delay);
 	json_task(json, trace, end->pid);

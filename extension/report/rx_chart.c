@@ -165,7 +165,7 @@ static void draw_item(const struct chart *chart, const struct rx_item *item)
 		out_printf(out, " %s", trace_label(chart->trace, item->dev));
 	if (item->flow) {
 		out_char(out, ' ');
-		out_text(out, flow_text(trace_flow(chart->trace, item->flow)).text);
+		put_flow_and_segment(out, chart->trace, item->flow, &item->segment);
 	}
 	out_char(out, '\n');
 	if (item->end->kind != RX_END_NOT_SEEN)

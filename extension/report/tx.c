@@ -33,6 +33,7 @@ static void json_packet(struct json *json, struct trace *trace, const char *key,
 	json_index(json, "pid", packet->pid);
 	json_address(json, "skbaddr", packet->address);
 	json_flow(json, trace, packet->flow);
+	json_segment(json, &packet->segment);
 	json_uint(json, "requeues", packet->requeues);
 	json_index(json, "gso_size",
 		   packet->started == NO_TIME ? ABSENT : packet->offload.gso_size);

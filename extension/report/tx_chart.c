@@ -53,7 +53,7 @@ static void put_remarks(struct out *out, struct trace *trace, const struct tx_pa
 			   format_number(trace_netns(trace, packet->dev)).text);
 	if (packet->flow) {
 		out_text(out, "  ");
-		out_text(out, flow_text(trace_flow(trace, packet->flow)).text);
+		put_flow_and_segment(out, trace, packet->flow, &packet->segment);
 	}
 }
 

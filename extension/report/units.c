@@ -81,6 +81,33 @@ void json_drop(struct json *json, struct trace *trace, int32_t reason, uint64_t 
 		    location ? target_symbolize(trace->target, location)->text : NULL);
 }
 
+void json_segment(struct json *json, const struct segment *segment)
+{
+	if (!segment->is_tcp) {
+		json_null(json, "tcp");
+		return;
+	}
+	json_object(json, "tcp");
+	json_string(json, "flags", format_tcp_flags(segment->flags).text);
+	json_uint(json, "seq", segment->seq);
+	json_uint(json, "ack", segment->ack);
+	json_uint(json, "len", segment->length);
+	json_maybe_bool(json, "retransmission",
+			segment->repeat == BEHIND_OTHERS ? UNKNOWN
+							 : known(segment->repeat == SEEN_BEFORE));
+	json_end_object(json);
+}
+
+void put_flow_and_segment(struct out *out, const struct trace *trace, uint32_t flow,
+			  const struct segment *segment)
+{
+	out_text(out, flow_text(trace_flow(trace, flow)).text);
+	if (!segment->is_tcp)
+		return;
+	out_char(out, ' ');
+	out_text(out, format_segment(segment).text);
+}
+
 void put_drop(struct out *out, struct trace *trace, int32_t reason, uint64_t location)
 {
 	const char *name = reason_name(&trace->reasons, reason);

@@ -43,5 +43,12 @@ void json_task(struct json *json, struct trace *trace, int32_t pid);
 /* Writes `reason` and `location`. */
 void json_drop(struct json *json, struct trace *trace, int32_t reason, uint64_t location);
 
+/* Writes `tcp`. */
+void json_segment(struct json *json, const struct segment *segment);
+
+/* The addresses and ports, and of TCP also the flags and sequence numbers. */
+void put_flow_and_segment(struct out *out, const struct trace *trace, uint32_t flow,
+			  const struct segment *segment);
+
 /* "NO_SOCKET at udp_rcv+0x1c", with whichever of the two this kernel gives. */
 void put_drop(struct out *out, struct trace *trace, int32_t reason, uint64_t location);

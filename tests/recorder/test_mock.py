@@ -139,7 +139,7 @@ def test_help_and_manuals_name_the_same_options(machine):
     options = set(re.findall(r"(?m)^  (--[a-z-]+)", machine.run("--help").stdout))
     manual = (CHECKOUT / "docs/man/netdev-times-record.8.scd").read_text()
     assert set(re.findall(r"(?m)^\*(--[a-z-]+)\*", manual)) == options
-    page = (CHECKOUT / "docs/recording.md").read_text()
+    page = (CHECKOUT / "docs/recorder.md").read_text()
     assert set(re.findall(r"(?m)^\| `(--[a-z-]+)", page)) == options - {"--help"}
 
 

@@ -52,8 +52,8 @@ def leaks(outputs, values):
 
 def stand_ins(key):
     """From each real value to its stand-in."""
-    return {value: stand_in
-            for stand_in, value in (line.split(" ", 1) for line in key.read_text().splitlines()[1:])}
+    pairs = (line.split(" ", 1) for line in key.read_text().splitlines()[1:])
+    return {value: stand_in for stand_in, value in pairs}
 
 
 def shape(value):

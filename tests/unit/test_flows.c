@@ -241,3 +241,55 @@ TEST(flow_goes_to_its_own_packet_only)
 			    "0.000000100 10.0.0.1\n"
 			    "0.000000200 fd00::1\n");
 }
+
+/* Each packet has LENGTH bytes, of which IP's header counts 100 and 60 are TCP's data. */
+TEST(flow_of_tcp_has_flags_numbers_and_retransmissions)
+{
+	static const char *const cases[][3] = {
+		{ "ffffffd0", "18", "PSH|ACK seq 4294967248:12 ack 7\n" },
+		{ "0000000c", "10", "ACK seq 12:72 ack 7\n" },
+		{ "ffffffd0", "18", "PSH|ACK seq 4294967248:12 ack 7 retransmission\n" },
+		{ "00000084", "10", "ACK seq 132:192 ack 7\n" },
+		{ "00000048", "10", "ACK seq 72:132 ack 7 retransmitted or reordered\n" },
+		{ "00000010", "02", "SYN seq 16:76\n" },
+		{ "00000010", "02", "SYN seq 16:76 retransmission\n" },
+	};
+
+	for (unsigned outgoing = 0; outgoing < 2; outgoing++) {
+		BOOT(.big_endian = outgoing);
+		fake_address_probes(kernel);
+		for (unsigned i = 0; i < COUNT_OF(cases); i++) {
+			const char *hex =
+				text_of(IPV4("45", "4000", "06") "1388 0035 %s 00000007 50%s",
+					cases[i][0], cases[i][1]);
+
+			emit("%u 0 %s %u eth0 %d", 100 * i + 100,
+			     outgoing ? "net_dev_queue" : "netif_receive_skb", i + 1, LENGTH);
+			emit_header(outgoing ? "tx_header" : "rx_header", 100 * i + 110, i + 1,
+				    (struct sample){ 0x0800, 0, 0, hex, NULL });
+			emit("%u 0 consume_skb %u", 100 * i + 120, i + 1);
+		}
+
+		const char *text = run(outgoing ? "tx" : "rx");
+
+		for (size_t i = 0; i < COUNT_OF(cases); i++) {
+			assert_has(text, cases[i][2]);
+			text = strstr(text, cases[i][2]) + strlen(cases[i][2]);
+		}
+	}
+}
+
+TEST(flow_filters_pick_every_event_of_a_packet)
+{
+	BOOT();
+	fake_address_probes(kernel);
+	emit("100 0 net_dev_queue 1 eth0 %d", LENGTH);
+	emit_header("tx_header", 110, 1, v4);
+	emit("120 1 consume_skb 1\n130 1 consume_skb 1\n200 0 net_dev_queue 1 eth0 %d", LENGTH);
+	emit_header("tx_header", 210, 1, v6);
+	emit("220 0 consume_skb 1");
+	assert_string_equal(table(run_json("events dst=10.0.0.2"), "events", "name"),
+			    "net_dev_queue\ntx_header\nconsume_skb\n");
+	assert_has(run("events dst=fd00::2"), "; ipv6 fd00::1 > fd00::2, payload 64, next header "
+					      "17, hop limit 64; udp 5000 > 53, length 16\n");
+}

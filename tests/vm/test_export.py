@@ -47,7 +47,8 @@ def test_hostile_names_stay_text(tmp_path):
     made = dump("hostile-names")
     html, json = export(made, tmp_path, "html", "json")
     page = browser.elements(html)
-    assert [bold.text for bold in page.find("b")] == [UNNAMED_HOST, "clear"]
+    assert [bold.text for bold in page.find("b")][:2] == [UNNAMED_HOST, "clear"]
+    assert made.facts["dev"] in [bold.text for bold in page.find("b")]
     assert not page.find("i")
     assert {made.facts["dev"], r"e\x1b[31m\x07\xff"} <= {title.text for title in page.find("h3")}
     assert made.facts["dev"] in {event["args"]["name"] for event in perfetto.load(json)
@@ -59,3 +60,13 @@ def test_a_dump_with_no_trace_still_has_a_report(tmp_path):
     assert [bold.text for bold in page.find("b")[:2]] == [UNNAMED_HOST, "fault"]
     pictures = [svg.attributes["aria-label"] for svg in page.find("svg")]
     assert pictures and all(" outstanding, " in label for label in pictures), "only rings are drawn"
+
+
+@pytest.mark.parametrize("scenario, params, hop", [
+    ("tx-hang", {"tracing": 0}, "queue"),
+    ("fault-client-blocked", {"form": "one-server"}, "netfilter"), ("twin-serving", {}, None)])
+def test_the_report_draws_the_hop_that_the_guest_broke(scenario, params, hop, tmp_path):
+    page = browser.elements(*export(dump(scenario, **params), tmp_path, "html"))
+    stopped = [page.all[at + 1].text for at, item in enumerate(page.all)
+               if item.attributes.get("class") == "hop stopped"]
+    assert stopped == ([hop] if hop else [])

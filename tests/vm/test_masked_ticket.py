@@ -55,7 +55,7 @@ def test_subnets_stay_subnets(written):
 
 def test_the_rule_that_stops_a_flow_still_reads_true(written):
     _, masked, _, stand_ins = written
-    assert f"ip daddr {stand_ins['203.0.113.98']} drop" in masked["why 203.0.113.98:80 json"].decode()
+    assert f"daddr {stand_ins['203.0.113.98']} drop" in masked["why 203.0.113.98:80 json"].decode()
     assert f"ip daddr @{stand_ins['bilbyset']} tcp" in masked["why 203.0.113.99:5432 json"].decode()
 
 

@@ -143,7 +143,7 @@ def test_documented_output_is_what_it_prints(under_systemd):
     def without_figures(text):
         return re.sub(r"(over )?\d[\d.]*| \(not full yet\)", "", text)
 
-    page = re.sub(r"(?m)^ {4}", "", (CHECKOUT / "docs/recording.md").read_text())
+    page = re.sub(r"(?m)^ {4}", "", (CHECKOUT / "docs/recorder.md").read_text())
     for step, command in (("start", "start.*"), ("status", "status"), ("stop", "stop"),
                           ("discard", "stop --discard")):
         shown = re.search(rf"(?m)^# netdev-times-record {command}\n((?:[^#\n].*\n)+)", page)[1]
@@ -152,7 +152,7 @@ def test_documented_output_is_what_it_prints(under_systemd):
 
 @pytest.mark.matrix
 def test_documented_boot_parameters(suite):
-    page = (CHECKOUT / "docs/recording.md").read_text()
+    page = (CHECKOUT / "docs/recorder.md").read_text()
     made = record("boot", suite, cmdline=" ".join(re.findall(r"(?m)^ {4}(trace_\w+=\S+)$", page)))
     assert set(kept(made, "events").split()) == TRACEPOINTS
     assert int(made.facts["buffer_kb"]) == pytest.approx(32 * 1024, rel=0.01)

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
-# No recorder: the kernel's command line, from docs/recording.md, starts the tracing.
+# No recorder: the kernel's command line, from docs/recorder.md, starts the tracing.
 #: tracing=0
 link_up
 start_sinks

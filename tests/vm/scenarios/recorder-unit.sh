@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
 # Real systemd, as process 1 of a namespace, runs the unit. Then come the commands that
-# docs/recording.md shows, under load.
+# docs/recorder.md shows, under load.
 #: tracing=0
 #: format=elf
 # shellcheck disable=SC1091 # it exists only in the guest
