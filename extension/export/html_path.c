@@ -40,23 +40,26 @@ static const struct path *path_of_first_packet(struct request *request,
 	return path->stop && path->stop->device == finding->at.device ? path : NULL;
 }
 
-/* The one that has waited longest, of those whose path is seen to end at this device. */
-static const struct path *path_over_device(struct request *request, const struct finding *finding)
+/* The connection that has waited longest, of those that can only be this finding's victims. */
+static const struct path *path_of_victim(struct request *request, const struct finding *finding)
 {
+	const struct net_device *device = finding->at.device;
+	const bool stops_all =
+		request->diagnosis->findings.count == 1 && finding->impact.reach == REACH_HOST;
 	struct flows *flows = request->diagnosis->flows;
 	const struct connection *longest = NULL;
 
 	vec_each(connection, &flows->connections->all)
-		if (connection->distress && finding->at.device &&
-		    (connection->uplink == finding->at.device ||
-		     connection->device == finding->at.device) &&
+		if (connection->distress &&
+		    (device ? connection->uplink == device || connection->device == device
+			    : stops_all) &&
 		    (!longest || connection->waiting_for > longest->waiting_for))
 			longest = connection;
 
 	const struct path *path =
 		longest ? why_follow(request, query_of_connection(flows, longest)) : NULL;
 
-	return path && path->stop && path->stop->device == finding->at.device ? path : NULL;
+	return path && path->stop && (stops_all || path->stop->device == device) ? path : NULL;
 }
 
 static const struct path *path_to_socket(struct request *request, const struct inet_socket *socket)
@@ -93,7 +96,7 @@ const struct path *html_stuck_path(struct request *request)
 
 	const struct path *path = path_of_first_packet(request, finding);
 
-	return path ? path : path_over_device(request, finding);
+	return path ? path : path_of_victim(request, finding);
 }
 
 static const char *format_hop(struct scope *scope, const struct hop *hop)
