@@ -69,14 +69,14 @@ static const struct part {
 	const char *name;
 	export_writer *write;
 } parts[] = {
-	{ "summary.txt", write_summary },   { "diagnosis.txt", write_diagnosis },
-	{ "vendor.txt", write_vendor },	    { "state.txt", write_state },
-	{ "rings.txt", write_rings },	    { "stuck.txt", write_stuck },
-	{ "sockets.txt", write_sockets },   { "routes.txt", write_routes },
-	{ "counters.txt", write_counters }, { "log.txt", write_log },
-	{ "drops.txt", write_drops },	    { "case.json", write_json },
-	{ "report.html", export_html },	    { "hang.pcapng", export_hang },
-	{ "stuck.pcapng", export_waiting }, { "trace.dat", export_tracedat },
+	{ "summary.txt", write_summary }, { "diagnosis.txt", write_diagnosis },
+	{ "vendor.txt", write_vendor },	  { "state.txt", write_state },
+	{ "rings.txt", write_rings },	  { "stuck.txt", write_stuck },
+	{ "sockets.txt", write_sockets }, { "counters.txt", write_counters },
+	{ "log.txt", write_log },	  { "drops.txt", write_drops },
+	{ "case.json", write_json },	  { "report.html", export_html },
+	{ "hang.pcapng", export_hang },	  { "stuck.pcapng", export_waiting },
+	{ "trace.dat", export_tracedat }, { "routes.txt", write_routes },
 };
 
 struct outcome {

@@ -16,6 +16,7 @@ struct masking {
 	struct out *out;
 	char word[MAX_WORD + 1];
 	size_t length;
+	bool follows_backslash;
 };
 
 static uint8_t hex_byte(const char *digits)
@@ -144,8 +145,14 @@ static void pass_word(struct masking *masking)
 
 	word[masking->length] = '\0';
 	mask_device_names(masking->mask, word, masking->length);
-	for (size_t at = 0; at < masking->length;) {
-		unsigned char before = at ? (unsigned char)word[at - 1] : ' ';
+
+	/* The digits of an escaped byte, such as a tab's x09, are no part of what follows. */
+	const size_t start =
+		masking->follows_backslash && *word == 'x' ? min_u64(masking->length, 3) : 0;
+
+	out_bytes(masking->out, word, start);
+	for (size_t at = start; at < masking->length;) {
+		unsigned char before = at > start ? (unsigned char)word[at - 1] : ' ';
 		size_t length = isdigit(before) ? 0 : take_any(masking, word + at, isalpha(before));
 
 		if (!length)
@@ -166,10 +173,12 @@ static bool pass_bytes(void *context, const char *bytes, size_t size)
 
 		if (!is_in_word || masking->length == MAX_WORD)
 			pass_word(masking);
-		if (is_in_word)
+		if (is_in_word) {
 			masking->word[masking->length++] = bytes[i];
-		else
+		} else {
 			out_char(masking->out, bytes[i]);
+			masking->follows_backslash = bytes[i] == '\\';
+		}
 	}
 	return !masking->out->failed;
 }

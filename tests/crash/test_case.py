@@ -51,7 +51,7 @@ def test_each_file_is_what_its_own_command_gives(session):
 
 def test_each_file_names_its_dump_and_no_command_that_needs_it(session):
     folder, printed = session
-    assert "mod -s" in printed["diagnosis.txt"] and "in crash:" in printed["rings.txt"]
+    assert "struct netdev_queue." in printed["diagnosis.txt"] and "in crash:" in printed["rings.txt"]
     for path in (folder / "new").iterdir():
         assert bytes(crash.sample("tx-hang").vmcore) in path.read_bytes(), path.name
         if path.suffix in (".txt", ".html"):
@@ -72,8 +72,8 @@ def test_the_vendor_gets_what_the_boot_log_and_the_guest_said(session):
     folder, _ = session
     log, = crash.run(crash.sample("tx-hang"), ["log"], extend=False)
     vendor = " ".join((folder / "new/vendor.txt").read_text().split())
-    assert re.search(r"Hardware name: (.*)", log)[1] in vendor
-    assert ("taint not tainted" in vendor) == ("Not tainted" in log)
+    assert re.search(r"DMI: (.*?), BIOS", log)[1] in vendor
+    assert ("taint not tainted" in vendor) == ("taint" not in log.replace("Not tainted", ""))
     assert "PCI ids " + re.search(r"0000:00:03.0: \[(\w{4}:\w{4})\]", log)[1] in vendor
     assert "first packet in eth0 ring tx-0" in vendor
     assert len(re.findall(r" skb 0x\w+ [\d.]+ s ago", vendor)) == int(

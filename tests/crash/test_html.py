@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The HTML report of a hang as Chromium sees it, with markup for the device's name."""
+import html
 import re
 
 import pytest
@@ -36,12 +37,13 @@ def test_text_from_the_dump_stays_text(report):
     assert [heading.text for heading in page.find("h3")][:2] == [MARKUP, "peer0"]
     assert page.find("title")[0].text.startswith(f"fault: {MARKUP} (e1000) txq 0")
     cells = [cell.text for cell in page.find("td")]
-    assert all(fact["text"] in cells for fact in diagnosis["findings"][0]["evidence"])
+    assert all(fact in cells for facts in diagnosis["findings"][0]["evidence"].values()
+               for fact in facts)
 
 
 def test_it_leads_with_one_sentence_and_its_menu_has_every_section(report):
     path, page, diagnosis = report
-    shown = re.sub(r"<[^>]*>", "", path.read_text().split("<body>")[1])
+    shown = html.unescape(re.sub(r"<[^>]*>", "", path.read_text().split("<body>")[1]))
     assert re.match(r"\s*\(none\) [\d-]{10} [\d:]{8} UTC\s+fault .*, since [\d:]{8} UTC; this "
                     rf"affects {diagnosis['findings'][0]['hurt']}\.\n", shown)
     sections = [heading.attributes["id"] for heading in page.find("h2")]

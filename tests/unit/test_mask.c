@@ -40,6 +40,7 @@ TEST(mask_finds_names_and_addresses_wherever_the_kernel_puts_them)
 		{ "martian source %s from", "192.0.2.77" },
 		{ "port [::ffff:%s]:80. Sending cookies", "192.0.2.77" },
 		{ "range 10.1.1.1-%s.", "192.0.2.77" },
+		{ "from\\x09%s", "192.0.2.77" },
 		{ "uaddr %s.8.1", "192.0.2.77" },
 		{ "peer:%s: timed out", "2001:db8::77" },
 		{ "(addr:%s, vlan:0)", "06:5e:c7:e7:a1:9b" },
