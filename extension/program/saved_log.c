@@ -5,6 +5,7 @@
 #include <regex.h>
 #include <stdio.h>
 
+#include "netdev/log_names.h"
 #include "program/process.h"
 #include "util/text.h"
 
@@ -114,7 +115,7 @@ static void take_line(struct reading *reading, const char *line)
 	log_note_death(snapshot, time, text);
 	note_device(reading, text);
 	*vec_push(&program_scope, &snapshot->log) =
-		(struct log_line){ time, text,
+		(struct log_line){ time, log_mask_names(snapshot->target->mask, text),
 				   *priority && strtoul(priority, NULL, 10) <= LOGLEVEL_ERR };
 }
 

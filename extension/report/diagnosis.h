@@ -2,6 +2,7 @@
 /* The diagnosis in words, for the `diagnose` view and for reports that include it. */
 #pragma once
 
+#include "analysis/log_clock.h"
 #include "diagnose/finding.h"
 #include "report/request.h"
 
@@ -11,6 +12,21 @@ const struct host *request_host(struct request *request);
 bool request_wants(const struct request *request, const struct net_device *device);
 const struct diagnosis *request_diagnosis(struct request *request);
 
+struct field_row {
+	const char *label, *text; /* both NULL for an empty line */
+	size_t indent;
+};
+
+struct fields {
+	struct field_row *items;
+	size_t count, capacity;
+	/* So many of the first are the verdict. */
+	size_t verdict_count;
+	const struct out *out;
+};
+
+/* The rows that diagnosis_text() would write to `out`. */
+struct fields diagnosis_fields(struct request *request, const struct out *out);
 /* As `diagnose` prints it, with the warnings so far. */
 void diagnosis_text(struct request *request, struct out *out);
 
@@ -19,7 +35,4 @@ const char *diagnosis_headline(struct scope *scope, const struct diagnosis *diag
 /* Who is hurt, or with no finding what was not looked at, as a sentence; or NULL. */
 const char *diagnosis_sentence(struct scope *scope, const struct diagnosis *diagnosis);
 /* What a source's evidence is labelled: "trace", "at dump" and so on. */
-const char *source_name(enum source source);
-
-/* "2026-03-01T12:00:00Z" for a time of the log; NULL if either clock is unknown. */
-const char *format_utc(struct scope *scope, const struct snapshot *snapshot, uint64_t time);
+const char *source_name(const struct target *target, enum source source);

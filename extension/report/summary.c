@@ -14,6 +14,7 @@
 #include "report/socket_row.h"
 #include "report/tables.h"
 #include "report/views.h"
+#include "util/advice.h"
 #include "util/text.h"
 
 #define TEXT_COLUMN 11
@@ -28,13 +29,14 @@ static void put_line(struct request *request, const char *label, const char *tex
 {
 	const int room = LONGEST_LINE - TEXT_COLUMN;
 
-	if (!text)
+	text = advice_for(request->out, text);
+	if (!text || (!*text && !*label))
 		return;
 
-	bool is_cut = strlen(text) > (size_t)room;
+	bool is_cut = strlen(text) > (size_t)room && !request->out->is_for_ticket;
 
 	print_text(request_writer(request), "%-*s%.*s%s\n", TEXT_COLUMN, label,
-		   is_cut ? room - 3 : room, text, is_cut ? "..." : "");
+		   is_cut ? room - 3 : INT32_MAX, text, is_cut ? "..." : "");
 }
 
 static void put_lines(struct request *request, const char *label, struct lines lines, size_t most)
@@ -56,6 +58,15 @@ const char *summary_date(struct request *request)
 
 	return date ? scope_printf(request->scope, "%.*s+00:00", (int)strcspn(date, "Z"), date)
 		    : NULL;
+}
+
+const char *summary_kernel(const struct request *request)
+{
+	const struct target *target = request->target;
+
+	return scope_printf(request->scope, "%s, %s, %u CPU%s", target->release,
+			    target->machine ? target->machine : "unknown", target->cpu_count,
+			    plural(target->cpu_count));
 }
 
 static const char *format_uptime(struct scope *scope, uint64_t ns)
@@ -94,10 +105,7 @@ static void put_host(struct request *request)
 	print_string(writer, "panic", NULL, panic);
 	print_string(writer, "lack", NULL, request->target->lack);
 	put_line(request, "host", name ? name : "unknown");
-	put_line(request, "kernel",
-		 scope_printf(request->scope, "%s, %s, %u CPU%s", target->release,
-			      target->machine ? target->machine : "unknown", target->cpu_count,
-			      plural(target->cpu_count)));
+	put_line(request, "kernel", summary_kernel(request));
 	put_line(request, "date",
 		 scope_printf(request->scope, "%s, up %s (%s in the log)",
 			      date ? scope_printf(request->scope, "%.10s %.8s UTC", date, date + 11)
@@ -144,7 +152,8 @@ static void put_verdict(struct request *request, const struct diagnosis *diagnos
 	else
 		put_lines(request, "doubts", diagnosis->doubts, MAX_FINDINGS);
 	put_line(request, "",
-		 diagnosis->unchecked.count
+		 request->out->is_for_ticket ? "diagnosis.txt has the evidence"
+		 : diagnosis->unchecked.count
 			 ? "`netdev_times diagnose` has the evidence, and says what was not checked"
 			 : "`netdev_times diagnose` has the evidence");
 }
