@@ -21,6 +21,7 @@ static void read_tables(struct snapshot *snapshot)
 	xdp_sockets_read(snapshot);
 	unregistering_read(snapshot);
 	hooks_read(snapshot);
+	storage_read(snapshot);
 	vec_each(device, &snapshot->devices->all)
 		if (device->bus_address && !device_should_work(device))
 			link_read_counters(snapshot, device);
@@ -59,6 +60,9 @@ static void list_gaps(struct host *host, const struct choice *choice)
 	const struct snapshot *snapshot = host->state;
 	bool cpus_known = true;
 
+	add_gap(host, snapshot->target->lack, snapshot->target->lack);
+	if (snapshot->target->has_no_state)
+		return;
 	vec_each(cpu, &snapshot->cpus)
 		cpus_known &= cpu->backlog.known && !cpu->damaged;
 	add_gap(host, !snapshot->devices->complete, "not all devices could be listed");
@@ -98,7 +102,8 @@ struct host *host_analyse(struct snapshot *snapshot, const struct choice *choice
 	struct host *host = scope_new(target->scope, struct host);
 	size_t count = snapshot->devices->all.count;
 
-	read_tables(snapshot);
+	if (!target->has_no_state)
+		read_tables(snapshot);
 	*host = (struct host){
 		.scope = target->scope,
 		.state = snapshot,

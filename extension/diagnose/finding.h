@@ -25,6 +25,8 @@ enum check_layer {
 	LAYER_NEIGHBOUR,
 	LAYER_IP,
 	LAYER_PEER,
+	LAYER_STORAGE,
+	LAYER_SERVER, /* of no check: servers.c moves findings here */
 	LAYER_DROPS,
 	LAYER_NONE
 };
@@ -98,12 +100,16 @@ struct finding {
 		STOPS_PEERS
 	} stops;
 	const char *service;
+	/* Of a finding in LAYER_STORAGE. */
+	struct ip_address server;
 	/* Of STOPS_PEERS: one who is known to be shut out, though none of its connections waits. */
 	struct ip_address peer;
 	/* The address for which ARP or neighbour discovery gets no answer, if it is about one. */
 	struct ip_address unanswered;
 	/* Of blocked-here: the hop that stops the traffic, or NULL if it is not known. */
 	const char *hop;
+	/* And the first flow that was found to stop there. */
+	const struct flow_query *query;
 	/* The connections that share its way, if it is not that of the whole device. */
 	const struct connection_group *way;
 	VEC(const struct connection *) waiting;

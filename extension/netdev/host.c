@@ -7,13 +7,18 @@
 /* How far before an oops its cause may be named. */
 #define OOPS_PREAMBLE_LINES 20
 
-const char *host_name(struct target *target)
+const char *host_real_name(struct target *target)
 {
 	struct object names = object_at(target, NULL, "uts_namespace",
 					target_symbol(target, "init_uts_ns").value);
 	const char *name = object_text(object_get(names, "name.nodename"));
 
 	return name && *name ? name : NULL;
+}
+
+const char *host_name(struct target *target)
+{
+	return mask_host(target->mask, host_real_name(target));
 }
 
 uint64_t host_uptime(const struct snapshot *snapshot)
@@ -48,4 +53,26 @@ const char *host_panic_message(const struct snapshot *snapshot)
 		    elapsed(lines[i].time, lines[at].time) < 5 * NS_PER_SEC)
 			return lines[i].text;
 	return lines[at].text;
+}
+
+/* The kernel makes its boot_id only when someone asks, but init's start is dated to the nanosecond.
+ */
+const char *host_boot(struct snapshot *snapshot)
+{
+	vec_each(task, &tasks_list(snapshot)->all) {
+		if (task->pid != 1)
+			continue;
+
+		struct object start =
+			object_get(object_at(snapshot->target, NULL, "task_struct", task->address),
+				   "start_time");
+		struct maybe time = object_number(start);
+
+		if (!time.known)
+			time = object_number(object_get(start, "tv_nsec"));
+		return time.known ? scope_printf(snapshot->target->scope, "%" PRIx64 "-%" PRIu64,
+						 task->address, time.value)
+				  : NULL;
+	}
+	return NULL;
 }

@@ -11,8 +11,10 @@
 #include "netdev/routes.h"
 #include "netdev/snmp.h"
 #include "netdev/sockets.h"
+#include "netdev/storage.h"
 #include "netdev/xsk.h"
 #include "target/list.h"
+#include "target/tasks.h"
 
 #define MAX_NAMESPACES 1000000
 #define MAX_QUEUES 65536
@@ -194,7 +196,7 @@ struct clock_offset {
 
 struct task_list {
 	bool read, whole;
-	VEC(struct task_entry) all;
+	struct task_entries all;
 };
 
 struct snapshot {
@@ -231,6 +233,7 @@ struct snapshot {
 	struct nfqueues nfqueues;
 	struct xdp_sockets xdp_sockets;
 	struct hooks hooks;
+	struct storage storage;
 	struct snmp_names snmp;
 	struct unregistering unregistering;
 	bool links_searched;
@@ -258,6 +261,9 @@ struct snapshot *snapshot_take(struct target *target, struct devices *devices);
 /* Once the rings are read: hands a bus function's interrupts to those of its netdevs that use them.
  */
 void snapshot_deal_irqs(struct snapshot *snapshot);
+
+/* Sets `panic_began` if this line of the log says so. */
+void log_note_death(struct snapshot *snapshot, uint64_t time, const char *text);
 
 const struct task_list *tasks_list(struct snapshot *snapshot);
 /* Goes through the stacks of the tasks in state D, the first time. */

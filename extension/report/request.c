@@ -2,8 +2,10 @@
 #include "report/request.h"
 
 #include "analysis/drops.h"
+#include "analysis/log_clock.h"
 #include "drivers/drivers.h"
 #include "report/units.h"
+#include "util/advice.h"
 
 #define MAX_DEVICES_NAMED 10
 
@@ -43,6 +45,8 @@ struct snapshot *request_snapshot(struct request *request)
 		request->snapshot = snapshot_take(request->target, request_devices(request));
 		drivers_read(request->snapshot);
 		snapshot_deal_irqs(request->snapshot);
+		vec_each(device, &request->devices->all)
+			mask_keep_version(request->target->mask, device->hardware.firmware);
 	}
 	return request->snapshot;
 }
@@ -55,7 +59,7 @@ static void warn_of_unmatched_drops(struct request *request, struct trace *trace
 	if (!filter_has_addresses(filter) || !trace_records(trace, EV_KFREE))
 		return;
 	trace_plan_passes(trace, 1);
-	drops_warn_of_unmatched(drops_collect(trace, request_devices(request), filter));
+	drops_warn_of_unmatched(drops_collect(trace, request_devices(request), filter, NULL));
 }
 
 /* The recorder's choice of devices is no news, until the user asks about another. */
@@ -104,7 +108,7 @@ void request_fail(struct request *request, const char *problem)
 	if (request->json)
 		warn(request->target->warnings, "%s", problem);
 	else
-		out_printf(request->out, "netdev_times: %s\n", problem);
+		out_printf(request->out, "netdev_times: %s\n", advice_for(request->out, problem));
 }
 
 void request_print_warnings(struct request *request)
@@ -113,7 +117,21 @@ void request_print_warnings(struct request *request)
 
 	while (!request->json && request->warnings_printed < warnings_count(warnings))
 		out_printf(request->out, "warning: %s\n",
-			   warnings_text(warnings, request->warnings_printed++));
+			   advice_for(request->out,
+				      warnings_text(warnings, request->warnings_printed++)));
+}
+
+/* One who gives local time for UTC finds nothing. */
+static const char *format_end_in_utc(struct request *request, const struct trace *trace)
+{
+	const struct snapshot *snapshot = request->snapshot;
+	const char *end = request->settings.has_wall_time
+				  ? format_utc(request->scope, snapshot,
+					       to_log_clock(clock_of_trace(snapshot, trace),
+							    trace->last_time))
+				  : NULL;
+
+	return end ? scope_printf(request->scope, ", which is %s", end) : "";
 }
 
 void request_explain_empty(struct request *request, const char *what)
@@ -123,10 +141,11 @@ void request_explain_empty(struct request *request, const char *what)
 
 	if (filter_is_set(&request->settings.filter))
 		text = scope_printf(request->scope,
-				    "no %s matches these filters; the trace runs from %s to %s. "
+				    "no %s matches these filters; the trace runs from %s to %s%s. "
 				    "Widen the filters, or leave them out.",
 				    what, format_point(trace, trace->first_time).text,
-				    format_point(trace, trace->last_time).text);
+				    format_point(trace, trace->last_time).text,
+				    format_end_in_utc(request, trace));
 	else
 		text = scope_printf(request->scope,
 				    "no %s in this trace: there was none, or its events were off. "

@@ -4,7 +4,7 @@
 
 #include "target/layout.h"
 #include "target/shape.h"
-#include "util/intern.h"
+#include "util/mask.h"
 #include "util/warnings.h"
 
 /* Bounds on what a dump may claim, set well above real machines. */
@@ -70,6 +70,10 @@ struct target {
 	bool live, has_module_debug_info;
 	/* It describes only some members of each struct, so a missing one is no news. */
 	bool has_few_types;
+	/* Why it holds only a part of the evidence, or NULL. The verdict is then never clear. */
+	const char *lack;
+	/* It stands for a saved trace or log, and has none of the kernel's memory. */
+	bool has_no_state;
 	/* That of earlier commands; or NULL, and target_init() starts afresh. */
 	struct learned *learned;
 
@@ -78,6 +82,8 @@ struct target {
 	struct warnings *warnings;
 	bool big_endian, swap;
 	uint32_t cpu_count;
+	/* NULL unless the command has `mask`. */
+	struct mask *mask;
 
 	bool cancelled, named_as_gone[FIELD_COUNT];
 	uint64_t pages_done, pages_total;

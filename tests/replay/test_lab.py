@@ -18,7 +18,8 @@ CORRUPTED = ("tx-hang", "tx-hang nic=virtio", "fault-link-down form=lacp", "faul
              "fault-limit limit=nf_conntrack_max", "fault-neighbour-failed", "fault-peer-silent",
              "fault-rtnl-stuck", "fault-unregister-stuck", "fault-client-blocked form=ipsec",
              "fault-client-blocked form=bridge", "fault-server-blocked form=policy",
-             "fault-pods-blocked form=stale-nat", "fault-tunnel form=dark kind=wireguard")
+             "fault-pods-blocked form=stale-nat", "fault-tunnel form=dark kind=wireguard",
+             "fault-nfs-silent", "fault-storage-silent", "fault-storage-silent form=stalled")
 ROUNDS = 60
 
 
