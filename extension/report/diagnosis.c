@@ -165,7 +165,7 @@ static void put_finding(struct fields *fields, const struct host *host,
 	put_field(fields, "  next", finding->next_step);
 	put_lines(fields, "  effects", &caused, MAX_LISTED);
 	if (caused.count == 1 && finding->consequences.items[0]->id != finding->id)
-		put_evidence(fields, finding->consequences.items[0]);
+		put_evidence(fields, host, finding->consequences.items[0]);
 }
 
 static void put_findings(struct fields *fields, const struct diagnosis *diagnosis)
