@@ -22,10 +22,9 @@ bool ring_was_left_unfinished(const struct host *host, const struct net_device *
 			      const struct ring *ring)
 {
 	return ring && known_zero(ring->done) &&
-	       elapsed(ring->unreported, ring->outstanding.value) >=
-		       threshold(host, unfinished_descriptors) &&
-	       device_should_work(device) && !device->hardware.resetting &&
-	       device_ran_on(&host->state->dump, device);
+	       ring->outstanding.value >= threshold(host, unfinished_descriptors) &&
+	       ring->outstanding.value > ring->unreported && device_should_work(device) &&
+	       !device->hardware.resetting && device_ran_on(&host->state->dump, device);
 }
 
 bool last_send_was_answered(const struct host *host, const struct host_device *device)

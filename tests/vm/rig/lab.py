@@ -210,8 +210,25 @@ TWINS = (
     "twin-links form=bond",
 )
 
+# Server NICs' drivers on stand-in devices. All dumps of one "stand-in" come from one boot.
+STAND_IN_NICS = (
+    *(f"nic={name}" for name in ("ena", "mlx5_core", "i40e", "iavf", "ice", "bnxt_en", "gve")),
+    "nic=bnxt_en nic_options=p5",
+    *(f"nic={name} kernel=trixie" for name in ("ena", "mlx5_core", "ice")),
+)
+STAND_INS = (
+    *(f"stand-in {nic} at={at}" for nic in STAND_IN_NICS for at in (
+        "idle", "loaded", "irq-withheld", "dead-full", "dead-three", "dead-slow", "after-reset")),
+    *(f"stand-in-flood {nic}" for nic in STAND_IN_NICS),
+    *(f"stand-in-xdp-tx at={at}" for at in ("reflecting", "dead")),
+    *(f"stand-in-xsk{form} at={at}" for form in ("", " ring=2048", " ring=2048 zero_copy=1")
+      for at in ("reading", "stopped")),
+    "stand-in-lost-completion",
+    "stand-in-receiver-dead",
+)
+
 ALL = (*FAULTS, *UNTRACED_FAULTS, *OUTAGES, *RING_FAULTS, *FIELD_FAULTS, *PARTIAL, *MEASURED,
-       *BLOCKED, *NOT_BLOCKED, *TWINS, *FIELD_TWINS, *STORAGE, *UNDER_LOAD)
+       *BLOCKED, *NOT_BLOCKED, *TWINS, *FIELD_TWINS, *STORAGE, *UNDER_LOAD, *STAND_INS)
 
 
 def _parse(case):

@@ -65,5 +65,7 @@ ena) wait_until logged 'Trigger reset' ;;
 gve) wait_until logged 'Performing reset' ;;
 *) wait_until logged 'NETDEV WATCHDOG' ;;
 esac
-sleep 4
+sleep 2
+send_numbered 20
+sleep 2
 take_dump after-reset
