@@ -19,7 +19,9 @@ CORRUPTED = ("tx-hang", "tx-hang nic=virtio", "fault-link-down form=lacp", "faul
              "fault-rtnl-stuck", "fault-unregister-stuck", "fault-client-blocked form=ipsec",
              "fault-client-blocked form=bridge", "fault-server-blocked form=policy",
              "fault-pods-blocked form=stale-nat", "fault-tunnel form=dark kind=wireguard",
-             "fault-nfs-silent", "fault-storage-silent", "fault-storage-silent form=stalled")
+             "fault-nfs-silent", "fault-storage-silent", "fault-storage-silent form=stalled",
+             "stand-in-xsk at=stopped",
+             *(f"stand-in nic={name} at=irq-withheld" for name in ("ena", "mlx5_core", "bnxt_en")))
 ROUNDS = 60
 
 
