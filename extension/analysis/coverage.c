@@ -50,8 +50,8 @@ bool coverage_collect(struct host *host, struct trace *trace)
 	coverage->first_event = on_log_clock(coverage, trace->first_time);
 	coverage->last_event = on_log_clock(coverage, trace->last_time);
 	coverage->has_drops = trace_records(trace, EV_KFREE) && coverage->from != NO_TIME;
-	coverage->current = buffer->recording.value && !buffer->is_snapshot &&
-			    trace->covered_until == trace->last_time;
+	coverage->current = (buffer->recording.value || trace->target->has_no_state) &&
+			    !buffer->is_snapshot && trace->covered_until == trace->last_time;
 	if (host->end == NO_TIME)
 		host->end = coverage->last_event;
 	if (!coverage->offset_known || coverage->until == NO_TIME)

@@ -86,6 +86,18 @@ static bool overlap(const struct host *host, const struct finding *cause,
 	       !episode_ended_before(&effect->episode, &cause->episode, margin);
 }
 
+/* Connections that a hop of this host stops are not also the peer's silence. */
+static bool holds_connections_of(const struct finding *cause, const struct finding *effect)
+{
+	if (!cause->hop || effect->layer != LAYER_PEER || !effect->waiting.count ||
+	    effect->waiting.count > cause->waiting.count)
+		return false;
+	vec_each(connection, &cause->waiting)
+		if (*connection == effect->waiting.items[0])
+			return true;
+	return false;
+}
+
 static bool explains(const struct host *host, const struct candidate *candidate,
 		     const struct finding *effect)
 {
@@ -101,6 +113,8 @@ static bool explains(const struct host *host, const struct candidate *candidate,
 
 	if (!is_unsure(by_server))
 		return surely(by_server) && overlap(host, cause, effect);
+	if (holds_connections_of(cause, effect))
+		return overlap(host, cause, effect);
 	/* What hurts one guest or peer does not account for an outage of others. */
 	if (cause->impact.reach < REACH_SERVICE && cause->impact.reach < effect->impact.reach &&
 	    !(effect->far_end && effect->far_end->net == cause->at.net))

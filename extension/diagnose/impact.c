@@ -84,7 +84,8 @@ static struct impact on_device(const struct context *context, const struct findi
 	    !topology_is_host_route(context->topology, device))
 		return impact_of(REACH_GUEST,
 				 compose(context, "only the guest or tunnel behind %s", name));
-	if (!is_part && device->net == context->state->devices->host_net &&
+	if (!is_part && !context->state->target->has_no_state &&
+	    device->net == context->state->devices->host_net &&
 	    (use->has_main_route || !use->has_other_way))
 		return impact_of(REACH_HOST,
 				 compose(context,

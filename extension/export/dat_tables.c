@@ -115,6 +115,12 @@ static void note_string(struct dat_tables *tables, uint64_t address)
 	scope_free(target->scope, text);
 }
 
+void dat_tables_format(struct dat_tables *tables, const struct format *format)
+{
+	if (!tables->by_id[format->id])
+		add_format(tables, format);
+}
+
 void dat_tables_note(struct dat_tables *tables, const struct record *record, int32_t pid)
 {
 	struct trace *trace = tables->trace;

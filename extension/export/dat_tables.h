@@ -18,6 +18,11 @@ struct dat_symbol {
 
 #define RECENT_ADDRESSES 4096
 
+/* They begin the lines that say what was recorded: two names, and "SYSTEM EVENT [FILTER]". */
+#define DAT_KERNEL "netdev_times kernel: "
+#define DAT_INSTANCE "netdev_times instance: "
+#define DAT_ENABLED "netdev_times enabled: "
+
 struct dat_tables {
 	struct trace *trace;
 	struct dat_format **by_id;
@@ -29,6 +34,8 @@ struct dat_tables {
 };
 
 struct dat_tables *dat_tables_open(struct trace *trace);
+/* Takes in an event that may have no record. */
+void dat_tables_format(struct dat_tables *tables, const struct format *format);
 void dat_tables_note(struct dat_tables *tables, const struct record *record, int32_t pid);
 
 /* In the form of /proc/kallsyms. */

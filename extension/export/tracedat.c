@@ -2,13 +2,16 @@
 /* trace-cmd's file format, version 6: see trace-cmd.dat.v6(5). */
 #include "analysis/privacy.h"
 #include "events/cursor.h"
+#include "events/marks.h"
 #include "export/dat_pages.h"
 #include "export/dat_tables.h"
 #include "export/export.h"
+#include "ftrace/switches.h"
 #include "report/ticket.h"
 
 #define MAGIC "\x17\x08\x44tracing6"
 #define OPTION_END 0
+#define OPTION_CPUSTAT 2
 #define OPTION_TRACE_CLOCK 4
 #define OPTION_UNAME 5
 #define CPU_ENTRY_SIZE 16
@@ -84,12 +87,53 @@ static void put_formats(const struct dat *dat)
 	}
 }
 
+/*
+ * The format has no place for which events were on, and a reader can argue from a silence only if
+ * it knows that. So they stand among the statistics, which `trace-cmd report --stat` prints.
+ */
+static const char *note_switches(const struct dat *dat)
+{
+	const struct buffer *buffer = dat->trace->buffer;
+	struct out *text = out_open_memory(dat->trace->scope);
+
+	if (!buffer->switches_known || buffer->pid_filtered || dat->filter->cpus.count ||
+	    buffer_is_damaged(buffer) || dat->trace->covered_until != dat->trace->last_time)
+		return "";
+	out_printf(text, DAT_KERNEL "%s\n", dat->trace->target->release);
+	out_printf(text, DAT_INSTANCE "%s\n",
+		   same_text(buffer->name, RECORDER_INSTANCE) ? RECORDER_INSTANCE : TOP_INSTANCE);
+	vec_each(event, &buffer->switches) {
+		if (!event->on || schema_kind(event->format) == EV_OTHER)
+			continue;
+		if (!event->format->loaded)
+			format_load(dat->trace->formats,
+				    dat->trace->formats->by_id[event->format->id]);
+		if (!event->format->event)
+			continue;
+		dat_tables_format(dat->tables, event->format);
+		out_printf(text, DAT_ENABLED "%s %s", event->format->system, event->format->name);
+		/* Only a choice of devices or numbers is known to hold no name of a program. */
+		if (event->filtered)
+			out_printf(
+				text, " %s",
+				event->filter && !dat->trace->target->mask &&
+						filter_text_is_choice(event->filter,
+								      schema_key_field(schema_kind(
+									      event->format)))
+					? event->filter
+					: "?");
+		out_char(text, '\n');
+	}
+	return out_memory_text(text);
+}
+
 /* Returns where the table of each CPU's offset and size lies; it is filled in later. */
 static uint64_t put_head(const struct dat *dat, uint32_t cpu_count)
 {
 	const struct page_shape *shape = &dat->pages.shape;
 	struct scope *scope = dat->trace->scope;
 	const char *clock = scope_printf(scope, "[%s]\n", dat->trace->buffer->clock);
+	const char *switches = note_switches(dat);
 
 	put_name(dat, MAGIC);
 	put_number(dat, 1, shape->big_endian);
@@ -110,6 +154,9 @@ static uint64_t put_head(const struct dat *dat, uint32_t cpu_count)
 	put_number(dat, 2, OPTION_UNAME);
 	put_number(dat, 4, strlen(dat->origin) + 1);
 	put_name(dat, dat->origin);
+	put_number(dat, 2, OPTION_CPUSTAT);
+	put_number(dat, 4, strlen(switches) + 1);
+	put_name(dat, switches);
 	put_number(dat, 2, OPTION_END);
 	put_name(dat, "flyrecord");
 

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <trace-cmd.h>
 
+#include "export/dat_tables.h"
 #include "program/process.h"
 #include "program/trace_files.h"
 
-/* libtracecmd exports this, and its header leaves it out. */
+/* libtracecmd exports these, and its header leaves them out. */
 const char *tracecmd_get_trace_clock(struct tracecmd_input *handle);
+const char *tracecmd_get_cpustats(struct tracecmd_input *handle);
 
 static const char *field_of(const struct tep_print_arg *argument)
 {
@@ -41,14 +43,21 @@ static const char *notation_text(const struct tep_event *event)
 	return out_memory_text(text);
 }
 
-static void add_record(struct saved_trace *saved, uint32_t cpu, struct tep_record *record)
+static const struct format *adopt(struct saved_trace *saved, const struct tep_event *event)
 {
 	struct formats *formats = saved->tracing->formats;
+	const struct format *format = map_get(&formats->by_call, (uint64_t)event->id);
+
+	return format ? format : formats_adopt(formats, event, notation_text(event));
+}
+
+static void add_record(struct saved_trace *saved, uint32_t cpu, struct tep_record *record)
+{
 	struct tep_event *event =
 		record->size >= 8 ? tep_find_event_by_record(saved->names, record) : NULL;
 
-	if (event && !map_get(&formats->by_call, (uint64_t)event->id))
-		formats_adopt(formats, event, notation_text(event));
+	if (event)
+		adopt(saved, event);
 	if (event && saved_is_new_pid(saved, tep_data_pid(saved->names, record)))
 		saved_name_task(
 			saved, tep_data_pid(saved->names, record),
@@ -59,11 +68,41 @@ static void add_record(struct saved_trace *saved, uint32_t cpu, struct tep_recor
 			 record->missed_events);
 }
 
+/* Only a file that the extension wrote says which events were on. */
+static void read_switches(struct saved_trace *saved, struct buffer *buffer, const char *statistics)
+{
+	for (char *rest = text_of("%s", statistics ? statistics : ""), *line;
+	     (line = strsep(&rest, "\n"));) {
+		if (starts_with(line, DAT_INSTANCE)) {
+			buffer->name = shown(line + strlen(DAT_INSTANCE));
+			buffer->switches_known = true;
+		}
+		if (starts_with(line, DAT_KERNEL))
+			saved->target->release = shown(line + strlen(DAT_KERNEL));
+		if (!starts_with(line, DAT_ENABLED))
+			continue;
+		line += strlen(DAT_ENABLED);
+
+		const char *system = strsep(&line, " "), *name = strsep(&line, " ");
+		struct tep_event *event =
+			name ? tep_find_event_by_name(saved->names, system, name) : NULL;
+		const struct format *format = event ? adopt(saved, event) : NULL;
+
+		if (format)
+			*vec_push(&program_scope, &buffer->switches) =
+				(struct event_switch){ format, .on = true, .filtered = line,
+						       .filter = line && *line != '?' ? shown(line)
+										      : NULL };
+	}
+}
+
 static void read_buffer(struct saved_trace *saved, struct tracecmd_input *input, const char *name)
 {
 	const char *clock = tracecmd_get_trace_clock(input);
+	struct buffer *buffer =
+		saved_buffer_begin(saved, name ? name : "?", clock ? clock : "local");
 
-	saved_buffer_begin(saved, name ? name : "?", clock ? clock : "local");
+	read_switches(saved, buffer, tracecmd_get_cpustats(input));
 	for (uint32_t cpu = 0; cpu < saved->target->cpu_count; cpu++) {
 		for (struct tep_record *record;
 		     !interrupted() && (record = tracecmd_read_data(input, (int)cpu));) {

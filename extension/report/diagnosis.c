@@ -317,6 +317,12 @@ static const char *format_coverage(const struct host *host)
 				       coverage->offset < 0 ? "ahead of" : "behind")
 			: "";
 
+	if (snapshot->target->has_no_state)
+		return coverage->absence
+			       ? log
+			       : scope_printf(scope, "the trace of all CPUs from %s to %s",
+					      format_time(coverage->from).text,
+					      format_time(coverage->until).text);
 	if (coverage->absence)
 		return scope_printf(scope, "the state, and %s", log);
 	if (coverage->from == NO_TIME)

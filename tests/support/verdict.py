@@ -6,6 +6,7 @@ import re
 from . import crash
 
 MAX_LINES = 45
+LINES_FOR_ANOTHER = 12
 
 
 def assert_commands_run(made, suggested):
@@ -23,7 +24,7 @@ def assert_diagnosis(made, document, text):
     assert verdict in facts["verdict"].split("|"), text
     assert text.startswith(f"VERDICT  {verdict}"), text
     lines = text.splitlines()
-    assert len(lines) <= MAX_LINES, text
+    assert len(lines) <= MAX_LINES + LINES_FOR_ANOTHER * len(document["findings"][1:]), text
     assert all(re.fullmatch(r"[ -~]{0,80}", line) for line in lines), text
     assert _mentions([json.dumps(document["not_checked_why"])], facts.get("not_checked")), text
 

@@ -46,7 +46,11 @@ static struct answer on_burst(struct context *context, const struct drop_burst *
 	if (burst->overload == NO_OVERLOAD ||
 	    (in_qdisc && (!queue || (qdisc_drops_on_purpose(&queue->qdisc) &&
 				     !same_text(burst->reason, "QDISC_OVERLIMIT"))))) {
-		note(context, "%" PRIu64 " drops%s, not known to be overload", drops, where);
+		/* One note stands for all bursts of a device at one place. */
+		if (map_mark(context->scope, &context->noted,
+			     (uintptr_t)burst->place * 31 + (uintptr_t)burst->device))
+			note(context, "%" PRIu64 " drops%s, not known to be overload", drops,
+			     where);
 		return ok("they may be dropped on purpose");
 	}
 

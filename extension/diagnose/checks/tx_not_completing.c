@@ -99,6 +99,13 @@ static struct answer on_queue(struct context *context, const struct host_device 
 	struct age age = longer_of(channel->idle_for, txq->in_driver_for);
 	struct truth waits_long = older_than(age, long_wait(&context->host->thresholds));
 
+	/* A trace does not show a lost carrier, or a driver that frees its packets late. */
+	if (!queue->state.known && txq->traced_in_driver > 1 &&
+	    surely(older_than(txq->in_driver_for, long_wait(&context->host->thresholds))))
+		return suspect(context,
+			       "txq %d was given %zu packets that were not seen to complete for %s",
+			       queue->index, (size_t)txq->traced_in_driver,
+			       format_age(txq->in_driver_for).text);
 	if (!queue->state.known)
 		return not_checked("the queue is unreadable");
 	if (txq->ongoing || !device_should_work(state))
