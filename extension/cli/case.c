@@ -61,22 +61,24 @@ static const char *write_json(struct request *request, struct outfile *file)
 				 state = { "state", .show = view_state };
 
 	request->settings.json = true;
-	show_in(request, file, (const struct view *[]){ &summary, &diagnose, &state }, 3);
+	show_in(request, file, (const struct view *[]){ &summary, &diagnose, &state },
+		request->target->has_no_state ? 2 : 3);
 	return "summary, diagnose and state, for scripts";
 }
 
 static const struct part {
 	const char *name;
 	export_writer *write;
+	bool needs_state;
 } parts[] = {
-	{ "summary.txt", write_summary }, { "diagnosis.txt", write_diagnosis },
-	{ "vendor.txt", write_vendor },	  { "state.txt", write_state },
-	{ "rings.txt", write_rings },	  { "stuck.txt", write_stuck },
-	{ "sockets.txt", write_sockets }, { "counters.txt", write_counters },
-	{ "log.txt", write_log },	  { "drops.txt", write_drops },
-	{ "case.json", write_json },	  { "report.html", export_html },
-	{ "hang.pcapng", export_hang },	  { "stuck.pcapng", export_waiting },
-	{ "trace.dat", export_tracedat }, { "routes.txt", write_routes },
+	{ "summary.txt", write_summary, false }, { "diagnosis.txt", write_diagnosis, false },
+	{ "vendor.txt", write_vendor, true },	 { "state.txt", write_state, true },
+	{ "rings.txt", write_rings, true },	 { "stuck.txt", write_stuck, true },
+	{ "sockets.txt", write_sockets, true },	 { "counters.txt", write_counters, true },
+	{ "log.txt", write_log, false },	 { "drops.txt", write_drops, false },
+	{ "case.json", write_json, false },	 { "report.html", export_html, false },
+	{ "hang.pcapng", export_hang, true },	 { "stuck.pcapng", export_waiting, true },
+	{ "trace.dat", export_tracedat, false }, { "routes.txt", write_routes, true },
 };
 
 struct outcome {
@@ -99,6 +101,8 @@ static struct outcome write_part(struct request *request, const struct part *par
 	const struct request outer = *request;
 	struct outcome outcome = { .path = path_of(request, part) };
 
+	if (part->needs_state && request->target->has_no_state)
+		return (struct outcome){ outcome.path, .why_not = "it needs a dump" };
 	request->out = out_open_memory(request->scope);
 	request->json = NULL;
 	request->problem = NULL;

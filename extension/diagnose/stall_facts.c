@@ -194,7 +194,8 @@ void stall_find_facts(const struct host *host, const struct txq *txq, struct sta
 		facts_add(host->scope, &stall->facts, FROM_STATE,
 			  "the device has not come back: %s",
 			  format_out_of_order(host->scope, device->state));
-	else if (episode->ending == END_UNKNOWN && stall->resets.count)
+	else if (episode->ending == END_UNKNOWN && stall->resets.count &&
+		 !host->state->target->has_no_state)
 		facts_add(host->scope, &stall->facts, FROM_STATE,
 			  "no packet is known to have been sent since the reset at %s",
 			  format_time(stall_last_reset(stall)).text);

@@ -289,23 +289,30 @@ static void put_body(struct report *report)
 {
 	const struct page *page = &report->page;
 	const struct stats *stats = report->trace ? study_trace(report) : NULL;
-	const struct path *path = html_stuck_path(report->request);
+	bool has_state = !report->request->target->has_no_state;
+	const struct path *path = has_state ? html_stuck_path(report->request) : NULL;
 
 	if (path)
 		html_path(page, path);
-	html_devices(page);
-	html_rings(page, true);
+	if (has_state) {
+		html_devices(page);
+		html_rings(page, true);
+	}
 	if (stats)
 		put_first_timelines(report, stats);
 	html_evidence(page);
 	if (path)
 		html_hops(page, path);
-	html_waiting(page);
-	html_sockets(page);
+	if (has_state) {
+		html_waiting(page);
+		html_sockets(page);
+	}
 	html_log(page);
-	html_host(page);
-	html_counters(page);
-	html_rings(page, false);
+	if (has_state) {
+		html_host(page);
+		html_counters(page);
+		html_rings(page, false);
+	}
 	if (stats) {
 		put_other_timelines(report, stats);
 		put_stages(report, stats);

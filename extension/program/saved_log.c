@@ -26,10 +26,11 @@ enum pattern {
 
 static const char *const patterns[PATTERN_COUNT] = {
 	[LINE] = "^(<([0-9]+)>)?\\[ *([0-9]{1,10})\\.([0-9]{6})\\](\\[ *[TC][0-9]+\\])? ?",
-	[NETDEV_PREFIX] = "^([A-Za-z0-9_-]+) ([0-9a-f]+:[0-9a-f:.]+|virtio[0-9]+|[0-9a-f-]{36}) "
-			  "([^ :]{1,15}): ",
+	[NETDEV_PREFIX] =
+		"^([A-Za-z0-9_-]+) ([0-9a-f]+:[0-9a-f:.]+[0-9a-f]|virtio[0-9]+|[0-9a-f-]{36}) "
+		"([^ :]{1,15}): ",
 	[WATCHDOG] = "^NETDEV WATCHDOG: ([^ :]{1,15}) \\(([^ ]*)\\): ",
-	[QUEUE] = "transmit queue ([0-9]{1,4}) timed out",
+	[QUEUE] = "transmit queue ([0-9]{1,4}) timed out( ([0-9]{1,9}) ms)?",
 	[BANNER] = "^Linux version ([^ ]+)",
 };
 
@@ -82,9 +83,16 @@ static void note_device(struct reading *reading, const char *text)
 		device = device_named(devices, group(reading, 1));
 		device->driver = device->driver ? device->driver : group(reading, 2);
 	}
-	if (device && matches(reading, QUEUE, text))
-		device->queue_count.value = max_u64(device->queue_count.value,
-						    strtoul(group(reading, 1), NULL, 10) + 1);
+	if (!device || !matches(reading, QUEUE, text))
+		return;
+
+	uint64_t waited = strtoull(group(reading, 3), NULL, 10) * NS_PER_MS;
+
+	device->queue_count.value =
+		max_u64(device->queue_count.value, strtoul(group(reading, 1), NULL, 10) + 1);
+	/* Each stall has lasted at least as long as the shortest that was reported. */
+	if (!device->watchdog_period || waited < device->watchdog_period)
+		device->watchdog_period = waited;
 }
 
 static void take_line(struct reading *reading, const char *line)

@@ -64,6 +64,8 @@ const char *summary_kernel(const struct request *request)
 {
 	const struct target *target = request->target;
 
+	if (target->has_no_state)
+		return target->release;
 	return scope_printf(request->scope, "%s, %s, %u CPU%s", target->release,
 			    target->machine ? target->machine : "unknown", target->cpu_count,
 			    plural(target->cpu_count));
@@ -271,6 +273,20 @@ static void put_warnings(struct request *request)
 	put_lines(request, "warning", lines, MAX_WARNINGS_SHOWN);
 }
 
+static void put_state(struct request *request, const struct diagnosis *diagnosis)
+{
+	struct writer writer = request_writer(request);
+
+	put_devices(request, diagnosis);
+	put_lines(request, "routes", summarize_routes(request, MAX_ROUTES), MAX_ROUTES);
+	put_lines(request, "neighbours", summarize_neighbours(request), 1);
+	print_text(writer, "\n");
+	put_sockets(request);
+	put_lines(request, "limits", summarize_limits(request), LIMIT_PORTS_TO_PEER + 1);
+	put_lines(request, "NFQUEUE", summarize_nfqueues(request), 1);
+	print_text(writer, "\n");
+}
+
 void view_summary(struct request *request)
 {
 	const struct diagnosis *diagnosis = request_diagnosis(request);
@@ -281,14 +297,8 @@ void view_summary(struct request *request)
 	print_text(writer, "\n");
 	put_verdict(request, diagnosis);
 	print_text(writer, "\n");
-	put_devices(request, diagnosis);
-	put_lines(request, "routes", summarize_routes(request, MAX_ROUTES), MAX_ROUTES);
-	put_lines(request, "neighbours", summarize_neighbours(request), 1);
-	print_text(writer, "\n");
-	put_sockets(request);
-	put_lines(request, "limits", summarize_limits(request), LIMIT_PORTS_TO_PEER + 1);
-	put_lines(request, "NFQUEUE", summarize_nfqueues(request), 1);
-	print_text(writer, "\n");
+	if (!request->target->has_no_state)
+		put_state(request, diagnosis);
 	put_log(request, diagnosis->host);
 	put_warnings(request);
 	close_object(writer);

@@ -15,7 +15,7 @@ static void suggest_next_step(struct context *context, struct finding *finding,
 	if (hardware->traits & HAS_BACKEND) {
 		leave_open(context, finding, "backend", "the host's backend, or a lost kick");
 		next = "look at the backend on the host: vhost, tap or virtual switch";
-	} else if (!stall->device->state->bus_address) {
+	} else if (!stall->device->state->bus_address && !context->state->target->has_no_state) {
 		next = "find out what should wake this virtual device's queue";
 	} else if (stall->pause_frames || stall->logged_pause) {
 		leave_open(context, finding, "pause-frames",

@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Run the netdev-times program."""
+import json
+import os
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+
+from rig.cache import CHECKOUT, call
+
+_BUILD = Path(os.environ.get("NETDEV_TIMES_BUILD", CHECKOUT / "build"))
+PROGRAM = (CHECKOUT / "packaging" if _BUILD == CHECKOUT / "build" else _BUILD) / "netdev-times"
+
+
+def run(*arguments, cwd=None, under=(), **variables):
+    """It must leave no temporary file, however it ends."""
+    with tempfile.TemporaryDirectory(prefix="temporary files") as temporary:
+        done = subprocess.run([*under, PROGRAM, *arguments], cwd=cwd, capture_output=True,
+                              text=True, env={**os.environ, "TMPDIR": temporary, **variables},
+                              timeout=600)
+        assert not os.listdir(temporary)
+    return done
+
+
+def alone(*arguments, **options):
+    """With no crash to fall back on."""
+    return run(*arguments, PATH="/nowhere", **options)
+
+
+def document(done):
+    assert done.returncode != 2, done.stderr
+    return json.loads(done.stdout)
+
+
+def assert_error(done, cause):
+    assert (done.returncode, done.stdout) == (2, "")
+    assert cause in done.stderr
+
+
+def for_guest():
+    """The program and its libraries, as the rig's `files`."""
+    libraries = re.findall(r"(/\S+) \(0x", call("ldd", PROGRAM))
+    return {"/bin/netdev-times": PROGRAM, **{name: Path(name).resolve() for name in libraries}}
