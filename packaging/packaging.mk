@@ -23,7 +23,8 @@ DIST_FILES = COPYING Makefile docs extension kernel packaging tests \
 	$(wildcard README.md .ci .clang-format .clang-tidy .flake8 .gitignore)
 # The last commit's time, so that the same source gives the same archive.
 DIST_TIME = $(or $(SOURCE_DATE_EPOCH),$(shell git log -1 --format=%ct 2>/dev/null || date -r Makefile +%s))
-PACKAGE_BUILD_NEEDS := crash gcc libc6-dev libtraceevent-dev make pkg-config scdoc zlib1g-dev
+PACKAGE_BUILD_NEEDS := crash gcc libc6-dev libtraceevent-dev make pkg-config scdoc zlib1g-dev \
+	$(PROGRAM_PACKAGES)
 # A package build must not inherit this make's BUILD, SO, PREFIX or job server.
 FRESH_MAKE_ENV = env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS -u BUILD -u SO -u DESTDIR
 
@@ -48,11 +49,12 @@ endif
 
 install: install-extension install-recorder
 
-install-extension: $(SO) install-man-netdev-times.1 install-man-netdev_times.7
+install-extension: all install-man-netdev-times.1 install-man-netdev_times.7
 	install -D -m 755 $(SO) "$(DESTDIR)$(EXTENSIONDIR)/netdev_times.so"
-	sed 's|^extension=.*/netdev_times.so$$|extension="$(EXTENSIONDIR)/netdev_times.so"|' \
-		packaging/netdev-times >$(BUILD)/netdev-times
-	install -D -m 755 $(BUILD)/netdev-times "$(DESTDIR)$(BINDIR)/netdev-times"
+ifneq ($(PROGRAM_LIBS),)
+	$(call link_program,$(BUILD)/installed-program,$(EXTENSIONDIR)/netdev_times.so)
+	install -D -m 755 $(BUILD)/installed-program "$(DESTDIR)$(BINDIR)/netdev-times"
+endif
 	@case "$(EXTENSIONDIR)" in /usr/lib/crash/extensions | /usr/lib64/crash/extensions) ;; \
 	*) echo 'For crash to find it: export CRASH_EXTENSIONS="$(EXTENSIONDIR)"' ;; esac
 
@@ -79,7 +81,7 @@ dist:
 	@mkdir -p $(BUILD)
 	tar -czf $(DIST_ARCHIVE) --transform 's|^|$(DIST_NAME)/|S' --sort=name --owner=0 --group=0 \
 		--numeric-owner --mtime=@$(DIST_TIME) --exclude=__pycache__ --exclude='.*_cache' \
-		--exclude-backups $(DIST_FILES)
+		--exclude=packaging/netdev-times --exclude-backups $(DIST_FILES)
 
 deb: dist
 	@tests/need-packages $(PACKAGE_BUILD_NEEDS) build-essential debhelper

@@ -2,7 +2,8 @@
 # The tests that need no guest, and the linters.
 
 TEST_PACKAGES := binutils busybox-static jq parallel python3-pexpect python3-pytest \
-	python3-pytest-xdist trace-cmd linux-perf chromium scdoc less procps tshark
+	python3-pytest-xdist trace-cmd linux-perf chromium scdoc less procps tshark zstd \
+	makedumpfile
 LINT_PACKAGES := clang-format clang-tidy flake8 libcjson-dev libcmocka-dev shellcheck
 JOBS ?= $(shell nproc)
 TEST_PYTEST = NETDEV_TIMES_SO=$(abspath $(SO)) NETDEV_TIMES_BUILD=$(abspath $(BUILD)) \
@@ -25,10 +26,10 @@ lint: build-packages
 	@$(MAKE) -s -j$(JOBS) run-lint
 
 # The guest's kernel module needs a kernel's headers, so only its layout is checked here.
-LINT_C := $(sort $(SOURCES) $(filter-out tests/vm/guest/faults/%,$(shell find tests -name '*.c')))
+LINT_C := $(sort $(SOURCES) $(PROGRAM_SOURCES) $(filter-out tests/vm/guest/faults/%,$(shell find tests -name '*.c')))
 LINT_SHELL := $(shell find .ci kernel packaging tests vmcores-sample -type f ! -name '*.xz' \
 	! -name '*.pyc' -exec grep -lE '^(\#!/.*/(env )?(ba)?sh|\# shellcheck shell=)' {} + 2>/dev/null)
-LINT_FLAGS = $(PROJECT_CFLAGS) $(CRASH_CFLAGS) -Itests/unit
+LINT_FLAGS = $(PROJECT_CFLAGS) $(CRASH_CFLAGS) $(PROGRAM_CFLAGS) -Itests/unit
 
 .PHONY: run-lint lint-layout lint-scripts lint-warnings lint-calls $(LINT_C:%=tidy/%)
 
@@ -36,7 +37,7 @@ run-lint: lint-layout lint-scripts lint-calls $(LINT_C:%=tidy/%)
 	@echo "lint: no findings"
 
 lint-layout:
-	find extension tests -name '*.[ch]' -exec clang-format --dry-run --Werror {} +
+	find extension packaging tests -name '*.[ch]' -exec clang-format --dry-run --Werror {} +
 	tests/check-includes
 
 lint-scripts:
@@ -47,7 +48,7 @@ lint-warnings:
 	$(MAKE) BUILD=$(BUILD)/lint SO=$(BUILD)/lint/netdev_times.so CFLAGS='-O2 -Werror' LTO= all
 
 lint-calls: lint-warnings
-	tests/check-calls $(SOURCES:%.c=$(BUILD)/lint/%.o)
+	tests/check-calls $(patsubst %.c,$(BUILD)/lint/%.o,$(SOURCES) $(PROGRAM_SOURCES))
 
 $(LINT_C:%=tidy/%): tidy/%:
 	clang-tidy --quiet $* -- $(LINT_FLAGS) 2>/dev/null

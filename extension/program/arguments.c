@@ -2,6 +2,7 @@
 #include "program/arguments.h"
 
 #include <stdio.h>
+#include <strings.h>
 
 #include "cli/options.h"
 #include "program/in_crash.h"
@@ -83,10 +84,15 @@ static char **take_crash_options(struct job *job, char **words)
 
 static bool is_our_word(const char *word)
 {
-	struct options options;
-
-	return !options_parse(&program_scope, 1, &word, &options) &&
-	       (strchr(word, '=') || !options.settings.filter.devices.count);
+	word += strspn(word, "-");
+	for (const struct view *view = all_views; view->name; view++)
+		if (strcasecmp(word, view->name) == 0)
+			return true;
+	for (const struct option *option = all_options; option->name; option++)
+		if (strncasecmp(word, option->name, strlen(option->name)) == 0 &&
+		    strchr("=", word[strlen(option->name)]))
+			return true;
+	return false;
 }
 
 static _Noreturn void refuse(struct file file)
@@ -164,8 +170,7 @@ static void take_paths(struct arguments *arguments, char **words)
 {
 	for (; *words; words++) {
 		struct file file = examine_word(*words);
-		bool is_word =
-			file.kind == FILE_MISSING && !strchr(*words, '/') && is_our_word(*words);
+		bool is_word = file.kind == FILE_MISSING && is_our_word(*words);
 
 		if (is_word || same_text(*words, "json"))
 			*vec_push(&program_scope, &arguments->job.words) = *words;

@@ -24,6 +24,14 @@ static enum exit_status run_here(const struct job *job, struct invocation invoca
 	return output_close(output, status);
 }
 
+static enum exit_status run_on_log(const struct job *job)
+{
+	const struct inputs *inputs = &job->inputs;
+
+	return run_here(job, saved_open((struct file){ inputs->log, FILE_LOG, NULL }, inputs->name,
+					inputs->lack));
+}
+
 enum exit_status job_run(const void *argument)
 {
 	struct job job = *(const struct job *)argument;
@@ -42,6 +50,10 @@ enum exit_status job_run(const void *argument)
 		why_crash = file.kind == FILE_CORE || file.kind == FILE_LIVE
 				    ? kernel_open(inputs, invocation.target)
 				    : "only that reads its format";
+		/* A whole log says more than a dump that has lost its devices. */
+		if (!why_crash && inputs->lack && inputs->log &&
+		    !devices_list(invocation.target)->complete)
+			return run_on_log(&job);
 		if (!why_crash)
 			return run_here(&job, invocation);
 	}
@@ -49,8 +61,7 @@ enum exit_status job_run(const void *argument)
 	const char *failure = run_in_crash(&job, why_crash, &status);
 
 	if (failure && inputs->lack && inputs->log)
-		return run_here(&job, saved_open((struct file){ inputs->log, FILE_LOG, NULL },
-						 inputs->name, inputs->lack));
+		return run_on_log(&job);
 	if (failure && inputs->lack && why_crash == inputs->lack &&
 	    !strstr(failure, "could not open"))
 		die("%s: %s, and what is left cannot be read. Ask for it again, or for the "

@@ -29,7 +29,7 @@ static const struct {
 
 struct row {
 	const char *cells[COLUMN_COUNT];
-	const char *headline, *hop, *reach, *signature, *error;
+	const char *headline, *doubt, *hop, *reach, *signature, *error;
 	/* That the dump is cut short, or only a log or a trace. */
 	const char *lack;
 	struct maybe duration;
@@ -64,6 +64,7 @@ static void take_answer(void *context, size_t index, struct answer_of_dump answe
 	cells[DRIVER] = copy_of(finding, "driver");
 	cells[CLASS] = copy_of(finding, "class");
 	row->headline = copy_of(document, "headline");
+	row->doubt = copy_of(cJSON_GetArrayItem(item_at(document, "doubts"), 0), "");
 	row->lack = copy_of(document, "summary.lack");
 	row->hop = copy_of(finding, "hop");
 	row->reach = copy_of(finding, "reach");
@@ -146,10 +147,14 @@ static void put_table(struct out *out, struct rows *rows)
 	put_cells(out, titles, widths, COLUMN_COUNT);
 	vec_each(row, rows) {
 		put_cells(out, row->cells, widths, COLUMN_COUNT);
-		if (row->error || row->status == STATUS_UNKNOWN)
-			out_printf(out, "  %s\n", row->error ? row->error : row->headline);
-		if (row->lack && !strstr(row->headline, row->lack))
-			out_printf(out, "  %s\n", row->lack);
+
+		const char *remark = row->error			     ? row->error
+				     : row->lack		     ? row->lack
+				     : row->status == STATUS_UNKNOWN ? row->doubt
+								     : NULL;
+
+		if (remark)
+			out_printf(out, "  %s\n", remark);
 	}
 }
 

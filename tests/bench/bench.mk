@@ -2,7 +2,8 @@
 # The benchmark that docs/performance.md reports.
 
 BENCH_CORE := $(filter-out %/crash/plugin.o,$(OBJECTS))
-BENCH_PYTHON := NETDEV_TIMES_SO=$(abspath $(SO)) /usr/bin/python3
+BENCH_PYTHON := NETDEV_TIMES_SO=$(abspath $(SO)) NETDEV_TIMES_BUILD=$(abspath $(BUILD)) \
+	/usr/bin/python3
 
 .PHONY: bench run-bench bench-programs
 
@@ -13,6 +14,7 @@ bench: build-packages vm-packages
 # A missed target fails the run, but only after everything has been measured.
 run-bench: bench-programs
 	@status=0; \
+	$(BENCH_PYTHON) tests/bench/whole_process.py $(BENCH_OPTIONS) || status=1; \
 	$(BENCH_PYTHON) tests/bench/speed.py $(abspath $(BUILD))/bench $(BENCH_OPTIONS) || status=1; \
 	$(BENCH_PYTHON) tests/bench/stuck.py $(abspath $(BUILD))/bench || status=1; \
 	$(BENCH_PYTHON) tests/bench/large_host.py $(abspath $(BUILD))/bench $(BENCH_OPTIONS) || status=1; \
@@ -20,7 +22,7 @@ run-bench: bench-programs
 	$(BENCH_PYTHON) tests/bench/recorder.py || status=1; \
 	exit $$status
 
-bench-programs: $(SO) $(BUILD)/bench/stopwatch.so
+bench-programs: $(SO) $(PROGRAM) $(BUILD)/bench/stopwatch.so
 
 $(BUILD)/bench/stopwatch.so: tests/bench/stopwatch.c $(BENCH_CORE)
 	@mkdir -p $(@D)

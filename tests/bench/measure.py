@@ -62,7 +62,7 @@ class Stopwatch:
 
 
 class Table:
-    """Each row has a figure from every round. One whose rounds reach the target has met it."""
+    """Each row has a figure from every round. Their median is held against the target."""
 
     def __init__(self):
         self.missed = False
@@ -70,11 +70,9 @@ class Table:
 
     def row(self, work, figures, least=None, most=None):
         middle, low, high = statistics.median(figures), min(figures), max(figures)
-        if least:
-            target, met, within_noise = f"at least {least:.4g}", middle >= least, high >= least
-        else:
-            target, met, within_noise = f"at most {most:.4g}", middle <= most, low <= most
-        self.missed |= not within_noise
-        verdict = "met" if met else "within noise" if within_noise else "MISSED"
+        target = f"at least {least:.4g}" if least else f"at most {most:.4g}"
+        met = middle >= least if least else middle <= most
+        self.missed |= not met
+        verdict = "met" if met else "MISSED"
         print(f"{work:54}{middle:8.1f}{f'{low:.1f} to {high:.1f}':>16}  {target:14}{verdict}",
               flush=True)

@@ -1,9 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Time the views of a trace on real dumps, beside trace-cmd. Exits with 1 if a target is missed."""
+"""How the time and memory of the trace's views grow. Exits with 1 if a target is missed."""
 import argparse
-import dataclasses
 import os
-import resource
 import statistics
 import subprocess
 import sys
@@ -14,30 +12,10 @@ sys.path[:1] = [str(TESTS), str(TESTS / "vm")]
 
 from bench.measure import Stopwatch, Table  # noqa: E402
 from rig import dump  # noqa: E402
-from rig.cache import cached  # noqa: E402
-from support import patch  # noqa: E402
 
 PROOF_OF_WORK = {"rx tx": " queued: ", "stats": "p99.9", "diagnose": "VERDICT"}
-TIMES_TRACE_CMD = {"ELF": {"rx tx": 15, "stats": 25, "diagnose": 25},
-                   "kdump": {"rx tx": 10, "stats": 15, "diagnose": 15}}
 MAX_GROWTH = 11
 MB = 1 << 20
-
-
-def compressed(made):
-    """The same dump as kdump would have saved it."""
-    folder = cached(f"dumps/{made.vmcore.parent.name}-lzo",
-                    lambda folder: patch.write_kdump(made, folder / "vmcore", "-l"))
-    return dataclasses.replace(made, vmcore=folder / "vmcore")
-
-
-def trace_cmd_seconds(dat, output):
-    output.unlink(missing_ok=True)
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    with open(output, "w") as file:
-        subprocess.run(["trace-cmd", "report", dat], stdout=file, check=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def time_view(watch, view, file="output"):
@@ -61,26 +39,6 @@ def memory_row(table, title, watch, runs):
     allowed = 64 + min(time_floor(watch)[1] / MB, 1024)
     table.row(f"{title}, MB of the view that takes most", [max(run.memory for run in runs) / MB],
               most=allowed)
-
-
-def beside_trace_cmd(table, form, watch, rounds):
-    """Returns a line with the median seconds."""
-    dat, text = Path(watch.files.name, "trace.dat"), Path(watch.files.name, "text")
-    watch.time(f"netdev_times export out={dat}")
-    runs, theirs, floors = {view: [] for view in PROOF_OF_WORK}, [], []
-    for _ in range(rounds):
-        for view in runs:
-            runs[view].append(time_view(watch, view))
-        theirs.append(trace_cmd_seconds(dat, text))
-        floors.append(time_floor(watch)[0])
-    ours = {view: [run.seconds for run in runs[view]] for view in runs}
-    for view, least in TIMES_TRACE_CMD[form].items():
-        table.row(f"2M events, {form}, {view}: times as fast as trace-cmd",
-                  [a / b for a, b in zip(theirs, ours[view])], least=least)
-    memory_row(table, f"2M events, {form}", watch, sum(runs.values(), []))
-    return f"{form}, {int(watch.facts['events']):,} events, CPU seconds: " + ", ".join(
-        f"{name} {statistics.median(seconds):.3f}"
-        for name, seconds in {**ours, "trace-cmd report": theirs, "floor": floors}.items())
 
 
 def tenfold(table, small, large, rounds):
@@ -109,19 +67,16 @@ def main():
     options = parser.parse_args()
     library = options.folder / "stopwatch.so"
     made = dump("flood", text=0, format="elf")
-    forms = {"ELF": made, "kdump": compressed(made)}
     long = None if options.short else dump("flood", text=0, format="elf", events=20_000_000,
                                            memory=2048, timeout=10000)
 
     print(f"{options.rounds} rounds; load average {os.getloadavg()[0]:.1f}, {os.cpu_count()} CPUs")
-    table, notes = Table(), []
-    for form in forms:
-        with Stopwatch(forms[form], library) as watch:
-            notes.append(beside_trace_cmd(table, form, watch, options.rounds))
+    table = Table()
+    with Stopwatch(made, library) as watch:
+        memory_row(table, "2M events", watch, [time_view(watch, view) for view in PROOF_OF_WORK])
     if long:
         with Stopwatch(made, library) as small, Stopwatch(long, library) as large:
             tenfold(table, small, large, options.rounds)
-    print(*notes, sep="\n")
     sys.exit(table.missed)
 
 

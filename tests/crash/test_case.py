@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from rig.cache import CHECKOUT
 from support import crash, patch, tshark
+from support.program import PROGRAM
 
 EXPORTS = ("report.html", "stuck.pcapng", "trace.dat")
 VIEWS = {"state.txt": "state all", "stuck.txt": "stuck all", "sockets.txt": "sockets all",
@@ -120,7 +120,7 @@ def test_wrapper_exits_with_the_verdict_and_removes_another_dumps_trace(tmp_path
     (tmp_path / "a case").mkdir()
     (tmp_path / "a case/trace.dat").write_text("of another dump")
     (tmp_path / "a case/notes.txt").write_text("mine")
-    done = subprocess.run([CHECKOUT / "packaging/netdev-times", sample.vmlinux,
+    done = subprocess.run([PROGRAM, sample.vmlinux,
                            without_trace(sample, tmp_path), "case", "out=a case"],
                           cwd=tmp_path, capture_output=True, text=True, timeout=300)
     assert (done.returncode, done.stderr) == (1, "")

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # libFuzzer targets. Each writes its own seeds; an input that fails is kept beside its program.
 
-FUZZ_TARGETS ?= page ring records options headers
+FUZZ_TARGETS ?= page ring records options headers symbols
 FUZZ_SECONDS ?= 600
 FUZZ_CC ?= clang
 FUZZ := $(BUILD)/fuzz
@@ -15,6 +15,7 @@ QUICK_RUNS_ring := 10000
 QUICK_RUNS_records := 1000
 QUICK_RUNS_options := 10000
 QUICK_RUNS_headers := 100000
+QUICK_RUNS_symbols := 20000
 
 .PHONY: fuzz fuzz-quick fuzz-programs
 .SECONDARY: $(FUZZ_SHARED) $(FUZZ_TARGETS:%=$(FUZZ)/tests/fuzz/%.o)

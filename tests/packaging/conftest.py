@@ -37,7 +37,7 @@ class System:
     def install(self, *packages):
         self.run(f"apt-get install -y --no-install-recommends {' '.join(packages)}")
 
-    def assert_charts_and_diagnoses(self):
+    def assert_charts(self):
         sample = crash.sample("tx-hang")
         call("cp", sample.vmlinux, self.root / "srv/vmlinux")
         call("cp", sample.vmcore, self.root / "srv/vmcore")
@@ -45,6 +45,10 @@ class System:
         shown = self.run("cd /srv; printf 'extend netdev_times.so\\nnetdev_times\\nquit\\n' | "
                          "crash -s vmlinux vmcore")
         assert "napi_poll_exit(" in shown and "dev_hard_start_xmit" in shown
+
+    def assert_charts_and_diagnoses(self):
+        sample = crash.sample("tx-hang")
+        self.assert_charts()
         shown = self.run("netdev-times /srv/vmlinux /srv/vmcore diagnose || echo status $?")
         assert shown.startswith("VERDICT  fault") and shown.endswith("status 1\n")
         assert sample.facts["dev"] in shown

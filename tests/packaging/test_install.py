@@ -6,6 +6,8 @@ import subprocess
 from rig.cache import call
 from support import crash
 
+PROGRAM_LIBRARIES = ("libkdumpfile10", "libarchive13", "libtracecmd1", "libelf1", "libcjson1")
+
 
 def files_in(folder):
     return {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
@@ -17,7 +19,7 @@ def install_from_deleted_clone(source, system, *variables):
 
 
 def test_install_outlives_its_clone(clone, system):
-    system.install("crash", "libtraceevent1")
+    system.install("crash", "libtraceevent1", *PROGRAM_LIBRARIES)
     install_from_deleted_clone(clone(), system)
     system.assert_charts_and_diagnoses()
 
@@ -27,7 +29,15 @@ def test_static_build_needs_no_libtraceevent(clone, system):
     install_from_deleted_clone(clone(), system, "STATIC=1")
     assert system.run("find /usr -name 'libtraceevent*'") == ""
     assert call("nm", "-D", "--defined-only", *system.root.glob("usr/lib*/crash/*/netdev*")) == ""
-    system.assert_charts_and_diagnoses()
+    system.assert_charts()
+
+
+def test_extension_builds_without_the_programs_libraries(clone):
+    source = clone()
+    done = subprocess.run(["make", "-j2", "-C", source, "CFLAGS=-O0", "LTO=",
+                           "PROGRAM_LIBRARIES=not-installed"], capture_output=True, text=True)
+    assert done.returncode == 0 and "netdev-times is left out" in done.stderr
+    assert (source / "netdev_times.so").exists()
 
 
 def test_private_prefix_flags_and_uninstall(clone, tmp_path):

@@ -39,7 +39,8 @@ def extension(suite="bookworm"):
     if suite in MACHINES:
         call("env", "-u", "MAKEFLAGS", *MACHINES[suite].make(build))
         return library
-    make = ["env", "-u", "MAKEFLAGS", "make", "-C", CHECKOUT, f"BUILD={build}", f"SO={library}"]
+    make = ["env", "-u", "MAKEFLAGS", "make", "-C", CHECKOUT, f"BUILD={build}", f"SO={library}",
+            library]
     call(*chroots.command(suite, make, [CHECKOUT]))
     return library
 

@@ -9,6 +9,7 @@ import pytest
 from rig import dump
 from rig.cache import CHECKOUT
 from support import crash
+from support.program import PROGRAM
 
 HOSTILE_DEVICES = ["x|id", "x>ran", "it's(", "x`id`"]
 HOSTILE_INSTANCES = {"x|touch ran", "it's>ran", "(x);touch ran"}
@@ -48,7 +49,7 @@ def test_an_address_with_its_port_is_one_end_of_a_socket(made):
 
 @pytest.mark.parametrize("words", ["queue=1", "dev=eth1", "dev=eth0 queue=tx-1"])
 def test_a_selector_that_matches_nothing_gives_no_verdict(made, words):
-    done = subprocess.run([CHECKOUT / "packaging/netdev-times", made.vmlinux, made.vmcore,
+    done = subprocess.run([PROGRAM, made.vmlinux, made.vmcore,
                            "diagnose", *words.split()], capture_output=True, text=True, timeout=300)
     assert (done.returncode, done.stdout) == (2, "") and " matches no " in done.stderr
 
