@@ -227,8 +227,12 @@ STAND_INS = (
     "stand-in-receiver-dead",
 )
 
+# QEMU's igb has virtual functions.
+VIRTUAL_FUNCTIONS = ("fault-igbvf", "fault-igbvf fault=0")
+
 ALL = (*FAULTS, *UNTRACED_FAULTS, *OUTAGES, *RING_FAULTS, *FIELD_FAULTS, *PARTIAL, *MEASURED,
-       *BLOCKED, *NOT_BLOCKED, *TWINS, *FIELD_TWINS, *STORAGE, *UNDER_LOAD, *STAND_INS)
+       *BLOCKED, *NOT_BLOCKED, *TWINS, *FIELD_TWINS, *STORAGE, *UNDER_LOAD, *STAND_INS,
+       *VIRTUAL_FUNCTIONS)
 
 
 def _parse(case):
