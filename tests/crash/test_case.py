@@ -72,8 +72,7 @@ def test_the_vendor_gets_what_the_boot_log_and_the_guest_said(session):
     folder, _ = session
     log, = crash.run(crash.sample("tx-hang"), ["log"], extend=False)
     vendor = " ".join((folder / "new/vendor.txt").read_text().split())
-    assert re.search(r"DMI: (.*?), BIOS", log)[1] in vendor
-    assert ("taint not tainted" in vendor) == ("taint" not in log.replace("Not tainted", ""))
+    assert ("taint not tainted" in vendor) == ("Not tainted" in log)
     assert "PCI ids " + re.search(r"0000:00:03.0: \[(\w{4}:\w{4})\]", log)[1] in vendor
     assert "first packet in eth0 ring tx-0" in vendor
     assert len(re.findall(r" skb 0x\w+ [\d.]+ s ago", vendor)) == int(

@@ -37,8 +37,7 @@ def test_text_from_the_dump_stays_text(report):
     assert [heading.text for heading in page.find("h3")][:2] == [MARKUP, "peer0"]
     assert page.find("title")[0].text.startswith(f"fault: {MARKUP} (e1000) txq 0")
     cells = [cell.text for cell in page.find("td")]
-    assert all(fact in cells for facts in diagnosis["findings"][0]["evidence"].values()
-               for fact in facts)
+    assert all(fact.split(": ", 1)[1] in cells for fact in diagnosis["findings"][0]["evidence"])
 
 
 def test_it_leads_with_one_sentence_and_its_menu_has_every_section(report):

@@ -71,7 +71,7 @@ TEST(flow_of_a_received_packet)
 	static const struct sample samples[] = {
 		{ 0x0800, 0, 0, UDP4, V4_FLOW },
 		{ 0x0800, 0, 0, IPV4("47", "0000", "06") "01010101 01010100" PORTS,
-		  "tcp 10.0.0.1:5000 > 10.0.0.2:53" },
+		  "tcp 10.0.0.1:5000 > 10.0.0.2:53 no flags seq 1048576:1048648" },
 		{ 0x0800, 0, 0, IPV4("45", "2000", "11") PORTS, V4_FLOW },
 		{ 0x0800, 0, 0, IPV4("45", "00b9", "11") PORTS, "udp 10.0.0.1 > 10.0.0.2" },
 		{ 0x0800, 0, 0, IPV4("45", "0000", "01") PORTS, "icmp 10.0.0.1 > 10.0.0.2" },
@@ -117,11 +117,11 @@ TEST(flow_of_a_sent_packet)
 /* The words of the only probe's record, as hex in the packet's order, less the zeros at the end. */
 static const char *bytes_shown(const char *options)
 {
-	const char *text = run(text_of("events %s", options)), *hex = "";
+	const char *text = run(text_of("events json %s", options)), *hex = "";
 	size_t length = 0;
 
 	for (size_t word = 0; word < 11; word++) {
-		const char *field = text_of(" w%zu=", word);
+		const char *field = text_of("\"w%zu\":", word);
 		unsigned char bytes[8];
 
 		fake_store(kernel, bytes, 8,

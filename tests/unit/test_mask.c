@@ -4,21 +4,19 @@
 
 #include "netdev/log_names.h"
 
-static struct scope scope;
-
 static struct mask *new_mask(void)
 {
-	struct mask *mask;
+	BOOT();
 
-	scope_release(&scope);
-	mask = scope_new(&scope, struct mask);
-	mask->scope = &scope;
+	struct mask *mask = scope_new(&kernel->scope, struct mask);
+
+	mask->scope = &kernel->scope;
 	return mask;
 }
 
 static const char *masked(struct mask *mask, const char *text)
 {
-	struct out *out = out_open_memory(&scope);
+	struct out *out = out_open_memory(&kernel->scope);
 
 	mask_text_into(mask, log_mask_names(mask, text), out);
 	return out_memory_text(out);
@@ -70,7 +68,6 @@ TEST(mask_finds_names_and_addresses_wherever_the_kernel_puts_them)
 	assert_lacks(mask_path(mask, "filer:/export/payroll"), "payroll");
 	assert_has(mask_path(mask, "//filer/share"), text_of("//%s/", mask_host(mask, "filer")));
 	assert_has(mask_path(mask, "[fd00::5]:/share"), "[fd00::5]:/dir-");
-	scope_release(&scope);
 }
 
 TEST(mask_leaves_what_names_nobody)
@@ -90,18 +87,16 @@ TEST(mask_leaves_what_names_nobody)
 	for (size_t i = 0; i < COUNT_OF(texts); i++)
 		assert_string_equal(masked(mask, texts[i]), texts[i]);
 	assert_has(masked(mask, "10.0.0.0/8"), ".0.0.0/8");
-	scope_release(&scope);
 }
 
 TEST(mask_finds_an_address_that_lies_across_two_buffers)
 {
 	struct mask *mask = new_mask();
-	struct out *out = out_open_memory(&scope), *masking = mask_text_open(mask, out);
+	struct out *out = out_open_memory(&kernel->scope), *masking = mask_text_open(mask, out);
 
 	out_text(masking, "to 192.0.");
 	out_flush(masking);
 	out_text(masking, "2.77");
 	mask_text_close(masking, out);
 	assert_string_equal(out_memory_text(out), masked(mask, "to 192.0.2.77"));
-	scope_release(&scope);
 }

@@ -77,3 +77,11 @@ def test_the_recorders_own_filter_is_no_warning_until_it_hides_what_was_asked_fo
                            "diagnose", "tx dev=eth0", "tx dev=lo")
     assert not [text for text in usual if "warning" in text]
     assert "left out the packets of: lo" in other
+
+
+def test_the_vendor_gets_the_model_that_the_kernel_logged(tmp_path):
+    made = dump("tx-hang", tracing=0)
+    ticket(made, tmp_path)
+    log, = crash.run(made, ["log"], extend=False)
+    assert "machine " + re.search(r"Hardware name: (.*)", log)[1] in " ".join(
+        (tmp_path / "vendor.txt").read_text().split())
