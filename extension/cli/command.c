@@ -43,6 +43,8 @@ static struct request *answer(const struct invocation *invocation, size_t count,
 	if (!mistake && options.wants_mask)
 		mistake = mask_key_open(request, &options, &key);
 	request->out = mask_text_open(request->target->mask, out);
+	if (invocation->prepare && !mistake)
+		invocation->prepare(request);
 	if (!mistake)
 		mistake = resolve_options(request, &options);
 	if (mistake) {

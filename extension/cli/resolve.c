@@ -77,6 +77,8 @@ const char *resolve_options(struct request *request, const struct options *optio
 		options_taken(options) & TAKES_BUFFER ? request_choice(request) : &none;
 	bool names_a_cpu = !filter->cpus.count;
 
+	if (options_name(options, "case") && !request->settings.out_path)
+		return "case needs out=FOLDER";
 	if (choice->mistyped)
 		return choice->problem;
 	vec_each(range, &filter->cpus)

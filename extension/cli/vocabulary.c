@@ -214,7 +214,7 @@ const struct option all_options[] = {
 	{ "mask", NULL, TAKES_MASK, set_mask,
 	  "replace addresses, and the names of hosts, programs, mounts and firewall chains" },
 	{ "key", "FILE", TAKES_MASK, set_key,
-	  "with mask, the key to use or to make; by default, the name in out= with .key added" },
+	  "mask with this key, made if it is missing; by default, the name in out= with .key added" },
 	{ "addresses", NULL, TAKES_ADDRESSES, set_addresses,
 	  "with arm, record IP addresses and ports too" },
 	{ "json", NULL, TAKES_JSON, set_json, "one JSON document instead of text" },

@@ -25,6 +25,8 @@ enum check_layer {
 	LAYER_NEIGHBOUR,
 	LAYER_IP,
 	LAYER_PEER,
+	LAYER_STORAGE,
+	LAYER_SERVER, /* of no check: servers.c moves findings here */
 	LAYER_DROPS,
 	LAYER_NONE
 };
@@ -98,6 +100,8 @@ struct finding {
 		STOPS_PEERS
 	} stops;
 	const char *service;
+	/* Of a finding in LAYER_STORAGE. */
+	struct ip_address server;
 	/* Of STOPS_PEERS: one who is known to be shut out, though none of its connections waits. */
 	struct ip_address peer;
 	/* The address for which ARP or neighbour discovery gets no answer, if it is about one. */

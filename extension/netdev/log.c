@@ -15,7 +15,7 @@
 #define DESC_FINALIZED 2
 
 /* With a kdump kernel loaded, a fatal oops is not followed by a line about the panic. */
-static void note_death(struct snapshot *snapshot, uint64_t time, const char *text)
+void log_note_death(struct snapshot *snapshot, uint64_t time, const char *text)
 {
 	bool follows_oops = snapshot->panic_began != NO_TIME && strstr(text, "Fatal exception");
 
@@ -63,7 +63,7 @@ static bool take_line(struct snapshot *snapshot, struct object record, struct ma
 		snapshot->program_lines++;
 		return true;
 	}
-	note_death(snapshot, time.value, raw);
+	log_note_death(snapshot, time.value, raw);
 	*vec_push(target->scope, &snapshot->log) =
 		(struct log_line){ time.value,
 				   log_mask_names(target->mask, join_lines(target->scope, raw)),

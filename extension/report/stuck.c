@@ -297,10 +297,11 @@ struct places stuck_places(struct scope *scope, const struct waiting *waiting)
 
 const char *stuck_total(struct scope *scope, const struct waiting *waiting)
 {
-	return scope_printf(scope, "%s%zu packet%s%s waiting at the dump",
+	return scope_printf(scope, "%s%zu packet%s%s waiting %s",
 			    waiting->gaps.count ? "at least " : "", waiting->packets.count,
 			    plural(waiting->packets.count),
-			    filter_is_set(waiting->filter) ? " under these filters" : "");
+			    filter_is_set(waiting->filter) ? " under these filters" : "",
+			    dump_when(&waiting->snapshot->dump));
 }
 
 void stuck_first_packets(const struct request *request, struct out *out)
