@@ -30,7 +30,8 @@ static void json_episode(struct request *request, const struct finding *finding)
 			if (fact->source == source)
 				json_string(json, NULL,
 					    scope_printf(request->scope, "%s: %s",
-							 source_name(source), fact->text));
+							 source_name(request->target, source),
+							 fact->text));
 	json_end_array(json);
 }
 

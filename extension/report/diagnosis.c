@@ -68,12 +68,12 @@ const struct diagnosis *request_diagnosis(struct request *request)
 	return request->diagnosis;
 }
 
-const char *source_name(enum source source)
+const char *source_name(const struct target *target, enum source source)
 {
 	static const char *const names[SOURCE_COUNT] = { "trace", "at dump", "ring", "log",
 							 "recorder" };
 
-	return names[source];
+	return source == FROM_STATE && target->live ? "now" : names[source];
 }
 
 static void add_field(struct fields *fields, const char *label, size_t indent, const char *text)
@@ -123,7 +123,8 @@ static const char *format_when(const struct host *host, const struct episode *ep
 			    episode->maybe_earlier ? " or earlier" : "", end);
 }
 
-static void put_evidence(struct fields *fields, const struct finding *finding)
+static void put_evidence(struct fields *fields, const struct host *host,
+			 const struct finding *finding)
 {
 	for (enum source source = 0; source < SOURCE_COUNT; source++) {
 		struct lines lines = { 0 };
@@ -131,7 +132,9 @@ static void put_evidence(struct fields *fields, const struct finding *finding)
 		vec_each(fact, &finding->facts)
 			if (fact->source == source)
 				*vec_push(fields->out->scope, &lines) = fact->text;
-		put_lines(fields, scope_printf(fields->out->scope, "  %s", source_name(source)),
+		put_lines(fields,
+			  scope_printf(fields->out->scope, "  %s",
+				       source_name(host->state->target, source)),
 			  &lines, MAX_FACTS);
 	}
 }
@@ -149,7 +152,7 @@ static void put_finding(struct fields *fields, const struct host *host,
 	put_field(fields, "  confidence",
 		  scope_printf(scope, "%s: %s", confidence_name(finding->confidence),
 			       finding->confidence_reason));
-	put_evidence(fields, finding);
+	put_evidence(fields, host, finding);
 	vec_each(effect, &finding->consequences)
 		*vec_push(scope, &caused) = finding_headline(scope, *effect);
 	vec_each(alternative, &finding->alternatives)
@@ -162,7 +165,7 @@ static void put_finding(struct fields *fields, const struct host *host,
 	put_field(fields, "  next", finding->next_step);
 	put_lines(fields, "  effects", &caused, MAX_LISTED);
 	if (caused.count == 1 && finding->consequences.items[0]->id != finding->id)
-		put_evidence(fields, finding->consequences.items[0]);
+		put_evidence(fields, host, finding->consequences.items[0]);
 }
 
 static void put_findings(struct fields *fields, const struct diagnosis *diagnosis)
@@ -258,8 +261,12 @@ static void put_verdict(struct request *request, struct fields *fields,
 	if (sentence)
 		add_field(fields, "", strlen("VERDICT  "), sentence);
 	add_field(fields, "", strlen("VERDICT  "),
-		  scope_printf(scope, "netdev_times " VERSION ", kernel %s, dump at %s s",
-			       request->target->release, format_time(snapshot->now).text));
+		  scope_printf(scope, "netdev_times " VERSION ", kernel %s, %s at %s s",
+			       request->target->release,
+			       request->target->live	       ? "now"
+			       : request->target->has_no_state ? "it ends"
+							       : "dump",
+			       format_time(snapshot->now).text));
 }
 
 static void put_history(struct fields *fields, const struct diagnosis *diagnosis)
@@ -310,6 +317,12 @@ static const char *format_coverage(const struct host *host)
 				       coverage->offset < 0 ? "ahead of" : "behind")
 			: "";
 
+	if (snapshot->target->has_no_state)
+		return coverage->absence
+			       ? log
+			       : scope_printf(scope, "the trace of all CPUs from %s to %s",
+					      format_time(coverage->from).text,
+					      format_time(coverage->until).text);
 	if (coverage->absence)
 		return scope_printf(scope, "the state, and %s", log);
 	if (coverage->from == NO_TIME)

@@ -35,4 +35,4 @@ const char *diagnosis_headline(struct scope *scope, const struct diagnosis *diag
 /* Who is hurt, or with no finding what was not looked at, as a sentence; or NULL. */
 const char *diagnosis_sentence(struct scope *scope, const struct diagnosis *diagnosis);
 /* What a source's evidence is labelled: "trace", "at dump" and so on. */
-const char *source_name(enum source source);
+const char *source_name(const struct target *target, enum source source);

@@ -76,7 +76,7 @@ static struct facts values_of(const struct host *host, const struct location *at
 static void put_values(struct request *request, const struct facts *values)
 {
 	vec_each(value, values) {
-		const char *source = source_name(value->source);
+		const char *source = source_name(request->target, value->source);
 
 		if (request->json)
 			json_string(request->json, NULL,
