@@ -200,7 +200,7 @@ also if *pid*, *port*, *src* or *dst* does.
 	Replace addresses, and the names of hosts, programs, mounts and firewall chains.
 
 *key*=_FILE_
-	With *mask*, the key to use or make. The default is *out*= with .key added.
+	Mask with this key, made if missing. The default is *out*= with .key added.
 
 *payload*
 	With *stuck*, *events*, *case*, or a .pcapng or .dat file, the customer's data

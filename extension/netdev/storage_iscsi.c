@@ -109,7 +109,8 @@ static void read_session(const struct iscsi_search *search, struct object listed
 	struct storage_session *session =
 		session_add(reader, object, "iSCSI", "iscsi_session.state,targetname");
 
-	session->name = object_text(object_get(object, "targetname"));
+	session->name = mask_name(object.target->mask, "target",
+				  object_text(object_get(object, "targetname")));
 	if (same_text(object_text(object_get(listed, "transport.name")), "tcp"))
 		session_add_sock(reader->target, session, sock_of(reader->target, conn));
 	if (!session->server.version)

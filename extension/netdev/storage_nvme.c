@@ -62,7 +62,8 @@ static void read_controller(const struct nvme_search *search, struct object ctrl
 		storage_is_damaged(reader, ctrl.address);
 	if (net)
 		session->net = net;
-	session->name = object_text(object_get(ctrl, "ctrl.opts.subsysnqn"));
+	session->name = mask_name(ctrl.target->mask, "target",
+				  object_text(object_get(ctrl, "ctrl.opts.subsysnqn")));
 	add_disks(search, session, ctrl);
 	/* Its queues may then point to sockets that were freed. */
 	if (state.value != search->live.value) {

@@ -30,6 +30,8 @@ static struct options options_of(const struct job *job, const char *views)
 
 	if (mistake)
 		die("%s", mistake);
+	if (options.wants_mask)
+		die("mask does not apply to triage and compare, which name each dump's file");
 	if (options.view_count != words.count - job->words.count)
 		die("triage and compare take options, but no view");
 	return options;

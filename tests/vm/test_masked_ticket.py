@@ -1,12 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Names and addresses that a guest was given, looked for in every byte that `mask` lets out."""
 import ipaddress
+import json
+import re
 
 import pytest
 
 from recorder.guests import record, skb_offsets
+from rig import dump
 from rig.cache import call
-from support import masking, trace_cmd, tshark
+from support import crash, masking, trace_cmd, tshark
 
 NAMES = {"quokkahost", "wallaby", "platypusd", "echidnapay", "kookaburra", "cassowary",
          "numbattable", "dingochain", "bilbyset"}
@@ -69,3 +72,11 @@ def test_tshark_and_trace_cmd_read_the_ticket(written):
                     "-Y", "ip", "-T", "fields", "-e", "ip.checksum.status").split()) == {"1"}
     lines = trace_cmd.read(ticket / "trace.dat")
     assert stand_ins["echidnapay"] in {line.comm for line in lines if line.name == "tx_header"}
+
+
+def test_a_mount_and_its_server_are_masked(tmp_path):
+    made = dump("fault-nfs-silent")
+    plain, masked = crash.documents(made, "diagnose", f"diagnose key={tmp_path}/key")
+    mount, server = re.search(r"(/\S+) \(([\d.]+):", json.dumps(plain)).groups()
+    assert masked["findings"][0]["class"] == "storage-silent"
+    assert not masking.found_in(json.dumps(masked).encode(), {mount, server})
