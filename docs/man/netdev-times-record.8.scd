@@ -10,7 +10,7 @@ netdev-times-record - keep a network hang in memory for a crash dump
 
 *netdev-times-record* *start* [_OPTION_]...
 
-*netdev-times-record* *status* | *freeze* | *stop* [*--discard*]
+*netdev-times-record* *status* | *freeze* | *save* _FILE_ | *stop* [*--discard*]
 
 # DESCRIPTION
 
@@ -33,6 +33,9 @@ from a crash dump. Other tracing is left alone. It must run as root.
 
 *freeze*
 	Keep what the buffer holds now. This never panics.
+
+*save* _FILE_
+	Copy the buffer to a new file that *netdev-times*(1) reads. Recording goes on.
 
 *stop*
 	Undo all that *start* did. A frozen buffer is kept, unless *--discard* is

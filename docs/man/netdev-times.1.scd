@@ -4,33 +4,35 @@ netdev-times(1)
 
 # NAME
 
-netdev-times - chart and diagnose a network hang in a crash dump, from a script
+netdev-times - chart and diagnose a network hang from the shell
 
 # SYNOPSIS
 
 *netdev-times* [_CRASH-OPTION_...] [_VMLINUX_] _VMCORE_ [_VIEW_...] [_OPTION_...]
 
+*netdev-times* *live* [_VIEW_...] [_OPTION_...]
+
+*netdev-times* *triage* _PATH_... [_OPTION_...]
+
+*netdev-times* *compare* {_A_ _B_ | *live*} [_OPTION_...]
+
 # DESCRIPTION
 
-Runs *crash*(8) in batch mode with one *netdev_times*(7) command, and prints
-only that command's output. Errors go to standard error. The views and options
-are the extension's; with no view it prints the rx and tx charts.
+Runs one *netdev_times*(7) command on a dump, or with *live* on the running
+kernel. With no view it prints the rx and tx charts. _VMCORE_ may also be kdump's
+folder, an archive, a trace.dat, a saved buffer or a kernel's log.
 
-The views and options reach the extension exactly as they were typed. crash
-never sees them, so none can become a crash or shell command, and file names may
-hold any character. No _.crashrc_ is read, and nothing is loaded from the
-current folder.
+A dump of Linux 6.0 or later that has BTF needs no other file, and an older one
+needs its System.map or vmlinux. Any other dump is opened in *crash*(8), with the
+vmlinux that is named or installed.
 
-Without _VMLINUX_, it reads the kernel's release from the dump and takes the
-vmlinux from where the debug packages of Debian, Ubuntu, RHEL and SUSE put it.
-If none is there, it names the package to install.
-
-Where a driver or a network module has no BTF in the dump, its debug information
-is loaded when it is needed, as by crash's *mod -s*.
+*triage* prints a row for each dump under the paths, worst first. *compare* says
+what stood still, moved and changed between two dumps, or two looks at the running
+kernel.
 
 # CRASH OPTIONS
 
-These are passed on to crash. They go before the files.
+These go before the files. With any of them, the dump is opened in crash.
 
 Without a value:
 
@@ -50,13 +52,13 @@ With a value:
 # EXIT STATUS
 
 *0*
-	*diagnose* or *case* found the network clear, or another view succeeded.
+	*diagnose*, *case* or *triage* found the network clear, or another view succeeded.
 
 *1*
 	They found a fault.
 
 *2*
-	An error, such as a bad option or a dump that crash cannot open.
+	An error, such as a bad option or a file that cannot be read.
 
 *3*
 	They cannot tell.
@@ -77,7 +79,7 @@ With a value:
 	The extension to load in place of the installed one.
 
 *TMPDIR*
-	Where output is held until crash has ended.
+	Where archives are unpacked, and crash runs.
 
 # EXAMPLE
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* docs/scripting.md describes the file. Its last part is the text of tracefs's file `trace`. */
+/* docs/recorder.md describes the file. Its last part is the text of tracefs's file `trace`. */
 #define _GNU_SOURCE
 #include "events/marks.h"
 #include "program/process.h"

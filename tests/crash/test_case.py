@@ -114,7 +114,7 @@ def test_mistakes(session):
     assert "needs out=FOLDER" in printed["nameless"]
 
 
-def test_wrapper_exits_with_the_verdict_and_removes_another_dumps_trace(tmp_path):
+def test_program_exits_with_the_verdict_and_removes_another_dumps_trace(tmp_path):
     sample = crash.sample("tx-hang")
     (tmp_path / "a case").mkdir()
     (tmp_path / "a case/trace.dat").write_text("of another dump")

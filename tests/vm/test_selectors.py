@@ -7,7 +7,6 @@ import subprocess
 import pytest
 
 from rig import dump
-from rig.cache import CHECKOUT
 from support import crash
 from support.program import PROGRAM
 
@@ -67,8 +66,8 @@ def test_suggested_options_do_what_they_say_and_run_nothing(made, tmp_path, monk
             ] == [[name] * count for count, name in enumerate(HOSTILE_DEVICES, 1)]
     assert {buffer["instance"] for document in shown[len(devices):]
             for buffer in document["buffers"] if buffer["chosen"]} == HOSTILE_INSTANCES
-    wrapper = f"{CHECKOUT}/packaging/netdev-times {made.vmlinux} {made.vmcore}"
+    start = f"{PROGRAM} {made.vmlinux} {made.vmcore}"
     for command, document in zip(commands, shown):
-        done = subprocess.run(f"{wrapper} {command}", shell=True, capture_output=True, timeout=300)
+        done = subprocess.run(f"{start} {command}", shell=True, capture_output=True, timeout=300)
         assert json.loads(done.stdout) == document
     assert not list(tmp_path.iterdir())
