@@ -2,6 +2,7 @@
 #include "diagnose/blocks.h"
 
 #include "netdev/socket_options.h"
+#include "path/follow.h"
 
 #define MAX_SERVICES_FOLLOWED 128
 #define MAX_LISTENERS_FOLLOWED 16

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "diagnose/flows.h"
 
+#include "path/follow.h"
+
 #include <netinet/in.h>
 
 #include <linux/netfilter/nf_conntrack_common.h>

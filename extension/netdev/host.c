@@ -57,7 +57,7 @@ const char *host_panic_message(const struct snapshot *snapshot)
 
 /* The kernel makes its boot_id only when someone asks, but init's start is dated to the nanosecond.
  */
-const char *host_boot(struct snapshot *snapshot)
+const char *host_boot_mark(struct snapshot *snapshot)
 {
 	vec_each(task, &tasks_list(snapshot)->all) {
 		if (task->pid != 1)

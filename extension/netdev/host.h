@@ -14,4 +14,4 @@ uint64_t host_uptime(const struct snapshot *snapshot);
 const char *host_panic_message(const struct snapshot *snapshot);
 
 /* A text that is the same in all dumps of one boot, and in no other. NULL if it cannot be read. */
-const char *host_boot(struct snapshot *snapshot);
+const char *host_boot_mark(struct snapshot *snapshot);

@@ -83,5 +83,3 @@ struct paths {
 	bool has_unconnected;
 	uint64_t rules_run;
 };
-
-const struct path *path_follow(struct paths *paths, struct flow_query query);

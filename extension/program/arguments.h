@@ -4,16 +4,6 @@
 
 #include "program/inputs.h"
 
-/* One command on one dump, or on the running kernel. */
-struct job {
-	/* As they are given to crash, but for the folders of --mod and --src. */
-	struct lines crash_options;
-	const char *module_folder, *source_folder;
-	struct inputs inputs;
-	/* The views and options. */
-	struct lines words;
-};
-
 struct arguments {
 	enum {
 		ONE_DUMP,

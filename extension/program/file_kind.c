@@ -12,8 +12,8 @@
 #include <unistd.h>
 
 #include "program/process.h"
-#include "program/unpack.h"
 
+#define ARCHIVE_BLOCK 65536
 #define MAGIC(text) text, sizeof(text) - 1
 #define VMLINUZ                                                                                    \
 	"a compressed boot image, which has no symbols that can be used; give the "                \
@@ -159,6 +159,23 @@ static void look_into_elf(struct file *file, int fd)
 	if (file->kind == FILE_VMLINUX && is_user_program(elf))
 		*file = (struct file){ file->path, FILE_OTHER, "a program, and not a kernel" };
 	elf_end(elf);
+}
+
+struct archive *archive_of(const char *path)
+{
+	struct archive *archive = archive_read_new();
+
+	/* Not "all", which would run other programs on the file. */
+	archive_read_support_filter_gzip(archive);
+	archive_read_support_filter_bzip2(archive);
+	archive_read_support_filter_xz(archive);
+	archive_read_support_filter_zstd(archive);
+	archive_read_support_filter_lz4(archive);
+	archive_read_support_format_tar(archive);
+	archive_read_support_format_zip(archive);
+	archive_read_support_format_raw(archive);
+	archive_read_open_filename(archive, path, ARCHIVE_BLOCK);
+	return archive;
 }
 
 /* crash unpacks a compressed vmlinux itself. */

@@ -44,4 +44,9 @@ static inline bool is_evidence(enum file_kind kind)
 	return kind <= FILE_FOLDER;
 }
 
+struct archive;
+
+/* Opened for any compression, as a tar or zip archive or as one plain file. Free it after use. */
+struct archive *archive_of(const char *path);
+
 bool ends_with(const char *text, const char *ending);

@@ -2,7 +2,7 @@
 /* Running crash with the extension, for a dump that cannot be read without it. */
 #pragma once
 
-#include "program/arguments.h"
+#include "program/inputs.h"
 #include "program/process.h"
 
 /* The crash program, or NULL if it is not installed. */

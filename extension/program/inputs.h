@@ -23,6 +23,16 @@ struct inputs {
 	const char *lack;
 };
 
+/* One command on one dump, or on the running kernel. */
+struct job {
+	/* As they are given to crash, but for the folders of --mod and --src. */
+	struct lines crash_options;
+	const char *module_folder, *source_folder;
+	struct inputs inputs;
+	/* The views and options. */
+	struct lines words;
+};
+
 /* Unpacks what needs it, and ends the process if there is nothing to read. */
 void inputs_resolve(struct inputs *inputs);
 

@@ -2,7 +2,7 @@
 /* Runs one command on one piece of evidence, by whichever way can read it. */
 #pragma once
 
-#include "program/arguments.h"
+#include "program/inputs.h"
 #include "program/process.h"
 
 /* Takes a struct job, so that it can be a child's work. */

@@ -93,23 +93,6 @@ static void write_piece(const struct unpacking *unpacking, int fd, size_t size, 
 		does_not_fit(unpacking, errno);
 }
 
-struct archive *archive_of(const char *path)
-{
-	struct archive *archive = archive_read_new();
-
-	/* Not "all", which would run other programs on the file. */
-	archive_read_support_filter_gzip(archive);
-	archive_read_support_filter_bzip2(archive);
-	archive_read_support_filter_xz(archive);
-	archive_read_support_filter_zstd(archive);
-	archive_read_support_filter_lz4(archive);
-	archive_read_support_format_tar(archive);
-	archive_read_support_format_zip(archive);
-	archive_read_support_format_raw(archive);
-	archive_read_open_filename(archive, path, PIECE);
-	return archive;
-}
-
 static _Noreturn void is_damaged(const struct unpacking *unpacking, struct archive *archive)
 {
 	const char *why = archive_error_string(archive);

@@ -2,11 +2,6 @@
 /* Archives and flattened dumps, made into plain files in the temporary folder. */
 #pragma once
 
-struct archive;
-
-/* Opened for any compression, as a tar or zip archive or as one plain file. Free it after use. */
-struct archive *archive_of(const char *path);
-
 /* Returns a new folder with those of its files that may be of use. `name` is for messages. */
 const char *unpack_archive(const char *path, const char *name);
 

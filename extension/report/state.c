@@ -387,7 +387,7 @@ void view_state(struct request *request)
 	print_text(writer, "state %s, ", dump_when(&snapshot->dump));
 	print_seconds(writer, "dump_time", "{} s after boot", snapshot->now);
 	if (request->json)
-		json_string(request->json, "boot", host_boot(snapshot));
+		json_string(request->json, "boot", host_boot_mark(snapshot));
 	print_number(writer, "hz", "; HZ {}\n", snapshot->hz);
 	print_devices(request, snapshot->devices);
 	print_text(writer, "\n");

@@ -7,6 +7,7 @@
 #include "report/diagnosis.h"
 #include "report/views.h"
 #include "report/why_flows.h"
+#include "path/follow.h"
 
 #define MAX_FLOWS_SHOWN 3
 #define MAX_FLOWS_FOLLOWED 256

@@ -65,7 +65,8 @@ def beside_trace_cmd(table, form, made, output, rounds):
         runs["trace-cmd"].append(measure(["trace-cmd", "report", dat], output, "net_dev_queue"))
     for view, least in TIMES_TRACE_CMD[form].items():
         table.row(f"2M events, {form}, {view}: times as fast as trace-cmd",
-                  [theirs.seconds / run.seconds for theirs, run in zip(runs["trace-cmd"], runs[view])],
+                  [theirs.seconds / run.seconds
+                   for theirs, run in zip(runs["trace-cmd"], runs[view])],
                   least=least)
     return f"{form}, {int(made.facts['events']):,} events: {seconds_of(runs)}"
 

@@ -165,7 +165,8 @@ def test_triage_ranks_groups_and_survives_a_bad_dump(tmp_path):
         (tmp_path / name / "vmcore").symlink_to(crash.sample(sample).vmcore)
     (tmp_path / "c").write_bytes(HANG.vmcore.read_bytes()[:5000])
     done = program.run("triage", HANG.vmlinux, "a", "b", "c", "d", "json", cwd=tmp_path)
-    rows = [(row["path"], row["verdict"], row["same_as"]) for row in program.document(done)["dumps"]]
+    rows = [(row["path"], row["verdict"], row["same_as"])
+            for row in program.document(done)["dumps"]]
     assert (done.returncode, rows) == (1, [
         ("b/vmcore", "fault", None), ("d/vmcore", "fault", "b/vmcore"), ("c", "error", None),
         ("a/vmcore", "clear", None)])

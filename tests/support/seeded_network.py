@@ -104,7 +104,8 @@ class Network:
 
     def links(self):
         commands = {netns: ["link set lo up"] for netns in (self.router, self.far, self.pod)}
-        for link, (name, netns) in enumerate(zip(("d0", "d1", "p0"), (self.far,) * 2 + (self.pod,))):
+        for link, (name, netns) in enumerate({"d0": self.far, "d1": self.far,
+                                              "p0": self.pod}.items()):
             near, far = (f"02:00:00:00:0{link}:0{end}" for end in (1, 2))
             commands[self.router].append(f"link add {name} address {near} up type veth "
                                          f"peer name {name} address {far} netns {netns}")
@@ -195,7 +196,8 @@ class Network:
             lines.append(f"set networks{family.version} {{ type ipv{family.version}_addr; "
                          f"flags interval; auto-merge; elements = "
                          f"{{ {self.prefix(family)}, {self.prefix(family)} }}; }}")
-        lines += chain("second", self.nft_rules(4, ())) + chain("first", self.nft_rules(4, ["second"]))
+        lines += chain("second", self.nft_rules(4, ()))
+        lines += chain("first", self.nft_rules(4, ["second"]))
         for hook in ("input", "forward", "output"):
             policy = self.pick("accept", "accept", "drop")
             rules = [self.maybe(0.7, "ct state established,related accept"),
@@ -259,7 +261,8 @@ class Network:
                   *(f"-A {hook} -p {self.pick('tcp', 'udp')} --dport {self.pick(*PORTS)} "
                     "-j MARK --set-mark 1" for hook in ("PREROUTING", "OUTPUT")), "COMMIT", "*nat"]
         for hook in ("PREROUTING", "OUTPUT"):
-            lines += [f"-A {hook} -d {service} -p {protocol} -j DNAT --to {self.translation(family)}"
+            lines += [f"-A {hook} -d {service} -p {protocol} -j DNAT "
+                      f"--to {self.translation(family)}"
                       for service in family.services for protocol in ("tcp", "udp")]
             lines.append(self.maybe(0.5, f"-A {hook} -p tcp --dport 81 -j REDIRECT --to-ports 80"))
         pods = f"-A POSTROUTING -s {family.on(2, 0)}/{family.link_length}"

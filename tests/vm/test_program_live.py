@@ -61,7 +61,7 @@ def test_a_saved_buffer_has_the_events_of_the_dump(made):
     assert len(saved) > 500 and sorted(map(str, saved)) == sorted(map(str, events(made.vmcore)))
 
 
-def test_a_saved_buffer_shows_the_timeout(made):
+def test_a_saved_buffer_shows_the_stall(made):
     done = program.alone(made.results / "frozen", "diagnose", "json")
     first = program.document(done)["findings"][0]
     assert (done.returncode, first["class"], first["dev"]) == (1, "tx-not-completing", "eth0")

@@ -18,7 +18,8 @@ MAX_UNKNOWN = 0.1
 IPTABLES_EXTENSIONS = Path("/usr/lib/x86_64-linux-gnu/xtables")
 
 kernels = pytest.mark.parametrize("kernel", [
-    "bookworm", *(pytest.param(kernel, marks=pytest.mark.matrix) for kernel in ("bullseye", "trixie"))])
+    "bookworm",
+    *(pytest.param(kernel, marks=pytest.mark.matrix) for kernel in ("bullseye", "trixie"))])
 
 
 def questions(network, flows):
@@ -50,7 +51,8 @@ def observed(kernel):
                             *(" ".join(map(str, vars(flow).values())) for flow in flows)]) + "\n",
         "questions": "\n".join(line for pair in each for line in questions(*pair)) + "\ntrue\n"}
     folder = cached(f"oracle/{digest(*files.values())}",
-                    lambda folder: [(folder / name).write_text(text) for name, text in files.items()])
+                    lambda folder: [(folder / name).write_text(text)
+                                    for name, text in files.items()])
     made = dump("why-oracle", kernel,
                 files={"/oracle": folder, str(IPTABLES_EXTENSIONS): IPTABLES_EXTENSIONS})
     loading = [f"mod -S {made.vmlinux.parent}/usr/lib/debug"] * (kernel == "bullseye")
@@ -96,7 +98,8 @@ def test_the_first_route_is_that_of_ip_route_get(kernel):
         compared += 1
         assert (hop["state"] == "stopped") == ("RTNETLINK answers" in answer), show(answer, path)
         if hop["state"] == "passed" and ":" not in flow.dst:
-            assert re.search(r"(via \S+ )?dev \S+", answer)[0] in hop["evidence"], show(answer, path)
+            assert re.search(r"(via \S+ )?dev \S+", answer)[0] in hop["evidence"], \
+                show(answer, path)
         elif hop["state"] == "passed":
             # The text is that of one route, and IPv6 lists each path of several as a route.
             assert re.search(r"metric \d+", answer)[0] in hop["evidence"], show(answer, path)

@@ -23,7 +23,7 @@ sleep 1
 
 echo 1400 >/sys/class/net/eth0/queues/tx-0/byte_queue_limits/limit_max
 echo 1400 >/sys/class/net/eth0/queues/tx-0/byte_queue_limits/limit_min
-check recorder start --size 4M --no-watch --skb-offsets "$OFFSETS"
+check recorder start --size 4M --skb-offsets "$OFFSETS"
 udp_out 20 gap=10000 name=sender
 try save recorder save /results/recording
 try status recorder status
@@ -31,16 +31,8 @@ udp_out 5 gap=10000 name=sender
 expect_fault tx-not-completing eth0 0
 stop_transmitter
 udp_out 40 gap=20000 name=sender
-wait_until logged "NETDEV WATCHDOG"
+wait_until logged "netdev-times-record: frozen"
 try save-frozen recorder save /results/frozen
 try save-again recorder save /results/frozen
-
-# The driver's reset has mended the NIC. Now it stays dead, as nothing stops its queue.
-wait_until pings 1 "$PEER"
-echo max >/sys/class/net/eth0/queues/tx-0/byte_queue_limits/limit_max
-echo max >/sys/class/net/eth0/queues/tx-0/byte_queue_limits/limit_min
-stop_transmitter
-udp_out 10 name=sender
-sleep 3
 try dead netdev-times live diagnose
 try still netdev-times live compare json >/dev/null

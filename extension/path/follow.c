@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "path/walk.h"
+#include "path/follow.h"
 
 #include <netinet/in.h>
+
+#include "path/walk.h"
 
 /* Far more than pods in a tunnel in a bond need, and the end of a loop. */
 #define MAX_STAGES 600
