@@ -171,7 +171,8 @@ static bool is_above(const struct net_device *device, const struct net_device *o
 
 static void put_device(const struct page *page, const struct device_row *row)
 {
-	const struct diagnosis *diagnosis = page->request->diagnosis;
+	const struct diagnosis *diagnosis = request_diagnosis(page->request);
+	const char *name = row->device->name;
 	const struct finding *fault = finding_on(&diagnosis->findings, row->device);
 	const struct finding *finding =
 		fault ? fault : finding_on(&diagnosis->suspects, row->device);
@@ -180,7 +181,7 @@ static void put_device(const struct page *page, const struct device_row *row)
 		 { "tone", fault     ? "bad"
 			   : finding ? "doubt"
 				     : "" },
-		 { "name", row->device->name }, { "details", row->details },
+		 { "name", name }, { "details", row->details },
 		 { "finding", finding ? finding->summary : "" });
 }
 
@@ -193,7 +194,7 @@ static void put_stack(const struct page *page, const struct device_rows *rows,
 	for (int above = 1; above >= 0; above--) {
 		put_plain_part(page->out, "tier");
 		vec_each(other, rows)
-			if (other->parent == row->device &&
+			if (other->parent && other->parent == row->device &&
 			    is_above(other->device, row->device) == above)
 				put_stack(page, rows, other);
 		put_plain_part(page->out, "div-end");
