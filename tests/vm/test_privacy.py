@@ -65,7 +65,8 @@ def test_payload_shows_the_packets_own_bytes_and_no_others(made, tmp_path):
     expected = {"events payload": traced, "events payload json": traced, "x.dat": traced,
                 "ticket/trace.dat": traced, "stuck payload": {QUEUED}, page: {QUEUED},
                 "stuck payload json": {QUEUED}, "x.pcapng": {QUEUED},
-                "ticket/stuck.pcapng": {QUEUED}, "ticket/hang.pcapng": {QUEUED}}
+                "ticket/stuck.pcapng": {QUEUED}, "ticket/hang.pcapng": {QUEUED},
+                "ticket/stuck.txt": {QUEUED}, "ticket/vendor.txt": {QUEUED}}
     found = outputs(made, tmp_path, [
         *(name for name in expected if " " in name), f"case {tmp_path}/ticket payload",
         *(f"export out={tmp_path}/{name} payload" for name in ("x.dat", "x.pcapng"))])
