@@ -7,8 +7,8 @@ import subprocess
 import pytest
 
 from rig import dump
-from rig.cache import CHECKOUT
 from support import crash
+from support.program import PROGRAM
 
 HOSTILE_DEVICES = ["x|id", "x>ran", "it's(", "x`id`"]
 HOSTILE_INSTANCES = {"x|touch ran", "it's>ran", "(x);touch ran"}
@@ -48,7 +48,7 @@ def test_an_address_with_its_port_is_one_end_of_a_socket(made):
 
 @pytest.mark.parametrize("words", ["queue=1", "dev=eth1", "dev=eth0 queue=tx-1"])
 def test_a_selector_that_matches_nothing_gives_no_verdict(made, words):
-    done = subprocess.run([CHECKOUT / "packaging/netdev-times", made.vmlinux, made.vmcore,
+    done = subprocess.run([PROGRAM, made.vmlinux, made.vmcore,
                            "diagnose", *words.split()], capture_output=True, text=True, timeout=300)
     assert (done.returncode, done.stdout) == (2, "") and " matches no " in done.stderr
 
@@ -66,8 +66,8 @@ def test_suggested_options_do_what_they_say_and_run_nothing(made, tmp_path, monk
             ] == [[name] * count for count, name in enumerate(HOSTILE_DEVICES, 1)]
     assert {buffer["instance"] for document in shown[len(devices):]
             for buffer in document["buffers"] if buffer["chosen"]} == HOSTILE_INSTANCES
-    wrapper = f"{CHECKOUT}/packaging/netdev-times {made.vmlinux} {made.vmcore}"
+    start = f"{PROGRAM} {made.vmlinux} {made.vmcore}"
     for command, document in zip(commands, shown):
-        done = subprocess.run(f"{wrapper} {command}", shell=True, capture_output=True, timeout=300)
+        done = subprocess.run(f"{start} {command}", shell=True, capture_output=True, timeout=300)
         assert json.loads(done.stdout) == document
     assert not list(tmp_path.iterdir())
