@@ -51,7 +51,8 @@ def test_each_file_is_what_its_own_command_gives(session):
 
 def test_each_file_names_its_dump_and_no_command_that_needs_it(session):
     folder, printed = session
-    assert "struct netdev_queue." in printed["diagnosis.txt"] and "in crash:" in printed["rings.txt"]
+    assert "struct netdev_queue." in printed["diagnosis.txt"]
+    assert "in crash:" in printed["rings.txt"]
     for path in (folder / "new").iterdir():
         assert bytes(crash.sample("tx-hang").vmcore) in path.read_bytes(), path.name
         if path.suffix in (".txt", ".html"):
