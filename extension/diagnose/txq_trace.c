@@ -140,6 +140,18 @@ static bool trace_alone_shows_stall(const struct reading *reading,
 	const struct net_device *device = reading->device->state;
 	uint64_t since = outstanding_since(packets);
 
+	/* A lost carrier empties the qdisc, and a driver that frees late does not stop its queue.
+	 */
+	if (host->state->target->has_no_state) {
+		const struct device_activity *activity = reading->device->activity;
+		struct streak backlog =
+			activity->backlog.count ? activity->backlog : activity->unsent;
+
+		return packets->after != NO_TIME && packets->count >= 2 && backlog.count >= 2 &&
+		       device->queues.count == 1 && sees_sends(host, device) &&
+		       is_long_wait(host, known_max(backlog.from, packets->newest),
+				    host->coverage.until);
+	}
 	if ((host->coverage.current && !is_unsure(reading->channel->in_flight)) ||
 	    !device_should_work(device) || packets->after == NO_TIME || packets->count < 2 ||
 	    lost_carrier_between(reading, since, host->coverage.last_event))

@@ -18,18 +18,12 @@ static bool fits(const struct tep_format_field *field, size_t offset, size_t siz
 	       (size_t)field->offset + offset + size <= MAX_UNPRINTED;
 }
 
-static void store_at(struct unprinter *unprinter, const struct tep_format_field *field,
-		     size_t offset, size_t size, uint64_t value)
-{
-	if (is_integer_size(size) && fits(field, offset, size))
-		dat_store(unprinter->record + field->offset + offset, size, value,
-			  tep_is_file_bigendian(unprinter->tep));
-}
-
 void unprint_store(struct unprinter *unprinter, const struct tep_format_field *field,
 		   uint64_t value)
 {
-	store_at(unprinter, field, 0, field ? (size_t)field->size : 0, value);
+	if (field && is_integer_size((size_t)field->size) && fits(field, (size_t)field->size))
+		dat_store(unprinter->record + field->offset, (size_t)field->size, value,
+			  tep_is_file_bigendian(unprinter->tep));
 }
 
 /* "name+0x1c/0x90 [module]" */
@@ -58,7 +52,7 @@ static void store_text(struct unprinter *unprinter, const struct tep_format_fiel
 
 	if (!(field->flags & TEP_FIELD_IS_DYNAMIC)) {
 		size = field->size ? min_u64(size, (size_t)field->size) : size;
-		if (fits(field, 0, size)) {
+		if (fits(field, size)) {
 			memcpy(unprinter->record + field->offset, text, size);
 			unprinter->size =
 				(uint32_t)max_u64(unprinter->size, (size_t)field->offset + size);
@@ -89,7 +83,7 @@ static uint64_t number_of(struct unprinter *unprinter, char conversion, const ch
 {
 	bool is_hex = strchr("xXp", conversion);
 
-	/* A kprobe's format has a number where the kernel prints a function. */
+	/* %ps and %pS print a function, and a null pointer may be a word in brackets. */
 	if (is_hex && text[strspn(text, "0123456789abcdefx ")] && *text != '(')
 		return address_of_function(unprinter, text);
 	return strtoull(text, NULL, is_hex ? 16 : conversion == 's' ? 0 : 10);
@@ -119,12 +113,8 @@ static void take_value(struct unprinter *unprinter, struct tep_event *event,
 	const struct tep_print_arg *right = argument->op.right;
 
 	field = field_of(event, argument->op.left);
-	if (field && same_text(argument->op.op, "[") && right->type == TEP_PRINT_ATOM)
-		store_at(unprinter, field,
-			 strtoul(right->atom.atom, NULL, 10) % MAX_UNPRINTED * field->elementsize,
-			 field->elementsize, value);
-	else if (same_text(argument->op.op, "?") && right->type == TEP_PRINT_OP &&
-		 right->op.left->type == TEP_PRINT_ATOM)
+	if (same_text(argument->op.op, "?") && right->type == TEP_PRINT_OP &&
+	    right->op.left->type == TEP_PRINT_ATOM)
 		unprint_store(unprinter, field, same_text(right->op.left->atom.atom, text));
 }
 

@@ -81,7 +81,7 @@ def test_an_archive_that_does_not_fit_or_is_cut_short(folder):
 def test_the_log_stands_in_for_a_core_that_is_cut_short(folder):
     (folder / "cut").write_bytes((folder / "vmcore").read_bytes()[:300_000])
     (folder / "cut").replace(folder / "vmcore")
-    assert "NETDEV WATCHDOG" in (folder / "vmcore-dmesg.txt").read_text()
+    assert "Detected Tx Unit Hang" in (folder / "vmcore-dmesg.txt").read_text()
     done = program.alone(folder, "diagnose", "json")
     assert first_finding(done) == FAULT
     assert "the dump is cut short" in json.loads(done.stdout)["doubts"][0]

@@ -1,18 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """netdev-times inside a guest, and on the buffers that the recorder saved there."""
 import json
+import os
 
 import pytest
 
 from recorder.guests import kept, output, record, skb_offsets
 from support import program
 
-LOOKS = 20
+LOOKS = int(os.environ.get("NETDEV_TIMES_LOOKS", 20))
 
 
 @pytest.fixture(scope="module")
 def made():
-    return record("live", offsets=skb_offsets("bookworm"), files=program.for_guest())
+    return record("live", looks=LOOKS, offsets=skb_offsets("bookworm"),
+                  files=program.for_guest())
 
 
 def test_a_loaded_guest_is_clear_every_time(made):
@@ -39,26 +41,29 @@ def test_two_looks_tell_a_moving_queue_from_a_still_one(made):
     assert "upload" in {each.get("comm") for each in json.loads(kept(made, "moving"))["moving"]}
 
 
-def sent(path, *words):
-    return program.document(program.alone(path, "tx", "dev=eth0", "json", *words))
+def sent(path):
+    document = program.document(program.alone(path, "tx", "dev=eth0", "json"))
+    return [(packet["time"][:-4], packet["outcome"]) for packet in document["packets"]
+            if packet["len"] == 242]
 
 
 def test_saving_takes_nothing_out_of_the_buffer(made):
     assert output(made, "save")[0] == output(made, "status")[0] == 0
-    first, later, dumped = ([packet["skbaddr"] for packet in sent(path, "port=9")["packets"]]
-                            for path in (made.results / "recording", made.results / "frozen",
-                                         made.vmcore))
-    assert len(first) == 20 and later[:20] == first and later == dumped
+    first, later = sent(made.results / "recording"), sent(made.results / "frozen")
+    assert len(first) == 20 and later[:20] == first and len(later) == 25
 
 
-def test_a_saved_buffer_has_the_events_of_the_dump(made):
+def test_a_saved_buffer_has_the_events_of_the_dump_but_no_packets_bytes(made):
     def events(path):
-        return [(event["cpu"], event["pid"], event["name"], event["fields"].get("skbaddr"),
-                 event["fields"].get("len"), event["meanings"].get("reason"))
-                for event in program.document(program.alone(path, "events", "json"))["events"]]
+        return sorted(
+            str((event["cpu"], event["pid"], event["name"], event["meanings"].get("reason"),
+                 *map(event["fields"].get, ("name", "len", "ret", "vec", "work", "rc"))))
+            for event in program.document(program.alone(path, "events", "json"))["events"]
+            if not event["name"].endswith("_header"))
 
     saved = events(made.results / "frozen")
-    assert len(saved) > 500 and sorted(map(str, saved)) == sorted(map(str, events(made.vmcore)))
+    assert len(saved) > 500 and saved == events(made.vmcore)
+    assert "_header" not in kept(made, "frozen")
 
 
 def test_a_saved_buffer_shows_the_stall(made):

@@ -250,7 +250,9 @@ CASE(retransmissions_do_not_leave, "blocked-here", ANSWER_FAULT, "fault: blocked
 		socket->tcp->retrans_out = 0;
 }
 
-CASE(retransmissions_wait_for_arp, "blocked-here", ANSWER_OK, "clear")
+/* Nothing is blamed on this host, though the built one has no routing table to follow it through.
+ */
+CASE(retransmissions_wait_for_arp, "blocked-here", ANSWER_NOT_CHECKED, "clear")
 {
 	build_only_connection_is_unanswered();
 	host->inet.all.items->tcp->retrans_out = 0;

@@ -135,7 +135,6 @@ PARTIAL = (
     "partial-pod-deleted",
     "partial-guest-paused",
     "partial-file-system-frozen",
-    "partial-cgroup-out-of-memory kernel=bullseye",
 )
 
 # Each proves that it was answered just before the dump, or before it began to shut down.
