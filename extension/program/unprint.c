@@ -12,10 +12,10 @@
 #define MAX_FUNCTIONS 4000
 #define MAX_LITERAL 128
 
-static bool fits(const struct tep_format_field *field, size_t offset, size_t size)
+static bool fits(const struct tep_format_field *field, size_t size)
 {
-	return field && field->offset >= 0 &&
-	       (size_t)field->offset + offset + size <= MAX_UNPRINTED;
+	return field->offset >= 0 &&
+	       (size_t)field->offset + size <= MAX_UNPRINTED;
 }
 
 void unprint_store(struct unprinter *unprinter, const struct tep_format_field *field,
