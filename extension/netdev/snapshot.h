@@ -12,6 +12,7 @@
 #include "netdev/snmp.h"
 #include "netdev/sockets.h"
 #include "netdev/storage.h"
+#include "netdev/xsk.h"
 #include "target/list.h"
 #include "target/tasks.h"
 
@@ -230,6 +231,7 @@ struct snapshot {
 	struct routes routes;
 	struct neighbours neighbours;
 	struct nfqueues nfqueues;
+	struct xdp_sockets xdp_sockets;
 	struct hooks hooks;
 	struct storage storage;
 	struct snmp_names snmp;

@@ -19,7 +19,9 @@ CORRUPTED = ("tx-hang", "tx-hang nic=virtio", "fault-link-down form=lacp", "faul
              "fault-rtnl-stuck", "fault-unregister-stuck", "fault-client-blocked form=ipsec",
              "fault-client-blocked form=bridge", "fault-server-blocked form=policy",
              "fault-pods-blocked form=stale-nat", "fault-tunnel form=dark kind=wireguard",
-             "fault-nfs-silent", "fault-storage-silent", "fault-storage-silent form=stalled")
+             "fault-nfs-silent", "fault-storage-silent", "fault-storage-silent form=stalled",
+             "stand-in-xsk at=stopped",
+             *(f"stand-in nic={name} at=irq-withheld" for name in ("ena", "mlx5_core", "bnxt_en")))
 ROUNDS = 60
 
 
@@ -41,6 +43,43 @@ def test_verdict(case):
     recording, facts = case
     assert_diagnosis(types.SimpleNamespace(facts=facts), json.loads(recording.run("diagnose json")),
                      recording.run("diagnose"))
+
+
+def _ring_of(document, truth):
+    ring, = (ring for ring in document["rings"]
+             if (ring["direction"], ring["queue"]) == (truth["direction"], truth["queue"]))
+    return ring
+
+
+def _assert_indexes(ring, truth, is_busy):
+    """A busy driver may be stopped before its doorbell, or halfway through what it cleans."""
+    size = truth["size"]
+    assert ring["size"] == size
+    if ring["consumer"] is not None:
+        finished, posted = ((truth[name] - ring["consumer"]) % size if name in truth else None
+                            for name in ("reported", "tail"))
+        assert ring["done"] <= finished if is_busy else ring["done"] == finished
+        if posted is not None:
+            assert posted <= ring["outstanding"] if is_busy else posted == ring["outstanding"]
+    if truth["direction"] == "rx" and not is_busy:
+        assert ring["done"] == len(truth["unannounced"])
+
+
+def test_rings_and_stuck_agree_with_the_device(case):
+    recording, facts = case
+    if "rings" not in facts:
+        pytest.skip("its device is not a stand-in")
+    rings, stuck = (json.loads(recording.run(command)) for command in recordings.RING_COMMANDS)
+    truths = json.loads(facts["rings"])
+    assert len(truths) == sum(ring["queue"] is not None for ring in rings["rings"]) > 0
+    if "was_reset" in facts:
+        assert any(truth.get("held") and not truth["reported"] for truth in truths)
+    for truth in truths:
+        _assert_indexes(ring := _ring_of(rings, truth), truth, "busy" in facts)
+        if truth["direction"] == "tx" and "busy" not in facts:
+            listed = [packet["flow"]["dport"] or 0 for packet in stuck["stuck"]
+                      if (packet["where"], packet["place"]) == ("ring", ring["name"])]
+            assert listed == truth["unannounced"] + truth["held"]
 
 
 def test_why(case):
@@ -80,4 +119,4 @@ def test_the_store_has_just_the_labs_cases_and_keeps_to_its_budget():
         pytest.skip("other recordings are being tested")
     assert {file.stem for file in recordings.STORE.glob("*.xz")} == \
         set(map(recordings.name_of, lab.ALL))
-    assert sum(file.stat().st_size for file in recordings.STORE.rglob("*.xz")) < BUDGET
+    assert sum(file.stat().st_size for file in recordings.STORE.rglob("*.*")) < BUDGET
