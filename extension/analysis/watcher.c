@@ -7,8 +7,9 @@ static struct host_device *device_of_mark(const struct host *host, const struct 
 	const struct net_device *device =
 		mark->dev ? devices_named(host->state->devices, mark->dev) : NULL;
 
-	while (device && !(device->namespace.value == mark->netns.value &&
-			   device->ifindex.value == mark->ifindex.value))
+	while (device && !host->state->target->has_no_state &&
+	       !(device->namespace.value == mark->netns.value &&
+		 device->ifindex.value == mark->ifindex.value))
 		device = device->next_same_name;
 	return host_device(host, device);
 }
