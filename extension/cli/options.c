@@ -257,10 +257,7 @@ const char *options_parse(struct scope *scope, size_t count, const char *const *
 		return "debug belongs to style=perf; add that, or use `netdev_times info`";
 	if (settings->perf_style && settings->json)
 		return "style=perf is a text layout; leave out either it or json";
-	if (options_name(options, "case") && !settings->out_path)
-		return "case needs out=FOLDER";
-	if (options->key_path && !options->wants_mask)
-		return "key= belongs to mask; add that";
+	options->wants_mask |= options->key_path != NULL;
 	if (options->wants_mask && settings->payload)
 		return "payload cannot be masked; leave out either it or mask";
 	if (options->wants_mask && options_name(options, "arm"))

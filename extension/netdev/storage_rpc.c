@@ -50,7 +50,7 @@ static struct storage_session *session_of(struct rpc_search *search, uint64_t ad
 
 	session_set_server(target, session, object_get(xprt, "addr").address);
 	session->net = object_read(xprt, "xprt_net").value;
-	session->name = object_text(object_get(xprt, "servername"));
+	session->name = mask_host(xprt.target->mask, object_text(object_get(xprt, "servername")));
 	session->state = connected.value ? SESSION_CONNECTED : SESSION_UNCONNECTED;
 	*vec_push(target->scope, &session->objects) = address;
 	if (is_over_sockets(xprt))

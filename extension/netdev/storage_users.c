@@ -53,8 +53,9 @@ static const char *describe_mount(struct object super)
 		mount.address = object_read(mounts, "next").value -
 				object_offset(mount, "mnt_instance").value;
 
-	const char *path = mount_path(mount);
-	const char *source = object_text(object_get(mount, "mnt_devname"));
+	const char *path = mask_path(super.target->mask, mount_path(mount));
+	const char *source =
+		mask_path(super.target->mask, object_text(object_get(mount, "mnt_devname")));
 
 	return path && source ? scope_printf(super.target->scope, "%s (%s)", path, source) : path;
 }

@@ -81,7 +81,7 @@ def test_an_archive_that_does_not_fit_or_is_cut_short(folder):
 def test_the_log_stands_in_for_a_core_that_is_cut_short(folder):
     (folder / "cut").write_bytes((folder / "vmcore").read_bytes()[:300_000])
     (folder / "cut").replace(folder / "vmcore")
-    assert "NETDEV WATCHDOG" in (folder / "vmcore-dmesg.txt").read_text()
+    assert "Detected Tx Unit Hang" in (folder / "vmcore-dmesg.txt").read_text()
     done = program.alone(folder, "diagnose", "json")
     assert first_finding(done) == FAULT
     assert "the dump is cut short" in json.loads(done.stdout)["doubts"][0]
@@ -165,7 +165,8 @@ def test_triage_ranks_groups_and_survives_a_bad_dump(tmp_path):
         (tmp_path / name / "vmcore").symlink_to(crash.sample(sample).vmcore)
     (tmp_path / "c").write_bytes(HANG.vmcore.read_bytes()[:5000])
     done = program.run("triage", HANG.vmlinux, "a", "b", "c", "d", "json", cwd=tmp_path)
-    rows = [(row["path"], row["verdict"], row["same_as"]) for row in program.document(done)["dumps"]]
+    rows = [(row["path"], row["verdict"], row["same_as"])
+            for row in program.document(done)["dumps"]]
     assert (done.returncode, rows) == (1, [
         ("b/vmcore", "fault", None), ("d/vmcore", "fault", "b/vmcore"), ("c", "error", None),
         ("a/vmcore", "clear", None)])

@@ -60,7 +60,7 @@ def test_the_key_lies_beside_the_folder_and_masks_a_second_dump_alike(tmp_path):
 
     crash.run(crash.sample("tx-hang"), [f"netdev_times case {tmp_path}/first/ mask"])
     crash.run(crash.sample("healthy"),
-              [f"netdev_times case {tmp_path}/second mask key={tmp_path}/first.key",
+              [f"netdev_times case {tmp_path}/second key={tmp_path}/first.key",
                f"netdev_times case {tmp_path}/third mask"])
     assert {path.name for path in tmp_path.rglob("*.key")} == {"first.key", "third.key"}
     assert (tmp_path / "first.key").stat().st_mode & 0o777 == 0o600
@@ -72,7 +72,7 @@ def test_mistakes_write_no_ticket(tmp_path):
     (tmp_path / "link").symlink_to("ticket")
     mistakes = {f"mask key={tmp_path}/ticket/key": "keep it outside",
                 f"mask key={tmp_path}/link/key": "keep it outside",
-                f"mask key={tmp_path}/notes": "not a key", f"key={tmp_path}/key": "belongs to mask",
+                f"mask key={tmp_path}/notes": "not a key",
                 f"mask key={tmp_path}/no/key": "No such file", "mask payload": "cannot be masked"}
     printed = crash.run(crash.sample("healthy"),
                         [f"netdev_times case {tmp_path}/ticket {words}" for words in mistakes])
