@@ -50,7 +50,8 @@ def sent(path):
 def test_saving_takes_nothing_out_of_the_buffer(made):
     assert output(made, "save")[0] == output(made, "status")[0] == 0
     first, later = sent(made.results / "recording"), sent(made.results / "frozen")
-    assert len(first) == 20 and later[:20] == first and len(later) == 25
+    assert len(first) == 20 and later[:20] == first
+    assert [outcome for _, outcome in later] == [outcome for _, outcome in sent(made.vmcore)]
 
 
 def test_a_saved_buffer_has_the_events_of_the_dump_but_no_packets_bytes(made):
