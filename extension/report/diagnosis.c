@@ -340,13 +340,14 @@ static void put_unchecked(struct fields *fields, const struct diagnosis *diagnos
 	struct lines lines = { 0 };
 
 	vec_each(entry, &diagnosis->unchecked) {
+		const char *what = scope_printf(
+			fields->out->scope, "%s%s%s", entry->id, entry->devices.count ? " on " : "",
+			lines_join(fields->out->scope, &entry->devices, MAX_LISTED));
+
 		if (with_reasons)
-			lines_add(fields->out->scope, &lines, "%s%s%s: %s", entry->id,
-				  entry->devices.count ? " on " : "",
-				  lines_join(fields->out->scope, &entry->devices, MAX_LISTED),
-				  entry->why);
-		else if (!lines_contain(&lines, entry->id))
-			*vec_push(fields->out->scope, &lines) = entry->id;
+			lines_add(fields->out->scope, &lines, "%s: %s", what, entry->why);
+		else if (!lines_contain(&lines, what))
+			*vec_push(fields->out->scope, &lines) = what;
 	}
 	if (with_reasons)
 		put_lines(fields, "not checked", &lines, SIZE_MAX);

@@ -35,9 +35,9 @@ test-kernels: vm-packages
 	$(MAKE)
 	$(VM_PYTEST)/test_kernels.py $(KERNELS:%=--kernel=%)
 
-lab-table: vm-packages
-	$(MAKE)
-	PYTHONPATH=tests:tests/vm /usr/bin/python3 -m support.lab_table
+lab-table: replay-programs
+	NETDEV_TIMES_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests:tests/vm /usr/bin/python3 \
+		-m support.lab_table
 
 samples: vm-packages
 	@tests/need-packages $(SAMPLE_KERNEL_PACKAGES)
