@@ -14,8 +14,7 @@
 
 static bool fits(const struct tep_format_field *field, size_t size)
 {
-	return field->offset >= 0 &&
-	       (size_t)field->offset + size <= MAX_UNPRINTED;
+	return field->offset >= 0 && (size_t)field->offset + size <= MAX_UNPRINTED;
 }
 
 void unprint_store(struct unprinter *unprinter, const struct tep_format_field *field,
