@@ -21,11 +21,9 @@ from a crash dump. Other tracing is left alone. It must run as root.
 # COMMANDS
 
 *start*
-	Record until a transmit timeout or a stall freezes the buffer. Prints the
-	memory used, what will and will not freeze it for each NIC, and how long the
-	buffer lasts at the present load. A failed start leaves nothing behind. A
-	second start keeps the buffer, frozen or not, and replaces a watcher that
-	has ended.
+	Record until a transmit timeout or a stall freezes the buffer. A failed
+	start leaves nothing behind. A second start keeps the buffer, frozen or
+	not, and replaces a watcher that has ended.
 
 *status*
 	Say whether it is recording, frozen or impaired, and how many seconds it
@@ -41,19 +39,13 @@ from a crash dump. Other tracing is left alone. It must run as root.
 	Undo all that *start* did. A frozen buffer is kept, unless *--discard* is
 	given.
 
-*start* and *stop* refuse to change tracing while a real-time task that never
-sleeps would make them wait for ever.
-
 # OPTIONS
 
 A _TIME_ is written 30s or 2min, and a _SIZE_ 256M or 1.5G.
 
 *--dev* _NAME_[,_NAME_]
 	Record only these devices, the devices below them and their interrupts.
-	Globs work. They are followed through renames, driver reloads and changes
-	of a bond or bridge. A packet that goes on to an unrecorded device looks
-	consumed, and one whose end was not traced can be given the end of a packet
-	there.
+	Globs work.
 
 *--seconds* _TIME_
 	Size the buffer to hold this long at twice the measured load, and let it
@@ -70,8 +62,7 @@ A _TIME_ is written 30s or 2min, and a _SIZE_ 256M or 1.5G.
 
 *--watch*
 	Freeze when a transmit queue or its qdisc holds packets and moves none for
-	3s. This is the default, and works best with *tc*(8) installed. Changed
-	device counters are marked in the buffer once a second.
+	3s. This is the default, and works best with *tc*(8) installed.
 
 *--stall* _TIME_
 	Like *--watch*, with a longer time.
@@ -94,8 +85,7 @@ A _TIME_ is written 30s or 2min, and a _SIZE_ 256M or 1.5G.
 	len=N,data_len=N,protocol=N,head=N,data=N,network_header=N. Where kprobes
 	cannot name arguments, it also gives the registers of the first two, and
 	whether \_\_netif_receive_skb_core takes a pointer to the skb's pointer:
-	arg1=di,arg2=si,rx_indirect=0. The command *netdev_times arm addresses*
-	prints a script that has them all.
+	arg1=di,arg2=si,rx_indirect=0. *netdev_times arm addresses* fills them in.
 
 *--config* _FILE_
 	Read more options from this file: its last OPTIONS="..." line that is not
@@ -120,12 +110,6 @@ _/etc/netdev-times-record.conf_
 
 _/run/netdev-times-record_
 	State, from *start* to *stop*.
-
-# EXAMPLE
-
-```
-netdev-times-record start --dev eth0 --seconds 60
-```
 
 # SEE ALSO
 

@@ -22,9 +22,8 @@ Runs one *netdev_times*(7) command on a dump, or with *live* on the running
 kernel. With no view it prints the rx and tx charts. _VMCORE_ may also be kdump's
 folder, an archive, a trace.dat, a saved buffer or a kernel's log.
 
-A dump of Linux 6.0 or later that has BTF needs no other file, and an older one
-needs its System.map or vmlinux. Any other dump is opened in *crash*(8), with the
-vmlinux that is named or installed.
+A dump with no BTF is opened in *crash*(8). Before Linux 6.0, one with BTF needs
+its System.map or vmlinux.
 
 *triage* prints a row for each dump under the paths, worst first. *compare* says
 what stood still, moved and changed between two dumps, or two looks at the running
@@ -51,21 +50,8 @@ With a value:
 
 # EXIT STATUS
 
-*0*
-	*diagnose*, *case* or *triage* found the network clear, or another view succeeded.
-
-*1*
-	They found a fault.
-
-*2*
-	An error, such as a bad option or a file that cannot be read.
-
-*3*
-	They cannot tell.
-
-*4*
-	The verdict is partial: only one program, guest, pod or peer is stuck. With a
-	selector that picks it, such as *pid*=, *diagnose* exits with 1.
+0 on success and 2 on an error. *diagnose*, *case* and *triage* exit with 0 for
+clear, 1 for fault, 3 for unknown and 4 for partial.
 
 # ENVIRONMENT
 
