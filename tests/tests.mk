@@ -28,7 +28,7 @@ lint: build-packages
 # The guest's kernel module needs a kernel's headers, so only its layout is checked here.
 LINT_C := $(sort $(SOURCES) $(PROGRAM_SOURCES) $(filter-out tests/vm/guest/faults/%,$(shell find tests -name '*.c')))
 LINT_SHELL := $(shell find .ci kernel packaging tests vmcores-sample -type f ! -name '*.xz' \
-	! -name '*.pyc' -exec grep -lE '^(\#!/.*/(env )?(ba)?sh|\# shellcheck shell=)' {} + 2>/dev/null)
+	! -name '*.pyc' -exec grep -IlE '^(\#!/.*/(env )?(ba)?sh|\# shellcheck shell=)' {} + 2>/dev/null)
 LINT_FLAGS = $(PROJECT_CFLAGS) $(CRASH_CFLAGS) $(PROGRAM_CFLAGS) -Itests/unit
 
 .PHONY: run-lint lint-layout lint-scripts lint-warnings lint-calls $(LINT_C:%=tidy/%)

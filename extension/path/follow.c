@@ -205,7 +205,7 @@ static void find_stop(const struct walk *walk, struct path *path)
 			words(walk, "%s; its requests or their answers stop further on",
 			      neighbour->evidence);
 		last->is_link_layer = true;
-	} else if (walk->stale_entry &&
+	} else if (last && walk->stale_entry &&
 		   (walk->failed_neighbour ||
 		    (is_stopped && text_in_list(last->name, "route socket")))) {
 		path->hops.items[walk->stale_entry - 1].state = HOP_STOPPED;

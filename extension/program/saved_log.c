@@ -15,6 +15,8 @@
 /* A priority above this has a facility other than the kernel's. */
 #define KERNEL_PRIORITIES 7
 
+#define BUS_ADDRESS "[0-9a-f]+:[0-9a-f:.]+[0-9a-f]|virtio[0-9]+|[0-9a-f-]{36}"
+
 enum pattern {
 	LINE,
 	NETDEV_PREFIX,
@@ -26,9 +28,7 @@ enum pattern {
 
 static const char *const patterns[PATTERN_COUNT] = {
 	[LINE] = "^(<([0-9]+)>)?\\[ *([0-9]{1,10})\\.([0-9]{6})\\](\\[ *[TC][0-9]+\\])? ?",
-	[NETDEV_PREFIX] =
-		"^([A-Za-z0-9_-]+) ([0-9a-f]+:[0-9a-f:.]+[0-9a-f]|virtio[0-9]+|[0-9a-f-]{36}) "
-		"([^ :]{1,15}): ",
+	[NETDEV_PREFIX] = "^([[:alnum:]_-]+) (" BUS_ADDRESS ") ([^ :]{1,15}): ",
 	[WATCHDOG] = "^NETDEV WATCHDOG: ([^ :]{1,15}) \\(([^ ]*)\\): ",
 	[QUEUE] = "transmit queue ([0-9]{1,4}) timed out( ([0-9]{1,9}) ms)?",
 	[BANNER] = "^Linux version ([^ ]+)",

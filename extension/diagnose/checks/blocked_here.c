@@ -160,13 +160,13 @@ static void weigh_services(struct context *context, struct finding *finding,
 			block->stops_only_new && block->services.count ? "new connections to"
 								       : "the clients of",
 			services);
-	if (path->query.start == TO_HERE && !block->stops_only_new &&
-	    !answered_in(context, path->query.net, quiet_for) &&
-	    stops_all_ports(context->flows, path)) {
-		finding->stops = STOPS_NETNS;
-		finding->at.net = path->query.net;
-	} else if (path->query.net != context->state->devices->host_net &&
-		   block->services.count == 1) {
+
+	bool is_only_service_of_pod =
+		path->query.net != context->state->devices->host_net && block->services.count == 1;
+
+	if (is_only_service_of_pod || (path->query.start == TO_HERE && !block->stops_only_new &&
+				       !answered_in(context, path->query.net, quiet_for) &&
+				       stops_all_ports(context->flows, path))) {
 		finding->stops = STOPS_NETNS;
 		finding->at.net = path->query.net;
 	}

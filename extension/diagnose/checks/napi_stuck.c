@@ -121,8 +121,9 @@ static struct answer on_no_list(struct context *context, const struct host_devic
 static bool sees_work(const struct host *host, const struct host_device *device,
 		      const struct host_napi *napi)
 {
-	return sees_receives(host, device->state) && sees(host, FREE_KINDS, NULL) &&
-	       (host->activity->polls_tell_work || !napi->activity->polls.total);
+	return host->activity && sees_receives(host, device->state) &&
+	       sees(host, FREE_KINDS, NULL) &&
+	       (host->activity->polls_tell_work || !napi->activity || !napi->activity->polls.total);
 }
 
 static struct answer on_idle_polls(struct context *context, const struct host_device *device,

@@ -57,7 +57,7 @@ static const struct net_device *flood(const struct crossing *crossing)
 	    device_with_address(walk->snapshot, crossing->device->net, &walk->target.ip))
 		return crossing->device;
 	vec_each(port, &crossing->bridge->ports) {
-		const struct net_device *peer = port->device->peer;
+		const struct net_device *peer = port->device ? port->device->peer : NULL;
 
 		if (peer && address_on(peer, &walk->target.ip))
 			return port->device;
@@ -147,7 +147,7 @@ static void cross(struct walk *walk, const struct net_device *device, const stru
 					      : bridge_lookup(bridge, walk->target.mac);
 
 	to = to && (port || to != device) ? to : flood(&crossing);
-	if (to == device) {
+	if (port && to == device) {
 		hop_passes(walk, "bridge", device, "%s takes it from %s", device->name, port->name);
 		walk->target.mac = NULL;
 		walk_receive(walk, device);

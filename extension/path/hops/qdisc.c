@@ -22,7 +22,8 @@ static void enqueue(struct walk *walk)
 		}
 	}
 
-	const char *text = words(walk, "%s on %s", shown->kind ? shown->kind : "?", device->name);
+	const char *text =
+		words(walk, "%s on %s", shown && shown->kind ? shown->kind : "?", device->name);
 
 	if (dropping == device->queues.count)
 		hop_stops(walk, "qdisc", device, "%s: %s; %s packets dropped", text, drops.why,

@@ -372,6 +372,6 @@ BOUNDARY(still_wanted, "fault: neighbour-failed eth0 -", "clear")
 
 BOUNDARY(scanned_addresses, "fault: neighbour-failed eth0 -", "unknown")
 {
-	for (uint8_t i = 0; i < value; i++)
+	for (uint8_t i = 0; i < (uint8_t)value; i++)
 		add_neighbour(2 + i, NUD_FAILED, SECOND);
 }
