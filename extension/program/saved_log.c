@@ -28,7 +28,7 @@ enum pattern {
 
 static const char *const patterns[PATTERN_COUNT] = {
 	[LINE] = "^(<([0-9]+)>)?\\[ *([0-9]{1,10})\\.([0-9]{6})\\](\\[ *[TC][0-9]+\\])? ?",
-	[NETDEV_PREFIX] = "^([[:alnum:]_-]+) (" BUS_ADDRESS ") ([^ :]{1,15}): ",
+	[NETDEV_PREFIX] = ("^([[:alnum:]_-]+) (" BUS_ADDRESS ") ([^ :]{1,15}): "),
 	[WATCHDOG] = "^NETDEV WATCHDOG: ([^ :]{1,15}) \\(([^ ]*)\\): ",
 	[QUEUE] = "transmit queue ([0-9]{1,4}) timed out( ([0-9]{1,9}) ms)?",
 	[BANNER] = "^Linux version ([^ ]+)",

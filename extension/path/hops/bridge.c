@@ -57,7 +57,10 @@ static const struct net_device *flood(const struct crossing *crossing)
 	    device_with_address(walk->snapshot, crossing->device->net, &walk->target.ip))
 		return crossing->device;
 	vec_each(port, &crossing->bridge->ports) {
-		const struct net_device *peer = port->device ? port->device->peer : NULL;
+		if (!port->device)
+			continue;
+
+		const struct net_device *peer = port->device->peer;
 
 		if (peer && address_on(peer, &walk->target.ip))
 			return port->device;
