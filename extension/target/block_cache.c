@@ -4,7 +4,8 @@
 bool block_cache_read(struct block_cache *cache, memory_reader *read, void *context,
 		      uint64_t address, void *bytes, size_t size)
 {
-	size_t offset = address % BLOCK_BYTES, slot = address / BLOCK_BYTES % CACHED_BLOCKS;
+	size_t offset = address % BLOCK_BYTES,
+	       slot = address / BLOCK_BYTES % (CACHED_BLOCKS - (cache ? cache->spared : 0));
 	uint64_t start = address - offset;
 
 	if (!cache || !start || size == BLOCK_BYTES || size > BLOCK_BYTES - offset)

@@ -9,6 +9,8 @@
 #define CACHED_BLOCKS 8192
 
 struct block_cache {
+	/* How many of the blocks are left unused, to save memory. */
+	size_t spared;
 	uint64_t starts[CACHED_BLOCKS]; /* 0 for none */
 	unsigned char blocks[CACHED_BLOCKS][BLOCK_BYTES];
 };

@@ -106,14 +106,19 @@ const char *target_string(struct target *target, uint64_t address, size_t limit)
 
 struct maybe target_symbol(struct target *target, const char *name)
 {
+	struct learned *learned = target->learned;
+	uint32_t id = intern_find(&learned->symbol_names, name, strlen(name));
 	uint64_t address;
 
-	if (intern_find(&target->learned->missing_symbols, name, strlen(name)))
-		return UNKNOWN;
-	if (target->ops->symbol(target->context, name, &address))
-		return known(address);
-	intern(target->learned->scope, &target->learned->missing_symbols, name, strlen(name));
-	return UNKNOWN;
+	if (!id) {
+		struct maybe found = target->ops->symbol(target->context, name, &address)
+					     ? known(address)
+					     : UNKNOWN;
+
+		id = intern(learned->scope, &learned->symbol_names, name, strlen(name));
+		*vec_reach(learned->scope, &learned->symbol_addresses, id) = found;
+	}
+	return learned->symbol_addresses.items[id];
 }
 
 struct maybe target_variable(struct target *target, const char *name, size_t size)

@@ -57,8 +57,9 @@ struct learned {
 	struct scope *scope;
 	struct layout_cache layout;
 	struct type_index *types;
-	/* crash goes through every symbol to find that one is missing. */
-	struct intern_table missing_symbols;
+	/* crash goes through every symbol to find a module's, or that one is missing. */
+	struct intern_table symbol_names;
+	VEC(struct maybe) symbol_addresses;
 };
 
 struct target {
