@@ -27,7 +27,7 @@ static const struct path *path_of_first_packet(struct request *request,
 			      { .version = flow->version },
 			      flow->source_port,
 			      flow->destination_port,
-			      flow->protocol },
+			      .protocol = flow->protocol },
 	};
 
 	memcpy(entry.original.src.bytes, flow->source, sizeof(flow->source));

@@ -261,6 +261,11 @@ CASE(retransmissions_wait_for_arp, "blocked-here", ANSWER_NOT_CHECKED, "clear")
 	add_neighbour(5, NUD_FAILED, SECOND)->ip = ipv4(8, 5);
 }
 
+CASE(no_filter_and_no_socket, "blocked-here", ANSWER_OK, "clear")
+{
+	with_address(eth0, 0);
+}
+
 CASE(firewall_is_not_read, "blocked-here", ANSWER_NOT_CHECKED, "clear")
 {
 	add_hook(HOOK_NETFILTER);
