@@ -11,14 +11,16 @@
 #define MAX_RULES 1000000
 #define DAMAGED "it is damaged or not all in the dump"
 
-static const char *family_name(uint64_t family)
+/* It is a bit-field, which the gdb of crash 7 cannot place. */
+static const char *family_name(struct maybe family)
 {
 	static const char *const names[] = {
 		[NFPROTO_INET] = "inet",     [NFPROTO_IPV4] = "ip",	  [NFPROTO_ARP] = "arp",
 		[NFPROTO_NETDEV] = "netdev", [NFPROTO_BRIDGE] = "bridge", [NFPROTO_IPV6] = "ip6"
 	};
 
-	return family < COUNT_OF(names) && names[family] ? names[family] : "?";
+	return family.value < COUNT_OF(names) && names[family.value] ? names[family.value]
+								     : "table";
 }
 
 static const char *read_rules(struct snapshot *snapshot, struct object read, struct nf_chain *chain)
@@ -67,7 +69,7 @@ static struct nf_chain *read_chain(struct snapshot *snapshot, uint64_t net, uint
 	map_put(target->scope, &snapshot->nf_chains, address, chain);
 	*chain = (struct nf_chain){
 		table ? scope_printf(target->scope, "%s %s",
-				     family_name(object_read(read, "table.family").value), table)
+				     family_name(object_read(read, "table.family")), table)
 		      : "nftables",
 		name ? name : "?", .net = net
 	};

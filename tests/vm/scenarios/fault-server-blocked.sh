@@ -15,7 +15,7 @@
 #? ongoing=1
 #? why=port=80 netns=host
 #? hop=netfilter
-#? form=policy: shows=inet fw, chain in: policy drop
+#? form=policy: shows=fw, chain in: policy drop
 #? form=new-only: reach=service
 #? form=queue: shows=no program reads that queue
 #? form=xdp: hop=xdp
