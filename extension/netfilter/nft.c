@@ -37,6 +37,8 @@ static const char *read_rules(struct snapshot *snapshot, struct object read, str
 
 		struct maybe length = object_read(rule, "dlen");
 
+		if (!object_get(rule, "dlen").type)
+			return "reading its rules needs crash 8, or the module's BTF";
 		if (object_read(rule, "genmask").value & inactive)
 			continue;
 
