@@ -97,6 +97,12 @@ def test_state_shows_the_filter_that_was_attached(tmp_path):
     assert filters == [("eth0", "ingress", "matchall", True)]
 
 
+def test_a_firewall_without_its_types_is_a_doubt_on_a_silent_host(tmp_path):
+    recording, _ = replayed("fault-server-blocked form=policy", tmp_path)
+    document = json.loads(recording.run("hide=btf_modules diagnose json"))
+    assert any("mod -s nf_tables" in doubt for doubt in document["doubts"])
+
+
 def test_less_evidence_never_clears_a_fault(case):
     recording, facts = case
     if not recordings.is_fault(facts):

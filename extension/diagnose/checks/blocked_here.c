@@ -3,6 +3,10 @@
 #include "diagnose/blocks.h"
 #include "diagnose/cut_off.h"
 
+THRESHOLD(silent_behind_firewall, 5, SECONDS,
+	  "a firewall whose types are missing is a doubt if no connection was answered for this "
+	  "long");
+
 #define MAX_SERVICES_NAMED 3
 
 static const struct hop_text {
@@ -331,6 +335,17 @@ static void list_unchecked(struct context *context, struct location at, const ch
 			entry->topic = topic;
 }
 
+/* With the types loaded there would be an answer, so on a host gone silent a `clear` says too much.
+ */
+static bool hides_a_silence(struct context *context, const struct hop *hop)
+{
+	const struct connection_group *group = connections_of_netns(context->connections, hop->net);
+
+	return same_text(hop->name, "netfilter") && strstr(hop->evidence, "mod -s") && group &&
+	       group->all.count &&
+	       !answered_in(context, hop->net, threshold(context->host, silent_behind_firewall));
+}
+
 static void list_unevaluated(struct context *context, const struct blocks *blocks)
 {
 	static const char *const programs[][2] = {
@@ -347,7 +362,13 @@ static void list_unevaluated(struct context *context, const struct blocks *block
 	vec_each(entry, &blocks->unknown) {
 		const struct hop *hop = *entry;
 
-		if (!text_in_list(hop->name, "tc xdp openvswitch"))
+		if (hides_a_silence(context, hop))
+			JUDGE(context, at_object(hop->device, hop->net, hop->name),
+			      suspect(context,
+				      "no connection has been answered of late, and the firewall "
+				      "was not read: %s",
+				      hop->evidence));
+		else if (!text_in_list(hop->name, "tc xdp openvswitch"))
 			list_unchecked(context, at_object(hop->device, hop->net, hop->name),
 				       same_text(hop->name, "netfilter") ? "part of the firewall"
 									 : hop->name,
