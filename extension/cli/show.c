@@ -4,7 +4,6 @@
 #include "report/perf_style.h"
 #include "report/views.h"
 
-#define JSON_SCHEMA 1
 #define VIEWS_OF_STATE "why routes state sockets counters rings stuck arm"
 
 static void begin_document(struct request *request, const struct view *const *views, size_t count)

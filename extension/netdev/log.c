@@ -9,7 +9,6 @@
 #define MAX_RECORD 1024
 /* Records that the CPUs were writing at the panic are incomplete, and no damage. */
 #define MAX_INCOMPLETE 8
-#define LOGLEVEL_ERR 3
 #define FACILITY_KERNEL 0
 #define DESC_COMMITTED 1
 #define DESC_FINALIZED 2

@@ -180,6 +180,8 @@ struct unregistering {
 	bool cleanup_has_backlog;
 };
 
+#define LOGLEVEL_ERR 3
+
 struct log_line {
 	uint64_t time;
 	const char *text; /* the lines of one record are joined by "; " */

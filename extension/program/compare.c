@@ -126,7 +126,7 @@ static void put_json(struct out *out, const struct comparison *comparison)
 	struct json json = { .out = out };
 
 	json_object(&json, NULL);
-	json_uint(&json, "schema", 1);
+	json_uint(&json, "schema", JSON_SCHEMA);
 	json_string(&json, "view", "compare");
 	json_strings(&json, "paths", comparison->names, 2);
 	json_maybe_bool(&json, "same_boot", comparison->same_boot);

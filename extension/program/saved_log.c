@@ -11,7 +11,6 @@
 
 #define MAX_LOG_BYTES ((long)256 << 20)
 #define MAX_LINE 2048
-#define LOGLEVEL_ERR 3
 /* A priority above this has a facility other than the kernel's. */
 #define KERNEL_PRIORITIES 7
 

@@ -163,7 +163,7 @@ static void put_json(struct out *out, const struct rows *rows)
 	struct json json = { .out = out };
 
 	json_object(&json, NULL);
-	json_uint(&json, "schema", 1);
+	json_uint(&json, "schema", JSON_SCHEMA);
 	json_string(&json, "view", "triage");
 	json_array(&json, "dumps");
 	vec_each(row, rows) {

@@ -8,6 +8,8 @@
 #include "netdev/snapshot.h"
 #include "report/writer.h"
 
+#define JSON_SCHEMA 1
+
 /* Ordered by what a script must hear of first. */
 enum status {
 	STATUS_OK,
