@@ -49,8 +49,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (mistake) {
 		check_output(mistake);
 		require(*mistake && !strchr(mistake, '\n'));
-	} else if (!options.settings.out_path) {
-		/* With out=, the fuzzer would choose a file to overwrite. */
+	} else if (!options.settings.out_path && !options.key_path) {
+		/* With out= or key=, the fuzzer would choose a file to write. */
 		check_output(fake_run(kernel, line));
 	}
 	scope_release(&scope);
