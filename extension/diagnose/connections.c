@@ -25,6 +25,11 @@ struct finder {
 	struct address_map marks;
 };
 
+uint64_t shortest_wait(const struct host *host)
+{
+	return threshold(host, unanswered_for);
+}
+
 static struct age age_of_stamp(const struct finder *finder, uint64_t age)
 {
 	return tick_age(&finder->host->state->dump, age, NULL);

@@ -52,6 +52,9 @@ struct connections {
 
 const struct connections *connections_find(const struct topology *topology);
 
+/* Whoever has had no answer for less than this does not count as waiting. */
+uint64_t shortest_wait(const struct host *host);
+
 /* Each may be NULL. A peer has a group only if some connection to it waits. */
 const struct connection_group *connections_over(const struct connections *connections,
 						const struct net_device *uplink);

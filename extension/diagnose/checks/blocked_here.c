@@ -3,10 +3,6 @@
 #include "diagnose/blocks.h"
 #include "diagnose/cut_off.h"
 
-THRESHOLD(silent_behind_firewall, 5, SECONDS,
-	  "a firewall whose types are missing is a doubt if no connection was answered for this "
-	  "long");
-
 #define MAX_SERVICES_NAMED 3
 
 static const struct hop_text {
@@ -343,7 +339,7 @@ static bool hides_a_silence(struct context *context, const struct hop *hop)
 
 	return same_text(hop->name, "netfilter") && strstr(hop->evidence, "mod -s") && group &&
 	       group->all.count &&
-	       !answered_in(context, hop->net, threshold(context->host, silent_behind_firewall));
+	       !answered_in(context, hop->net, shortest_wait(context->host));
 }
 
 static void list_unevaluated(struct context *context, const struct blocks *blocks)
