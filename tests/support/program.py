@@ -28,6 +28,12 @@ def alone(*arguments, **options):
     return run(*arguments, PATH="/nowhere", **options)
 
 
+def symbols_for(made):
+    """Before Linux 6.0 the vmcoreinfo does not say where kallsyms lies."""
+    return [*made.vmlinux.parent.glob("usr/lib/debug/boot/System.map-*"), made.vmlinux][:1] \
+        if made.kernel == "bullseye" else []
+
+
 def document(done):
     assert done.returncode != 2, done.stderr
     return json.loads(done.stdout)

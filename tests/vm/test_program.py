@@ -16,16 +16,10 @@ VIEWS = ("diagnose", "summary", "state", "sockets", "counters", "routes", "rings
          "timeline", "info", "rx", "tx", "stats", "drops", "events")
 
 
-def symbols_for(made):
-    """Before Linux 6.0 the vmcoreinfo does not say where kallsyms lies."""
-    return [*made.vmlinux.parent.glob("usr/lib/debug/boot/System.map-*"), made.vmlinux][:1] \
-        if made.kernel == "bullseye" else []
-
-
 def assert_same_as_in_crash(made):
     expected = crash.run(made, [f"netdev_times {view} json" for view in VIEWS])
     for view, text in zip(VIEWS, expected):
-        shown = program.alone(*symbols_for(made), made.vmcore, view, "json").stdout
+        shown = program.alone(*program.symbols_for(made), made.vmcore, view, "json").stdout
         assert json.loads(shown) == json.loads(text), view
 
 

@@ -9,7 +9,8 @@ VM_PACKAGES := binutils busybox-static cpio crash debian-archive-keyring ethtool
 FOREIGN_PACKAGES = $(CROSS_PACKAGES) gdb-multiarch qemu-system-arm qemu-system-misc qemu-system-ppc
 SAMPLE_KERNEL_PACKAGES := bc bison flex libelf-dev libssl-dev linux-source-6.1
 
-.PHONY: vm-packages test-vm test-vm-quick test-matrix test-kernels lab-table samples unpack-samples
+.PHONY: vm-packages test-vm test-vm-quick test-matrix test-kernels lab-table lab-random samples
+.PHONY: unpack-samples
 
 vm-packages:
 	@tests/need-packages $(VM_PACKAGES)
@@ -38,6 +39,13 @@ test-kernels: vm-packages
 lab-table: replay-programs
 	NETDEV_TIMES_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests:tests/vm /usr/bin/python3 \
 		-m support.lab_table
+
+SEEDS ?= 1-200
+lab-random: export SEEDS := $(SEEDS)
+lab-random: build-packages vm-packages
+	@$(MAKE) -s all
+	@NETDEV_TIMES_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests:tests/vm /usr/bin/python3 \
+		-m seeded -- "$$SEEDS"
 
 samples: vm-packages
 	@tests/need-packages $(SAMPLE_KERNEL_PACKAGES)

@@ -6,6 +6,7 @@
  *                        answered. "serve NETNS PORT" opens TCP and UDP of both families, and
  *                        "tcp|udp NETNS SOURCE PORT DESTINATION PORT" tries one exchange.
  *   xdp    dev= verdict= attaches a native XDP program that returns that number
+ *          generic=0|1   or a generic one, which any driver takes
  *
  * Both then keep their sockets or their program in the background, and print the pid.
  */
@@ -173,7 +174,8 @@ static void xdp(void)
 					      "load"),
 				 .target_ifindex = if_nametoindex(text("dev", NULL)),
 				 .attach_type = BPF_XDP,
-				 .flags = XDP_FLAGS_DRV_MODE }
+				 .flags = number("generic", "0") ? XDP_FLAGS_SKB_MODE
+								 : XDP_FLAGS_DRV_MODE }
 	};
 
 	must(syscall(SYS_bpf, BPF_LINK_CREATE, &link, sizeof(link)), "attach");

@@ -11,7 +11,7 @@ from .foreign import unpacked
 
 GUEST = VM / "guest"
 PROGRAMS = ("ip", "tc", "ss", "nstat", "ethtool", "dash")
-TOOLS = ("traffic", "service", "requests", "probe", "xsk")
+TOOLS = ("traffic", "service", "requests", "probe", "xsk", "users")
 DISK_MODULES = ("virtio_pci", "virtio_blk")
 MODULES = DISK_MODULES + (
     "qemu_fw_cfg", "virtio_console", "e1000", "virtio_net", "veth", "dummy", "tun", "bonding",

@@ -241,7 +241,8 @@ class Mlx5(Nic):
             page, offset = divmod(address, PAGE)
             self.write((self.translations[key][page] & -PAGE) + offset, rest[:PAGE - offset])
             address, rest = (page + 1) * PAGE, rest[PAGE - offset:]
-        self._consume(queue, strides, len(frame), offloads.ones_sum(frame[offloads.IP:]))
+        self._consume(queue, strides, len(frame),
+                      offloads.ones_sum(frame[offloads.ip_offset(frame):]))
         return True
 
     def _consume(self, queue, strides, count, checksum):

@@ -1,0 +1,109 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""What a seed's users measured, and how a diagnosis compares with that."""
+import json
+import re
+from dataclasses import dataclass
+
+from .plans import piece
+
+# A user who has waited this long for one answer is hurt. Healthy guests answer within a second.
+HURT_MS = 3000
+
+# For each place at which a piece can stop traffic, the findings that name it: a class, or the hop
+# of blocked-here.
+PLACES = {
+    "transmitter": "tx-not-completing reset-stuck device-lost",
+    "interrupt": "irq-lost",
+    "receiver": "rx-stalled",
+    "driver-queue": "queue-not-woken bql-leak",
+    "napi": "napi-stuck",
+    "cpu": "softirq-starved",
+    "link": "link-down link-flapping",
+    "device-down": "link-down",
+    "master": "link-down bridge",
+    "ovs": "openvswitch",
+    "reader": "app-not-reading",
+    "table": "limit-reached",
+    "firewall": "netfilter",
+    "nat": "netfilter",
+    "neighbour": "neighbour-failed",
+    "outside": "neighbour-failed peer-silent storage-silent",
+    **{hop: hop for hop in "qdisc tc xdp address route rule xfrm forwarding".split()},
+}
+# What `not checked` must say for a `clear` to have left that very place open.
+LEFT_OPEN = {"tc": "tc's", "xdp": "XDP", "ovs": "Open vSwitch", "firewall": "firewall|nf_tables",
+             "nat": "firewall|nf_tables", "outside": "never reach", "receiver": "never reach",
+             "transmitter": "tx-not-completing", "interrupt": "irq-lost", "napi": "napi-stuck",
+             "driver-queue": "queue-not-woken|bql-leak", "qdisc": "blocked-here.*qdisc"}
+
+BROKEN, HEALTHY, RECOVERED, VOID = "broken", "healthy", "recovered", "void"
+RIGHT, MISSED, FALSE_ALARM, WRONG_PLACE, UNKNOWN, NOT_CHECKED = OUTCOMES = (
+    "right", "missed", "false alarm", "wrong place", "unknown", "not checked")
+
+
+@dataclass(frozen=True)
+class Score:
+    truth: str
+    outcome: str
+    # The verdict and its first finding; for a void seed, why it is.
+    said: str
+
+
+def _hurt(facts, span):
+    return sorted({name for name, _, wait in json.loads(facts[span]) if wait >= HURT_MS})
+
+
+def truth_of(plan, facts):
+    """A seed is void if its users were not well before the fault, or were hurt without one."""
+    if "end" not in facts:
+        return VOID, "the guest died early"
+    if _hurt(facts, "before") or not all(answers for _, answers, _ in json.loads(facts["before"])):
+        return VOID, "its users were not all answered before the fault"
+    early, late = _hurt(facts, "early"), _hurt(facts, "late")
+    if (early or late) and not plan.strikes:
+        return VOID, "its users were hurt with no fault"
+    return BROKEN if late else RECOVERED if early else HEALTHY, ", ".join(late or early)
+
+
+def _names(finding, place):
+    return (finding["hop"] or finding["class"]) in PLACES[place].split()
+
+
+def _is_of_noise(plan, finding):
+    """A stopped job is really stuck, so `partial` may name it."""
+    noises = [piece("noises", name) for name in plan.noises]
+    return any(_names(finding, noise.value("place")) and finding["comm"] == noise.value("program")
+               for noise in noises if noise.value("place"))
+
+
+def _outcome(plan, truth, document):
+    verdict, place = document["verdict"], piece("faults", plan.fault).value("place")
+    findings = [each for each in document["findings"] if not _is_of_noise(plan, each)]
+    if verdict == "unknown":
+        return UNKNOWN
+    if truth == HEALTHY:
+        return FALSE_ALARM if findings or verdict == "fault" else RIGHT
+    if findings:
+        return RIGHT if _names(document["findings"][0], place) else WRONG_PLACE
+    if truth == RECOVERED:
+        return RIGHT
+    unchecked = "\n".join(f"{each['class']}: {each['reason']}"
+                          for each in document["not_checked_why"])
+    return NOT_CHECKED if place in LEFT_OPEN and re.search(LEFT_OPEN[place], unchecked) else MISSED
+
+
+def score(plan, facts, document):
+    truth, why = truth_of(plan, facts)
+    if truth == VOID:
+        return Score(VOID, "", why)
+    return Score(truth, _outcome(plan, truth, document),
+                 f"{document['verdict']}: {document['headline']}" + f" (hurt: {why})" * bool(why))
+
+
+def table(scores):
+    """As Markdown."""
+    rows = [["Hosts", "Seeds", *map(str.capitalize, OUTCOMES)], ["---"] * (2 + len(OUTCOMES))]
+    for truth in (BROKEN, RECOVERED, HEALTHY):
+        outcomes = [each.outcome for each in scores if each.truth == truth]
+        rows.append([truth.capitalize(), len(outcomes), *map(outcomes.count, OUTCOMES)])
+    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in rows)

@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=sh
+# A bond over the NIC.
+case $VARIANT in 0) bond_mode=balance-xor ;; *) bond_mode=active-backup ;; esac
+modprobe bonding max_bonds=0
+ip -batch - <<-END
+	address flush dev eth0
+	link set eth0 down
+	link add bond0 type bond miimon 100 mode $bond_mode
+	link set eth0 master bond0
+END
+use_uplink bond0

@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=sh
+# The remote hosts are reached through a VXLAN or WireGuard tunnel to the gateway.
+#: packages=wireguard-tools
+#: programs=wg
+#: modules=vxlan wireguard
+if [ "$VARIANT" = 0 ]; then
+	umask 077
+	wg genkey >/tmp/here
+	wg genkey >/tmp/peer
+	ip link add tun0 type wireguard
+	ip -n peer link add tun0 type wireguard
+	wg set tun0 listen-port 51820 private-key /tmp/here \
+		peer "$(wg pubkey </tmp/peer)" endpoint "$PEER:51820" allowed-ips 0.0.0.0/0,::/0
+	in_peer wg set tun0 listen-port 51820 private-key /tmp/peer \
+		peer "$(wg pubkey </tmp/here)" allowed-ips 0.0.0.0/0,::/0
+else
+	ip link add tun0 mtu 1450 type vxlan id 7 remote "$PEER" dstport 4789
+	ip -n peer link add tun0 mtu 1450 type vxlan id 7 remote "$HERE" dstport 4789
+fi
+# The stand-ins know no inner headers.
+if [ "$PEER_NIC" = ena ]; then
+	ethtool -K tun0 tx off >/dev/null
+	in_peer ethtool -K tun0 tx off >/dev/null
+fi
+export HERE=10.9.0.1 PEER=10.9.0.2 HERE6=fd00:9::1 PEER6=fd00:9::2 UPLINK=tun0 PEER_LINK=tun0
+use_uplink tun0
+use_peer_link tun0
