@@ -10,7 +10,7 @@
 /* The others belong to other classes: a link, a neighbour, a socket that is not read. */
 #define HOPS_OF_THIS_CLASS                                                                         \
 	"address rule route forwarding netfilter xfrm rp_filter tc qdisc xdp bridge tunnel "       \
-	"conntrack"
+	"conntrack openvswitch"
 
 struct finder {
 	struct flows *flows;
@@ -153,6 +153,15 @@ static void follow_service(struct finder *finder, const struct service *service)
 		block->client = client;
 }
 
+static void note_unknown_peer(struct finder *finder, const struct path *path)
+{
+	finder->blocks.has_unknown_peers = true;
+	vec_each(hop, &path->hops)
+		if (hop->state == HOP_UNKNOWN && !path->stop && !finder->blocks.depends_on_peer &&
+		    text_in_list(hop->name, "rule route netfilter xfrm"))
+			finder->blocks.depends_on_peer = hop;
+}
+
 static void follow_listeners(struct finder *finder)
 {
 	struct snapshot *snapshot = finder->flows->paths.snapshot;
@@ -179,6 +188,7 @@ static void follow_listeners(struct finder *finder)
 							  : local.version));
 
 		followed++;
+		note_unknown_peer(finder, path);
 		if (is_blocked(finder, path) && !text_in_list(path->stop->name, "address route")) {
 			struct block *block = block_of(finder, path);
 
@@ -189,14 +199,44 @@ static void follow_listeners(struct finder *finder)
 	}
 }
 
+static void follow_quiet(struct finder *finder, const struct quiet_flow *flow)
+{
+	const struct path *path = path_follow(&finder->flows->paths, flow->query);
+
+	if (flow->kind == QUIET_FORWARDED) {
+		note_unknown_peer(finder, path);
+		finder->blocks.may_forward |= !path->stop;
+	}
+	/* A firewall may well keep the host itself from opening connections. */
+	if (flow->kind == QUIET_GATEWAY &&
+	    !(path->stop && path->stop->is_link_layer && !same_text(path->stop->name, "netfilter")))
+		return;
+	if (!is_blocked(finder, path))
+		return;
+
+	struct block *block = block_of(finder, path);
+
+	block->quiet_count++;
+	if (!block->quiet || flow->kind == QUIET_GATEWAY ||
+	    (block->quiet->kind != QUIET_GATEWAY &&
+	     (flow->got_through > block->quiet->got_through ||
+	      flow->answered_ago < block->quiet->answered_ago))) {
+		block->quiet = flow;
+		block->quiet_path = path;
+	}
+}
+
 struct blocks blocks_find(struct flows *flows)
 {
 	struct finder finder = { flows, .scope = flows->host->scope };
+	struct quiet_flows quiet = quiet_flows_find(flows);
 
 	follow_waiting(&finder);
 	for (size_t i = 0; i < flows->services.count && i < MAX_SERVICES_FOLLOWED; i++)
 		follow_service(&finder, flows->services.items[i]);
 	finder.blocks.left_flows_out |= flows->services.count > MAX_SERVICES_FOLLOWED;
+	vec_each(flow, &quiet)
+		follow_quiet(&finder, flow);
 	follow_listeners(&finder);
 	return finder.blocks;
 }

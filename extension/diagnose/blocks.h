@@ -2,7 +2,7 @@
 /* Each place on this host that stops flows which someone needs, and whose flows those are. */
 #pragma once
 
-#include "diagnose/flows.h"
+#include "diagnose/quiet_flows.h"
 
 struct block {
 	/* The first flow that was found to stop there. */
@@ -17,6 +17,10 @@ struct block {
 	const struct client *client;
 	/* Listeners that nobody can reach, and of whose clients nothing is known. */
 	VEC(const struct inet_socket *) listeners;
+	/* Those of the quiet flows that it stops; and of them, the one that proves most. */
+	size_t quiet_count;
+	const struct quiet_flow *quiet;
+	const struct path *quiet_path;
 };
 
 struct blocks {
@@ -25,6 +29,11 @@ struct blocks {
 	VEC(const struct hop *) unknown;
 	/* Of the host's listeners with no known client, some can be reached. */
 	bool has_open_listener;
+	/* Some flow's peer is not known; and a hop whose answer depends on that peer, or NULL. */
+	bool has_unknown_peers;
+	const struct hop *depends_on_peer;
+	/* Some neighbour's packets would be forwarded. */
+	bool may_forward;
 	bool left_flows_out;
 };
 

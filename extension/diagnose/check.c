@@ -101,6 +101,14 @@ void record(struct context *context, struct answer answer)
 		add_unchecked(context, answer.why ? answer.why : "the dump does not show it");
 }
 
+void list_unchecked(struct context *context, struct location at, const char *topic, const char *why)
+{
+	JUDGE(context, at, not_checked(why));
+	vec_each(entry, &context->diagnosis->unchecked)
+		if (entry->why == why)
+			entry->topic = topic;
+}
+
 static struct finding *begin_finding(struct context *context, const char *format, va_list args)
 {
 	struct finding *finding = scope_new(context->scope, struct finding);
@@ -209,6 +217,11 @@ void cite_path(struct context *context, struct finding *finding, const struct pa
 	if (passed.count)
 		cite(context, finding, FROM_STATE, "on this host it passes: %s",
 		     lines_join(context->scope, &passed, SIZE_MAX));
+	if (path->has_static_neighbour)
+		leave_open(
+			context, finding, "neighbour-failed",
+			"the next hop's entry is PERMANENT, so nothing tests it; its address may "
+			"be wrong");
 	if (path->tunnel)
 		cite(context, finding, FROM_STATE, "it goes through %s", path->tunnel);
 	vec_each(hop, &path->hops) {

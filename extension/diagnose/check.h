@@ -148,6 +148,10 @@ void rule_out(struct context *context, struct finding *finding, const char *caus
 	      struct truth holds);
 void leave_open(struct context *context, struct finding *finding, const char *id, const char *text);
 
+/* As not_checked(), with what the headline calls it. */
+void list_unchecked(struct context *context, struct location at, const char *topic,
+		    const char *why);
+
 /* Something worth knowing about the current location, which changes no verdict. */
 void note(struct context *context, const char *format, ...) PRINTF_LIKE(2);
 /* For what a host may have thousands of: only the first with this format is kept. */

@@ -63,8 +63,10 @@ static void find_way(const struct finder *finder, struct connection *connection)
 		const struct net_device *outer = hop.device->peer;
 		struct next_hop onward =
 			topology_next_hop(topology, outer->net, NULL, &connection->peer);
-		bool stays_inside = connection->far_end &&
-				    !host_device(finder->host, connection->far_end)->is_on_wire;
+		const struct net_device *far_end = connection->far_end;
+		bool stays_inside =
+			far_end && (far_end->net == outer->net ||
+				    (far_end->peer && far_end->peer->net == outer->net));
 
 		if (hop.gateway.version && !onward.device && !stays_inside)
 			connection->unrouted_in = outer->net;
@@ -98,6 +100,17 @@ static uint64_t answered_ago(const struct finder *finder, const struct inet_sock
 	if (!tcp->unacked && tcp->snd_wnd)
 		acked = max_u64(acked, age_of_stamp(finder, tcp->last_sent).max);
 	return min_u64(acked, age_of_stamp(finder, tcp->last_received).max);
+}
+
+static uint64_t heard_ago(const struct finder *finder, const struct inet_socket *socket)
+{
+	const struct tcp_details *tcp = socket->tcp;
+
+	if (socket->state == SOCKET_SYN_SENT)
+		return UNBOUNDED;
+	return age_of_stamp(finder,
+			    tcp ? min_u64(tcp->last_ack, tcp->last_received) : socket->closed_for)
+		.max;
 }
 
 static void find_distress(const struct finder *finder, struct connection *connection)
@@ -208,6 +221,7 @@ const struct connections *connections_find(const struct topology *topology)
 				!address_map_get(&finder.marks, socket->net << 16 | socket->sport,
 						 NULL, TAG_LISTENER),
 			.answered_ago = answered_ago(&finder, socket),
+			.heard_ago = heard_ago(&finder, socket),
 		};
 		find_way(&finder, connection);
 		/* What a deleted pod or address leaves behind is closed, and nobody waits for it.
@@ -260,6 +274,14 @@ void tally_add(struct tally *tally, const struct connection_group *group, uint64
 		else if (connection->socket->state == SOCKET_ESTABLISHED)
 			tally->idle++;
 	}
+}
+
+bool netns_was_answered(const struct connections *connections, uint64_t net, uint64_t span)
+{
+	struct tally tally = EMPTY_TALLY;
+
+	tally_add(&tally, connections_of_netns(connections, net), span);
+	return tally.answered;
 }
 
 const char *format_connection(struct scope *scope, const struct connection *connection)

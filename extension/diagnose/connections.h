@@ -30,6 +30,8 @@ struct connection {
 	enum distress distress;
 	/* The least that it has waited, and the most that its last answer is old. */
 	uint64_t waiting_for, answered_ago;
+	/* The most that the peer's last segment is old, whatever has failed since. */
+	uint64_t heard_ago;
 };
 
 struct connection_group {
@@ -73,6 +75,9 @@ struct tally {
 
 /* Adds the group, which may be NULL. Those count as answered that were in the last `span`. */
 void tally_add(struct tally *tally, const struct connection_group *group, uint64_t span);
+
+/* Whether any connection of the namespace was answered in the last `span`. */
+bool netns_was_answered(const struct connections *connections, uint64_t net, uint64_t span);
 
 /* "192.0.2.1:38536 to 10.1.0.5:5432 of 168:billing" */
 const char *format_connection(struct scope *scope, const struct connection *connection);

@@ -12,7 +12,7 @@
 /* A fraction of a second of reading. A flow that waits has the whole table searched. */
 #define CONNTRACK_ENTRIES_SAMPLED 10000
 
-static struct tuple tuple_of(const struct inet_socket *socket)
+struct tuple tuple_of(const struct inet_socket *socket)
 {
 	struct ip_address src = address_unmapped(socket->src), dst = address_unmapped(socket->dst);
 
@@ -191,10 +191,8 @@ struct flows *flows_find(const struct topology *topology, const struct connectio
 					    .conntrack_entries = CONNTRACK_ENTRIES_SAMPLED } };
 	vec_each(connection, &connections->all)
 		add_connection(flows, connection);
-
-	const struct conntrack *conntrack = conntrack_read(host->reader, CONNTRACK_ENTRIES_SAMPLED);
-
-	vec_each(entry, &conntrack->all)
+	flows->conntrack = conntrack_read(host->reader, CONNTRACK_ENTRIES_SAMPLED);
+	vec_each(entry, &flows->conntrack->all)
 		add_entry(flows, *entry);
 	put_host_first(flows);
 	return flows;

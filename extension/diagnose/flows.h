@@ -37,6 +37,7 @@ struct flows {
 	const struct host *host;
 	const struct topology *topology;
 	const struct connections *connections;
+	const struct conntrack *conntrack;
 	struct paths paths;
 	struct address_map followed;
 	size_t followed_count;
@@ -47,6 +48,8 @@ struct flows {
 
 struct flows *flows_find(const struct topology *topology, const struct connections *connections);
 
+/* From its own end to the peer's. */
+struct tuple tuple_of(const struct inet_socket *socket);
 /* As its next packet would go. Connections that differ only in the client's port share a path. */
 struct flow_query query_of_connection(const struct flows *flows,
 				      const struct connection *connection);

@@ -59,6 +59,11 @@ static bool covers(const struct candidate *candidate, const struct finding *effe
 	if (device_list_has(&candidate->devices, effect->far_end) ||
 	    (waiting && device_list_has(&candidate->devices, waiting->uplink)))
 		return true;
+	/* With the host's only way out go the tunnels that take it. */
+	if (cause->impact.reach == REACH_HOST && effect->layer >= LAYER_NEIGHBOUR &&
+	    ((effect->at.device && topology_is_tunnel(effect->at.device)) ||
+	     (waiting && waiting->uplink && topology_is_tunnel(waiting->uplink))))
+		return true;
 	/* A connection that lost its route and its address no longer says which device it used. */
 	if (waiting && waiting->unrouted_in)
 		return cause->at.net == waiting->unrouted_in;

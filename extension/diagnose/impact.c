@@ -44,7 +44,8 @@ static struct use find_use(const struct context *context, const struct net_devic
 			is_ours && route == topology_default_route(context->topology, route->net,
 								   route->version);
 		use.has_other_route |= !is_ours && route->net == device->net && route->hop.device &&
-				       device_should_work(route->hop.device);
+				       device_should_work(route->hop.device) &&
+				       !topology_is_tunnel(route->hop.device);
 	}
 	vec_each(other, &context->host->devices)
 		use.has_other_way |= other->is_on_wire && other->state->net == device->net &&

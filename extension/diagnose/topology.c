@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "diagnose/topology.h"
 
+#include "netdev/tunnel.h"
+
 /* A prefix length is a tag too, so these begin above 128. */
 enum {
 	TAG_OWNER = 129,
@@ -160,4 +162,10 @@ bool topology_is_internal(const struct topology *topology, const struct net_devi
 	return !topology_is_host_route(topology, device) &&
 	       (device->is_loopback || device->peer || is_tap ||
 		(device->lowers.count && !host_device(topology->host, device)->is_on_wire));
+}
+
+bool topology_is_tunnel(const struct net_device *device)
+{
+	return is_tunnel(device) ||
+	       ((device->hardware.traits & SOFTWARE_RINGS) && !device->link.mac);
 }

@@ -37,3 +37,5 @@ struct next_hop topology_next_hop(const struct topology *topology, uint64_t net,
 bool topology_is_host_route(const struct topology *topology, const struct net_device *device);
 /* Whether it leads only to programs, pods and guests of this machine. */
 bool topology_is_internal(const struct topology *topology, const struct net_device *device);
+/* Whether its packets leave inside others, by some device that it does not name. */
+bool topology_is_tunnel(const struct net_device *device);

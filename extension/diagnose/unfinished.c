@@ -7,6 +7,9 @@ THRESHOLD(unfinished_descriptors, 17, COUNT,
 	  "a device that ran on after the CPUs stopped has hung if it has reported none of this "
 	  "many descriptors; it may save up its report of fewer");
 
+/* It ends a loop in a damaged list of uppers. */
+#define MAX_STACKED 64
+
 static bool device_ran_on(const struct dump *dump, const struct net_device *device)
 {
 	unsigned traits = device->hardware.traits;
@@ -27,6 +30,15 @@ bool ring_was_left_unfinished(const struct host *host, const struct net_device *
 	       !device->hardware.resetting && device_ran_on(&host->state->dump, device);
 }
 
+static bool is_sole_wired_lower(const struct host *host, const struct net_device *upper,
+				const struct net_device *device)
+{
+	vec_each(lower, &upper->lowers)
+		if (*lower != device && host_device(host, *lower)->is_on_wire)
+			return false;
+	return true;
+}
+
 bool last_send_was_answered(const struct host *host, const struct host_device *device)
 {
 	struct age idle_for = device_idle_for(device);
@@ -35,16 +47,30 @@ bool last_send_was_answered(const struct host *host, const struct host_device *d
 	/* Neither tells by which queue the packet went. */
 	if (device->channels.count != 1 || !is_dated(idle_for))
 		return false;
+
+	struct device_list senders = { 0 };
+	bool was_answered = false;
+
+	/* What is stacked on it alone sends by it. */
+	*vec_push(host->scope, &senders) = device->state;
+	for (size_t i = 0; i < senders.count && i < MAX_STACKED; i++)
+		vec_each(upper, &senders.items[i]->uppers)
+			if (is_sole_wired_lower(host, *upper, senders.items[i])) {
+				*vec_push(host->scope, &senders) = *upper;
+				vec_each(port, &(*upper)->internal_ports)
+					*vec_push(host->scope, &senders) = *port;
+			}
 	vec_each(socket, &host->state->inet.all)
-		if (socket->device == device->state && socket->tcp &&
-		    socket->state == SOCKET_ESTABLISHED && !socket->tcp->unacked &&
-		    socket->tcp->last_sent <= latest)
-			return true;
+		was_answered |= socket->tcp && socket->state == SOCKET_ESTABLISHED &&
+				!socket->tcp->unacked && socket->tcp->last_sent <= latest &&
+				(socket->device == device->state || socket->has_gateway) &&
+				device_list_has(&senders, socket->device);
 	vec_each(neighbour, &host->state->neighbours.all)
-		if (neighbour->device == device->state && (neighbour->state & NUD_REACHABLE) &&
-		    neighbour->confirmed_age <= latest)
-			return true;
-	return false;
+		was_answered |=
+			(neighbour->state & NUD_REACHABLE) && neighbour->confirmed_age <= latest &&
+			(neighbour->device == device->state || neighbour->is_default_gateway) &&
+			device_list_has(&senders, neighbour->device);
+	return was_answered;
 }
 
 static bool holds_packets_above_driver(const struct host *host, const struct net_device *device)

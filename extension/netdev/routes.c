@@ -13,11 +13,17 @@ static void add_gateways(struct snapshot *snapshot, const struct route *route)
 			*vec_push(snapshot->target->scope, &snapshot->routes.gateways) = *hop;
 }
 
+static bool refuses(uint64_t type)
+{
+	return type == RTN_BLACKHOLE || type == RTN_UNREACHABLE || type == RTN_PROHIBIT;
+}
+
 static void add_route(void *context, const struct route *route)
 {
 	struct route_search *search = context;
 	struct snapshot *snapshot = search->snapshot;
 
+	snapshot->routes.has_refusals |= refuses(route->type) && route->to.length;
 	if (route->type != RTN_UNICAST)
 		return;
 	add_gateways(snapshot, route);
@@ -70,6 +76,9 @@ static bool add_fib_info(void *context, uint64_t address)
 	struct route route = { 0 };
 	bool whole = next_hops_of_fib_info(snapshot, address, &route);
 
+	snapshot->routes.has_refusals |= refuses(
+		object_read(object_at(snapshot->target, NULL, "fib_info", address), "fib_type")
+			.value);
 	add_gateways(snapshot, &route);
 	scope_free(snapshot->target->scope, route.hops.items);
 	return whole;

@@ -22,6 +22,8 @@ struct routes {
 	VEC(struct default_route) defaults;
 	/* Of all routes. One may be listed more than once. */
 	VEC(struct next_hop) gateways;
+	/* Some route is a blackhole, or is of type unreachable or prohibit. */
+	bool has_refusals;
 };
 
 struct neighbour {

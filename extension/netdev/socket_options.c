@@ -34,7 +34,11 @@ struct socket_options socket_options_read(struct snapshot *snapshot,
 	};
 
 	if (socket->kind == SOCKET_WAITING || socket->kind == SOCKET_REQUEST) {
-		options.mark = known(0);
+		options.mark = socket->kind == SOCKET_REQUEST
+				       ? known(0)
+				       : object_read(object_at(target, NULL, "inet_timewait_sock",
+							       socket->address),
+						     "tw_mark");
 		return options;
 	}
 
@@ -99,4 +103,11 @@ const char *task_system_call(struct snapshot *snapshot, const struct task *task)
 	const char *prefix = name ? strstr(name, "sys_") : NULL;
 
 	return prefix ? prefix + strlen("sys_") : NULL;
+}
+
+uint64_t task_age(struct snapshot *snapshot, const struct task *task)
+{
+	struct object object = object_at(snapshot->target, NULL, "task_struct", task->address);
+
+	return clock_monotonic_age(snapshot, object_read(object, "start_time").value);
 }

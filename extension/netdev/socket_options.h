@@ -24,3 +24,5 @@ struct socket_options socket_options_read(struct snapshot *snapshot,
 
 /* The system call that a sleeping task is in, such as "write"; NULL if that is not known. */
 const char *task_system_call(struct snapshot *snapshot, const struct task *task);
+/* Since it was started; NO_TIME if that is not known. */
+uint64_t task_age(struct snapshot *snapshot, const struct task *task);

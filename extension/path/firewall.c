@@ -80,6 +80,9 @@ static void judge(struct traversal *traversal, const struct outcome *outcome)
 	else
 		hop_may_drop(walk, "netfilter", device, "%s (%s)",
 			     format_ruling(walk, outcome->undecided), outcome->why_undecided);
+	if ((outcome->verdicts & 1U << RULE_UNREAD) && !walk->is_scouting)
+		vec_last(&walk->path->hops)->is_unread =
+			outcome->by[RULE_UNREAD].chain->problem != NULL;
 }
 
 static struct outcome run_hook(struct traversal *traversal, const struct nf_hook *hook)

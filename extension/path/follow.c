@@ -97,6 +97,7 @@ static void descend_from(struct walk *walk, const struct net_device *device)
 	walk->end = LEFT_THE_MACHINE;
 	walk->out = device;
 	walk->device = scout.device;
+	walk->internal_port = scout.internal_port;
 	walk->target.vlan = scout.target.vlan;
 }
 

@@ -21,6 +21,8 @@ struct hop {
 	const char *evidence;
 	/* It is below IP, so ARP has to pass it too. */
 	bool is_link_layer;
+	/* It is unknown because its chain could not be read at all. */
+	bool is_unread;
 };
 
 struct flow_query {
@@ -60,6 +62,7 @@ struct path {
 	const struct net_device *leaves_by;
 	/* The tunnel that it takes, in words; or NULL. */
 	const char *tunnel;
+	bool has_static_neighbour;
 };
 
 struct paths {

@@ -196,3 +196,52 @@ void tracking_check_entry(struct walk *walk, const struct outcome *now)
 		     format_end(walk, &entry->reply.src, entry->reply.sport), instead);
 	walk->stale_entry = walk->path->hops.count;
 }
+
+static bool has_listener(const struct walk *walk, const struct tuple *reply)
+{
+	const struct net_device *owner = NULL;
+
+	vec_each(device, &walk->snapshot->devices->all)
+		owner = address_on(device, &reply->src) ? device : owner;
+	vec_each(socket, &walk->snapshot->inet.all)
+		if (owner && socket->net == owner->net && !socket->dport &&
+		    socket->sport == reply->sport &&
+		    socket->is_tcp == (reply->protocol == IPPROTO_TCP))
+			return true;
+	return false;
+}
+
+/* Whether the entry is of a flow that was answered, and that NAT changed as this one is not. */
+static bool was_translated(const struct walk *walk, const struct conntrack_entry *entry,
+			   bool is_source)
+{
+	const struct tuple *tuple = &walk->packet.tuple, *old = &entry->original;
+
+	return entry->net == walk->net && (entry->status & IPS_SEEN_REPLY) &&
+	       (entry->status & (is_source ? IPS_SRC_NAT : IPS_DST_NAT)) &&
+	       old->protocol == tuple->protocol && old->dport == tuple->dport &&
+	       same_address(&old->dst, &tuple->dst) &&
+	       (is_source ? same_address(&old->src, &tuple->src) &&
+				    address_on(walk->out, &entry->reply.dst)
+			  : has_listener(walk, &entry->reply));
+}
+
+bool tracking_misses_nat(struct walk *walk, bool is_source)
+{
+	const struct conntrack *conntrack =
+		conntrack_read(walk->snapshot, walk->paths->conntrack_entries);
+
+	vec_each(each, &conntrack->all) {
+		const struct conntrack_entry *entry = *each;
+
+		if (!was_translated(walk, entry, is_source))
+			continue;
+		hop_stops(walk, "netfilter", NULL,
+			  "no NAT applies to it, though NAT has changed the %s of its like to %s",
+			  is_source ? "source" : "destination",
+			  is_source ? format_address(&entry->reply.dst).text
+				    : format_end(walk, &entry->reply.src, entry->reply.sport));
+		return true;
+	}
+	return false;
+}

@@ -13,3 +13,8 @@ void tracking_bind(struct walk *walk, const struct translation *translation,
 void tracking_translate(struct walk *walk, bool is_source);
 /* Compares the dump's entry with what the rules of DNAT would do now. */
 void tracking_check_entry(struct walk *walk, const struct outcome *now);
+/*
+ * Adds a hop if the packet is untranslated, where conntrack still has a flow like it that was. That
+ * is what flushing the NAT rules leaves.
+ */
+bool tracking_misses_nat(struct walk *walk, bool is_source);

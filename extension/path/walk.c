@@ -12,7 +12,8 @@ static void add_hop(struct walk *walk, enum hop_state state, const char *name,
 				      device ? device->net : walk->net,
 				      device,
 				      scope_vprintf(walk->scope, format, args),
-				      walk->stage >= AT_LINK && walk->stage <= AT_IP_RECEIVE };
+				      .is_link_layer = walk->stage >= AT_LINK &&
+						       walk->stage <= AT_IP_RECEIVE };
 }
 
 #define HOP_FUNCTION(function, state, ends)                                                        \

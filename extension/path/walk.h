@@ -122,6 +122,8 @@ struct walk {
 	/* As IP sees them, and the one that has the frame now. */
 	const struct net_device *in, *out, *device;
 	struct link_target target;
+	/* The internal port of Open vSwitch by which it went, and by which its answer must come. */
+	const struct net_device *internal_port;
 	int32_t bound_to;
 	bool needs_source, is_for_this_host;
 

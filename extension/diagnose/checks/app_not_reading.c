@@ -1,117 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* A socket, an accept queue, a tap's ring or an NFQUEUE is full, and its readers do not read. */
+/* A socket, an accept queue, a tap's ring or an NFQUEUE has input, and its readers do not read. */
 #include "analysis/coverage.h"
-#include "diagnose/check.h"
+#include "diagnose/readers.h"
 
 THRESHOLD(reader_sleeps, 2, STALLS, "a reader may sleep this long between two reads");
 THRESHOLD(reader_lags, 3, STALLS, "one that runs may leave a shared queue unmoved for this long");
 
-#define MAX_FUNCTIONS 12
-
-/* The threads that have something open. Any of them may be the one that should read it. */
-struct readers {
-	/* The one that ran last, the one that has slept longest, and one in state D; or NULL. */
-	const struct task *latest, *longest, *blocked;
-	const struct process *blocked_process;
-	bool any_not_stopped;
-	/* By the trace. */
-	uint64_t last_read, longest_pause;
-	struct finding *finding;
-};
-
-static void add_thread(const struct context *context, struct readers *readers,
-		       const struct process *process, const struct task *task)
+/* A queue with room is evidence only if its readers cannot run, as others may just be slow. */
+static bool have_long_been_stopped(const struct context *context, const struct readers *readers)
 {
-	const struct activity *activity = context->host->activity;
-	const struct reader_activity *traced =
-		activity ? map_get(&activity->readers, (uint32_t)task->pid) : NULL;
-
-	readers->any_not_stopped |= task->state != 'T';
-	if (!readers->latest || task->idle_for < readers->latest->idle_for)
-		readers->latest = task;
-	if (task->idle_for != NO_TIME &&
-	    (!readers->longest || task->idle_for > readers->longest->idle_for))
-		readers->longest = task;
-	if (process && task == process->blocked) {
-		readers->blocked = task;
-		readers->blocked_process = process;
-	}
-	if (traced) {
-		readers->last_read = known_max(readers->last_read, traced->last_read);
-		readers->longest_pause = max_u64(readers->longest_pause, traced->longest_pause);
-	}
-}
-
-/* A process may have thousands of threads and of full sockets, so a sole holder is summed once. */
-static struct readers *readers_of(struct context *context, struct map *by_process,
-				  const struct holders *holders)
-{
-	uint64_t key = by_process && holders->count == 1 ? (uintptr_t)holders->items->process : 0;
-	struct readers *readers = key ? map_get(by_process, key) : NULL;
-
-	if (readers)
-		return readers;
-	readers = scope_new(context->scope, struct readers);
-	readers->last_read = NO_TIME;
-	vec_each(holder, holders)
-		vec_each(thread, &holder->process->threads)
-			add_thread(context, readers, holder->process, thread);
-	if (key)
-		map_put(context->scope, by_process, key, readers);
-	return readers;
-}
-
-static struct age asleep_for(const struct context *context, const struct task *task)
-{
-	return sched_age(&context->state->dump, task ? task->idle_for : NO_TIME,
-			 "nothing dates the sleep of its reader");
-}
-
-static bool are_stopped(const struct context *context, const struct readers *readers)
-{
-	return !readers->any_not_stopped &&
-	       possibly(is_stall(context->host, asleep_for(context, readers->latest)));
-}
-
-static bool waits_for_file_system(const struct process *process)
-{
-	vec_each(function, &process->blocked_in)
-		if (text_in_list(
-			    *function,
-			    "vfs_write vfs_read vfs_fsync_range do_fsync __sb_start_write "
-			    "do_iter_write "
-			    "do_filp_open path_openat io_schedule balance_dirty_pages do_splice"))
-			return true;
-	return false;
-}
-
-static struct finding *report_reader(struct context *context, const struct readers *readers,
-				     const char *what, struct age age)
-{
-	const struct task *reader = readers->blocked ? readers->blocked : readers->latest;
-	const char *task = format_task(context->scope, reader);
-	bool on_disk = readers->blocked && waits_for_file_system(readers->blocked_process);
-	struct finding *finding = report(context, "%s%s not reading %s", task,
-					 on_disk ? ", blocked on its file system," : "", what);
-
-	finding->task = reader;
-	finding->key = task;
-	finding->episode = episode_of_age(context->host, age);
-	cite(context, finding, FROM_STATE, "%s is in state %c%s, and last ran %s ago", task,
-	     reader->state, reader->state == 'T' ? " (stopped)" : "",
-	     format_duration(reader->idle_for).text);
-	if (readers->blocked && readers->blocked_process->blocked_in.count)
-		cite(context, finding, FROM_STATE, "on its stack, where some may be left-overs: %s",
-		     lines_join(context->scope, &readers->blocked_process->blocked_in,
-				MAX_FUNCTIONS));
-	suggest(context, finding, "bt %d", reader->pid);
-	finding->next_step =
-		on_disk ? "find out why that file system does not answer; the network is not at "
-			  "fault"
-		: readers->blocked
-			? "find what it waits for in the kernel; the network is not at fault"
-			: "take this to the application's owner";
-	return finding;
+	return readers->latest && !readers->any_not_stopped &&
+	       surely(older_than(asleep_for(context, readers->latest),
+				 shortest_wait(context->host)));
 }
 
 static struct answer on_socket(struct context *context, const struct inet_socket *socket,
@@ -168,7 +68,7 @@ static struct answer on_socket(struct context *context, const struct inet_socket
 	*vec_push(context->scope, &finding->sockets) = socket;
 	cite(context, finding, FROM_STATE,
 	     "the socket holds %u bytes of %u%s, and has dropped %s packets", socket->rmem,
-	     socket->rcvbuf, socket->is_tcp ? ", has a zero window" : "",
+	     socket->rcvbuf, socket->is_tcp && socket->is_full ? ", has a zero window" : "",
 	     format_number(socket->drops).text);
 	if (sees_reads && readers->last_read != NO_TIME)
 		cite(context, finding, FROM_TRACE, "its last read of any socket was at %s",
@@ -224,6 +124,18 @@ static struct answer on_shared_queue(struct context *context, const struct reade
 static struct answer on_listener(struct context *context, const struct inet_socket *socket,
 				 const struct readers *readers)
 {
+	struct age oldest = tick_age(&context->state->dump, socket->tcp->oldest_unaccepted, NULL);
+
+	if (!socket->is_full && !have_long_been_stopped(context, readers)) {
+		/* Some programs listen only to hold a port, and a scanner's connection stays. */
+		if (socket->recv_q < 2 ||
+		    !surely(older_than(oldest, shortest_wait(context->host))) ||
+		    possibly(older_than(oldest, context->host->thresholds.recent)))
+			return ok("it has room, and no client has been waiting in it of late");
+		return suspect(context, "%u connections wait in %s, the first for %s",
+			       socket->recv_q, context->at.name, format_age(oldest).text);
+	}
+
 	struct answer answer = on_shared_queue(
 		context, readers, socket->tcp->oldest_unaccepted,
 		compose(context, "%u connections wait on %s, whose backlog is %u; %s were dropped",
@@ -332,13 +244,16 @@ static struct answer on_tap_ring(struct context *context, const struct net_devic
 	struct readers *readers = readers_of(context, NULL, &tap->holders);
 
 	vec_each(worker, &tap->vhost_workers)
-		add_thread(context, readers, NULL, worker);
+		readers_add(context, readers, NULL, worker);
+	if (!ring->is_full && !have_long_been_stopped(context, readers))
+		return ok("it has room, and its reader is not stopped");
 
 	/* Only a packet that finds room sets trans_start, so it has been full since then. */
-	struct answer answer = on_shared_queue(
-		context, readers, device->queues.items[ring->queue].trans_start_age,
-		compose(context, "the ring takes no more: %" PRIu64 " of %u packets are unread",
-			ring->outstanding.value, ring->size));
+	struct answer answer =
+		on_shared_queue(context, readers, device->queues.items[ring->queue].trans_start_age,
+				compose(context, "%s%" PRIu64 " of %u packets are unread",
+					ring->is_full ? "the ring takes no more: " : "",
+					ring->outstanding.value, ring->size));
 
 	if (answer.state == ANSWER_FAULT)
 		suggest_ring(context, answer.finding, ring);
@@ -357,7 +272,7 @@ static struct answer on_device(struct context *context, const struct host_device
 	if (!(state->hardware.traits & SOFTWARE_RINGS) || state->peer || !device_should_work(state))
 		return ok("no task reads its packets");
 	vec_each(ring, &state->hardware.rings)
-		if (ring->tx && ring->is_full &&
+		if (ring->tx && (ring->is_full || ring->outstanding.value) &&
 		    (size_t)ring->queue <
 			    min_u64(state->link.tap_queues.count, state->queues.count))
 			JUDGE(context,
@@ -369,6 +284,12 @@ static struct answer on_device(struct context *context, const struct host_device
 			      on_tap_ring(context, state, ring));
 	context->at = at_device(state);
 	return problem ? not_checked(problem) : ok("its rings were read");
+}
+
+/* A client that is stopped, as by Ctrl-Z, keeps nobody waiting for what it has not read. */
+static bool has_clients_waiting(const struct context *context, const struct inet_socket *socket)
+{
+	return socket->recv_q && (!socket->dport || service_of(context->flows, socket));
 }
 
 static void run(struct context *context)
@@ -389,12 +310,15 @@ static void run(struct context *context)
 				compose(context, "the AF_XDP socket on queue %d", socket->queue)),
 		      on_xdp_socket(context, socket));
 	vec_each(socket, &state->inet.all) {
-		if (!socket->is_full ||
+		if (!(socket->is_full || has_clients_waiting(context, socket)) ||
 		    (socket->kind != SOCKET_OPEN && socket->state != SOCKET_LISTEN))
 			continue;
 
 		struct readers *readers = readers_of(context, &by_process, &socket->holders);
 
+		if (!socket->is_full && socket->state != SOCKET_LISTEN &&
+		    !have_long_been_stopped(context, readers))
+			continue;
 		if (socket->state == SOCKET_LISTEN)
 			JUDGE(context,
 			      at_object(NULL, socket->net,

@@ -1,45 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* This host itself stops traffic that someone needs, between the socket and the NIC. */
-#include "diagnose/blocks.h"
 #include "diagnose/cut_off.h"
+#include "diagnose/hop_texts.h"
+#include "diagnose/unevaluated.h"
 
 #define MAX_SERVICES_NAMED 3
-
-static const struct hop_text {
-	const char *hop, *place, *next_step;
-} hop_texts[] = {
-	{ "address", "a missing or unusable address",
-	  "find what removed the address: a lease or lifetime that ran out, or a change of the "
-	  "configuration" },
-	{ "rule", "a routing rule",
-	  "find who added that rule; VPN clients add such rules as a kill switch" },
-	{ "route", "the routing table", "find what removed or replaced the route" },
-	{ "forwarding", "forwarding being off",
-	  "switch forwarding on again, and find what cleared it, such as a reload of sysctl.conf" },
-	{ "netfilter", "the firewall", "compare the ruleset with the last one that worked" },
-	{ "xfrm", "IPsec",
-	  "look at the log of the IKE daemon, or remove the policy that it left behind" },
-	{ "rp_filter", "rp_filter",
-	  "make the route back use the device by which the packets come, or set rp_filter to 2" },
-	{ "tc", "a tc filter", "find who attached that filter" },
-	{ "qdisc", "a qdisc", "find who set that qdisc up" },
-	{ "xdp", "an XDP program", "detach the program, and take it to its owner" },
-	{ "bridge", "a bridge",
-	  "find what changed the bridge's ports: STP, or a change of the configuration" },
-	{ "tunnel", "a tunnel",
-	  "check the tunnel's settings at both ends, and the sender's checksum offload" },
-	{ "conntrack", "a stale conntrack entry",
-	  "delete the entry with conntrack -D, or have the client take a new source port" },
-};
-
-static const struct hop_text *text_of(const struct hop *hop)
-{
-	const struct hop_text *text = hop_texts;
-
-	while (text + 1 < hop_texts + COUNT_OF(hop_texts) && !same_text(text->hop, hop->name))
-		text++;
-	return text;
-}
 
 /* The one that has waited longest comes first. */
 static void add_waiting(struct context *context, struct finding *finding,
@@ -116,16 +81,12 @@ static const char *format_services(struct context *context, const struct block *
 	return lines_join(context->scope, &names, MAX_SERVICES_NAMED);
 }
 
-static size_t answered_in(struct context *context, uint64_t net, uint64_t span)
-{
-	struct tally tally = EMPTY_TALLY;
-
-	tally_add(&tally, connections_of_netns(context->connections, net), span);
-	return tally.answered;
-}
-
+/* An address on a side link is no stand-in for one that took the default route with it. */
 static bool has_other_address(const struct context *context, const struct flow_query *query)
 {
+	if (!topology_default_route(context->topology, query->net, query->version) &&
+	    count_of_no_routes(context, query->net, query->version))
+		return false;
 	vec_each(device, &context->host->devices)
 		vec_each(own, &device->state->link.addresses)
 			if (device->state->net == query->net && device->is_on_wire &&
@@ -164,9 +125,10 @@ static void weigh_services(struct context *context, struct finding *finding,
 	bool is_only_service_of_pod =
 		path->query.net != context->state->devices->host_net && block->services.count == 1;
 
-	if (is_only_service_of_pod || (path->query.start == TO_HERE && !block->stops_only_new &&
-				       !answered_in(context, path->query.net, quiet_for) &&
-				       stops_all_ports(context->flows, path))) {
+	if (is_only_service_of_pod ||
+	    (path->query.start == TO_HERE && !block->stops_only_new &&
+	     !netns_was_answered(context->connections, path->query.net, quiet_for) &&
+	     stops_all_ports(context->flows, path))) {
 		finding->stops = STOPS_NETNS;
 		finding->at.net = path->query.net;
 	}
@@ -178,44 +140,54 @@ static struct answer on_unproven(struct context *context, const struct block *bl
 {
 	const struct hop *stop = block->path->stop;
 	const char *text =
-		compose(context, "%s stops %s%s: %s", text_of(stop)->place,
+		compose(context, "%s stops %s%s: %s", hop_text_of(stop)->place,
 			block->services.count && block->stops_only_new ? "new connections to " : "",
 			format_services(context, block), stop->evidence);
 
 	if (is_suspect)
 		return suspect(context, "%s; whether that is meant is not known", text);
-	if (block->services.count)
+	if (!block->services.count)
+		list_unchecked(context, context->at, "ports that are shut",
+			       compose(context,
+				       "%s; whether anyone should get through is not known", text));
+	else
 		note(context, "%s", text);
 	return ok("nobody is seen to need what it stops");
 }
 
-static struct answer report_block(struct context *context, const struct block *block)
+static struct finding *report_stop(struct context *context, const struct path *path,
+				   const char *victim)
 {
-	const struct hop *stop = block->path->stop;
-	const struct hop_text *text = text_of(stop);
-	size_t count = block->waiting.count;
-	struct finding *finding =
-		report(context, "%s stopped by %s",
-		       count ? compose(context, "%zu TCP connection%s", count, plural(count))
-		       : block->services.count || !block->client ? format_services(context, block)
-								 : "traffic",
-		       text->place);
-	const struct tuple *tuple = &block->path->query.tuple;
+	const struct hop *stop = path->stop;
+	const struct hop_text *text = hop_text_of(stop);
+	struct finding *finding = report(context, "%s stopped by %s", victim, text->place);
 
 	finding->hop = stop->name;
-	finding->query = &block->path->query;
-	finding->key = compose(context, "%p", (const void *)block);
+	finding->query = &path->query;
+	finding->key = compose(context, "%p", (const void *)path);
 	finding->next_step = text->next_step;
 	finding->stops = STOPS_PEERS;
-	finding->peer =
-		block->path->query.start == THROUGH_HERE && !same_text(stop->name, "conntrack")
-			? tuple->src
-			: tuple->dst;
+	finding->peer = path->query.start == THROUGH_HERE && !same_text(stop->name, "conntrack")
+				? path->query.tuple.src
+				: path->query.tuple.dst;
 	if (stop->is_link_layer) {
 		finding->layer = LAYER_FILTER;
 		finding->explains_from = LAYER_NEIGHBOUR;
 	}
 	cite(context, finding, FROM_STATE, "%s: %s", stop->name, stop->evidence);
+	return finding;
+}
+
+static struct answer report_block(struct context *context, const struct block *block)
+{
+	const struct hop *stop = block->path->stop;
+	size_t count = block->waiting.count;
+	struct finding *finding = report_stop(
+		context, block->path,
+		count ? compose(context, "%zu TCP connection%s", count, plural(count))
+		: block->services.count || !block->client ? format_services(context, block)
+							  : "traffic");
+
 	vec_each(connection, &block->waiting)
 		add_waiting(context, finding, *connection);
 	if (count) {
@@ -241,32 +213,134 @@ static struct answer report_block(struct context *context, const struct block *b
 		     "nothing that goes through the tunnel is answered");
 }
 
+/* The flows of a router, of which the dump has only the neighbours and the counters. */
+static struct answer on_forwarded(struct context *context, const struct block *block,
+				  const struct blocks *blocks)
+{
+	const struct path *path = block->quiet_path;
+	struct address_text neighbour = format_address(&path->query.tuple.src);
+
+	if (blocks->may_forward)
+		return ok("the packets of other neighbours are forwarded");
+	/* A router may be meant to join only its own networks. */
+	if (text_in_list(path->stop->name, "route rule netfilter") && !path->stop->is_link_layer)
+		return suspect(context,
+			       "%s stops what %s would send to other networks: %s; whether that is "
+			       "meant is not known",
+			       hop_text_of(path->stop)->place, neighbour.text,
+			       path->stop->evidence);
+
+	struct finding *finding = report_stop(context, path, "forwarded traffic");
+
+	finding->stops = STOPS_SERVICE;
+	finding->service = "all traffic that this host forwards";
+	cite(context, finding, FROM_STATE,
+	     "packets have gone to %s of late, and no socket of this host has sent them",
+	     neighbour.text);
+	suggest(context, finding, "netdev_times why src=%s", neighbour.text);
+	return fault(finding, CONFIDENCE_MEDIUM, "the dump has no flow of those that it forwarded");
+}
+
+/* No connection waits, so the flow has to have got through before, or all others must stop too. */
+static struct answer on_quiet(struct context *context, const struct block *block)
+{
+	const struct quiet_flow *flow = block->quiet;
+	const struct path *path = block->quiet_path;
+	const struct flow_query *query = &path->query;
+	bool is_silent = !netns_was_answered(
+		context->connections, query->net,
+		flow->kind == QUIET_TCP
+			? elapsed(context->host->thresholds.stall, flow->answered_ago)
+			: shortest_wait(context->host));
+	bool stops_all = flow->kind == QUIET_GATEWAY ||
+			 (is_silent && stops_other_peers(context->flows, path) &&
+			  stops_all_ports(context->flows, path));
+	const char *victim =
+		flow->kind == QUIET_GATEWAY
+			? "all traffic to the default gateway"
+			: compose(context, "%s to %s", format_protocol(query->tuple.protocol).text,
+				  format_endpoint(&query->tuple.dst, query->tuple.dport).text);
+
+	/* Addresses and routes go with the pods and VPNs that they were for. */
+	if ((same_text(path->stop->name, "address") && has_other_address(context, query)) ||
+	    (same_text(path->stop->name, "route") && !is_silent) ||
+	    (!flow->got_through && !stops_all)) {
+		note_once(context, "%s stops %s: %s", hop_text_of(path->stop)->place, victim,
+			  path->stop->evidence);
+		list_unchecked(context, context->at, "flows that may be meant to stop",
+			       compose(context,
+				       "the hop %s stops flows, of which it is not known whether "
+				       "they should get through",
+				       path->stop->name));
+		return ok("nothing shows that the flow is still wanted");
+	}
+
+	struct finding *finding = report_stop(context, path, victim);
+
+	if (stops_all) {
+		finding->stops = STOPS_NETNS;
+		finding->at.net = query->net;
+	}
+	if (query->socket)
+		*vec_push(context->scope, &finding->sockets) = query->socket;
+	if (query->socket && query->socket->holders.count)
+		finding->task = query->socket->holders.items->process->threads.items;
+	if (flow->kind == QUIET_TCP)
+		cite(context, finding, FROM_STATE, "that peer was last heard from %s ago",
+		     format_duration(flow->answered_ago).text);
+	if (flow->kind == QUIET_GATEWAY)
+		suggest(context, finding, "netdev_times state");
+	else
+		suggest_why(context, finding, query);
+	return fault(finding, flow->kind == QUIET_GATEWAY ? CONFIDENCE_HIGH : CONFIDENCE_MEDIUM,
+		     flow->got_through
+			     ? "the configuration stops a flow that has got through before"
+			     : "the configuration stops every flow that goes this way");
+}
+
+/* Without conntrack, the firewall cannot have let it in as the answer to a datagram of its own. */
+static bool has_served_datagrams(const struct block *block)
+{
+	vec_each(hop, &block->path->hops)
+		if (same_text(hop->name, "conntrack"))
+			return false;
+	vec_each(listener, &block->listeners)
+		if (!(*listener)->is_tcp)
+			return true;
+	return false;
+}
+
 static struct answer on_block(struct context *context, const struct block *block,
 			      const struct blocks *blocks)
 {
 	const struct path *path = block->path;
 	const struct service *service = block->services.count ? block->services.items[0] : NULL;
-	bool is_quiet = !answered_in(context, path->query.net, context->host->thresholds.recent);
+	bool is_quiet = !netns_was_answered(context->connections, path->query.net,
+					    context->host->thresholds.recent);
 
 	if (block->waiting.count ||
 	    (block->client && !service && !same_text(path->stop->name, "address")))
 		return report_block(context, block);
+	if (!service && block->quiet)
+		return block->quiet->kind == QUIET_FORWARDED ? on_forwarded(context, block, blocks)
+							     : on_quiet(context, block);
 	if (!service && !block->listeners.count)
 		return ok("the client that it stops has gone");
 	if (!service && !path->stop->is_link_layer)
 		return on_unproven(context, block,
-				   is_quiet && !blocks->has_open_listener &&
-					   (!block->listeners.items[0]->is_tcp ||
-					    snmp_counter(context->host->reader, path->query.net,
-							 "TcpPassiveOpens")
-						    .value));
+				   has_served_datagrams(block) ||
+					   (is_quiet && !blocks->has_open_listener &&
+					    (!block->listeners.items[0]->is_tcp ||
+					     snmp_counter(context->host->reader, path->query.net,
+							  "TcpPassiveOpens")
+						     .value)));
 	/* A floating address that has moved to another host leaves its old connections behind. */
 	if (service && same_text(path->stop->name, "address") &&
 	    has_other_address(context, &path->query))
-		return on_unproven(
-			context, block,
-			!answered_in(context, path->query.net,
-				     elapsed(context->host->thresholds.stall, block->last_answer)));
+		return on_unproven(context, block,
+				   !netns_was_answered(context->connections, path->query.net,
+						       elapsed(context->host->thresholds.stall,
+							       block->last_answer)));
 	/* Port knocking lets one connection in, and shuts the port again. */
 	if (service && block->stops_only_new && block->services.count == 1 &&
 	    service->open + service->closed < 2)
@@ -322,59 +396,6 @@ static struct answer on_failing_sends(struct context *context, const struct conn
 	return fault(finding, CONFIDENCE_HIGH, "TCP itself saw its sends fail");
 }
 
-static void list_unchecked(struct context *context, struct location at, const char *topic,
-			   const char *why)
-{
-	JUDGE(context, at, not_checked(why));
-	vec_each(entry, &context->diagnosis->unchecked)
-		if (entry->why == why)
-			entry->topic = topic;
-}
-
-/* With the types loaded there would be an answer, so on a host gone silent a `clear` says too much.
- */
-static bool hides_a_silence(struct context *context, const struct hop *hop)
-{
-	const struct connection_group *group = connections_of_netns(context->connections, hop->net);
-
-	return same_text(hop->name, "netfilter") && strstr(hop->evidence, "mod -s") && group &&
-	       group->all.count &&
-	       !answered_in(context, hop->net, shortest_wait(context->host));
-}
-
-static void list_unevaluated(struct context *context, const struct blocks *blocks)
-{
-	static const char *const programs[][2] = {
-		[HOOK_NETFILTER] = { "the firewall",
-				     "the firewall's rules cannot be read on this kernel" },
-		[HOOK_TC] = { "tc", "tc's classifiers and programs are not evaluated" },
-		[HOOK_XDP] = { "XDP", "XDP programs are not evaluated" },
-		[HOOK_OVS] = { "Open vSwitch", "Open vSwitch's flows are not evaluated" },
-	};
-
-	vec_each(hook, &context->state->hooks.all)
-		list_unchecked(context, at_object(hook->device, hook->net, programs[hook->kind][0]),
-			       programs[hook->kind][0], programs[hook->kind][1]);
-	vec_each(entry, &blocks->unknown) {
-		const struct hop *hop = *entry;
-
-		if (hides_a_silence(context, hop))
-			JUDGE(context, at_object(hop->device, hop->net, hop->name),
-			      suspect(context,
-				      "no connection has been answered of late, and the firewall "
-				      "was not read: %s",
-				      hop->evidence));
-		else if (!text_in_list(hop->name, "tc xdp openvswitch"))
-			list_unchecked(context, at_object(hop->device, hop->net, hop->name),
-				       same_text(hop->name, "netfilter") ? "part of the firewall"
-									 : hop->name,
-				       hop->evidence);
-	}
-	if (blocks->left_flows_out)
-		list_unchecked(context, AT_MACHINE, "some flows",
-			       "there are more flows than are followed; `why` follows any");
-}
-
 static void run(struct context *context)
 {
 	struct blocks blocks = blocks_find(context->flows);
@@ -383,7 +404,8 @@ static void run(struct context *context)
 	JUDGE(context, at_object(NULL, 0, "the sockets"),
 	      ok_if_read(&context->state->inet.table, "the sockets could not be listed"));
 	judge_duplicate_addresses(context);
-	judge_taps_without_bridge(context);
+	judge_ports_without_bridge(context);
+	judge_way_out(context);
 	vec_each(entry, &blocks.all) {
 		const struct hop *stop = (*entry)->path->stop;
 

@@ -160,6 +160,76 @@ static struct answer on_nic(struct context *context, const struct host_device *d
 			       "it is not known ever to have had a link");
 }
 
+/* One of its own addresses, or of a device above it, that a flow of late has as its source. */
+static const struct inet_socket *find_user(struct context *context, const struct device_list *stack)
+{
+	vec_each(connection, &context->connections->all) {
+		struct ip_address source = address_unmapped(connection->socket->src);
+		const struct net_device *owner =
+			topology_owner(context->topology, connection->socket->net, &source);
+
+		/* IPv6 addresses go when their device is set down. */
+		if ((connection->distress ||
+		     connection->heard_ago < context->host->thresholds.recent) &&
+		    !connection->far_end &&
+		    (device_list_has(stack, owner) ||
+		     (connection->lost_address && source.version == 6) ||
+		     (connection->uplink && topology_is_tunnel(connection->uplink)) ||
+		     (connection->unrouted_in == stack->items[0]->net)))
+			return connection->socket;
+	}
+	return NULL;
+}
+
+static bool has_other_nic(const struct context *context, const struct net_device *device)
+{
+	vec_each(other, &context->state->devices->all)
+		if (other->net == device->net && other->bus_address && device_should_work(other))
+			return true;
+	return false;
+}
+
+/* That is someone's decision, and so a fault only if it has cut the namespace off from its users.
+ */
+static struct answer on_set_down(struct context *context, const struct host_device *device)
+{
+	const struct net_device *state = device->state;
+
+	if (!state->bus_address || !state->link.counters[LINK_TX_PACKETS].value)
+		return ok("it is administratively down, and has sent nothing");
+	if (has_other_nic(context, state))
+		return ok("it is administratively down, and another NIC works");
+
+	struct device_list stack = device_and_uppers(context->scope, state);
+	const struct inet_socket *user = find_user(context, &stack);
+	bool has_users_above = false;
+
+	vec_each(upper, &stack)
+		has_users_above |= (*upper)->up.value;
+	if (!user && !has_users_above) {
+		list_unchecked(
+			context, context->at,
+			compose(context, "%s, which is set down", state->name),
+			"it is administratively down, and whether anyone needs it is not known");
+		return ok("it is administratively down, and no connection is known to need it");
+	}
+
+	struct finding *finding = report_down(context, "administratively down", unknown_age(NULL));
+
+	finding->stops = STOPS_DEVICE;
+	cite(context, finding, FROM_STATE,
+	     "it has sent %" PRIu64 " packets and is set down, and no other NIC works",
+	     state->link.counters[LINK_TX_PACKETS].value);
+	if (user)
+		cite(context, finding, FROM_STATE, "the connection of %s needs it",
+		     format_endpoint(&user->src, user->sport).text);
+	suggest(context, finding, "netdev_times timeline dev=%s",
+		paste_device(context->scope, state->name));
+	finding->next_step =
+		"find who set it down: an administrator, a script or a network manager";
+	return fault(finding, CONFIDENCE_HIGH, "its flags show it, and it was in use");
+}
+
 static struct answer on_device(struct context *context, const struct host_device *device)
 {
 	const struct net_device *state = device->state;
@@ -169,7 +239,7 @@ static struct answer on_device(struct context *context, const struct host_device
 	if (!state->carrier.known)
 		return not_checked("a device's state is unreadable");
 	if (!state->up.value)
-		return ok("it is administratively down");
+		return on_set_down(context, device);
 	if (state->link.bond)
 		return on_bond(context, device);
 	if (state->carrier.value || state->hardware.resetting)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* TCP's data or SYNs leave this host, and get no answer. */
-#include "diagnose/check.h"
+#include "diagnose/silence.h"
 
 THRESHOLD(few_connections, 10, COUNT,
 	  "any server has a few peers that have gone away; this many are more than a few");
@@ -218,6 +218,15 @@ static void judge_groups(struct context *context, enum group_kind kind, struct m
 	}
 }
 
+static bool is_blamed(const struct context *context, const struct net_device *uplink)
+{
+	vec_each(finding, &context->found)
+		if ((*finding)->id == context->check->id && (*finding)->at.device == uplink &&
+		    (*finding)->stops == STOPS_DEVICE)
+			return true;
+	return false;
+}
+
 /* The widest way comes first, and takes its connections from the narrower ones. */
 static void run(struct context *context)
 {
@@ -230,6 +239,16 @@ static void run(struct context *context)
 	judge_groups(context, BY_NETNS, &taken, on_way);
 	judge_groups(context, BY_UPLINK, &taken, on_peers);
 	judge_groups(context, BY_PEER, &taken, on_peers);
+	vec_each(entry, &context->connections->groups) {
+		const struct net_device *uplink = (*entry)->uplink;
+
+		if ((*entry)->kind == BY_UPLINK && !is_blamed(context, uplink) &&
+		    !topology_is_internal(context->topology, uplink))
+			JUDGE(context, at_object(uplink, uplink->net, "silent connections"),
+			      on_sudden_silence(context, *entry));
+	}
+	judge_unreplied(context);
+	list_traffic_without_mark(context);
 }
 
 static const struct check peer_silent = { "peer-silent", LAYER_PEER, .run = run };

@@ -26,6 +26,7 @@ static void judge_entry(struct walk *walk, const struct neighbour *entry, const 
 	bool has_failed = entry->state == NUD_FAILED || entry->has_answered ||
 			  at_least(entry->created_age, RESOLVING_TAKES);
 
+	walk->path->has_static_neighbour |= entry->state == NUD_PERMANENT;
 	if (entry->state & (NUD_REACHABLE | NUD_STALE | NUD_DELAY | NUD_PERMANENT | NUD_NOARP)) {
 		hop_passes(walk, "neighbour", walk->out, "%s", text);
 	} else if (!(entry->state & (NUD_FAILED | NUD_INCOMPLETE)) || !has_failed ||

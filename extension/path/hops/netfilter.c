@@ -5,6 +5,7 @@
 #include <linux/netfilter.h>
 
 #include "path/firewall.h"
+#include "path/tracking.h"
 
 #define IP_HOOK(function, stage, hook)                                                             \
 	static void function(struct walk *walk)                                                    \
@@ -41,3 +42,12 @@ static void at_egress(struct walk *walk)
 
 STEP(AT_NETFILTER_INGRESS, at_ingress, FILTERS);
 STEP(AT_NETFILTER_EGRESS, at_egress, FILTERS);
+
+/* Nothing here drops such a packet, but its answer goes to an address that nobody else routes. */
+static void check_source_nat(struct walk *walk)
+{
+	if (walk->query->is_waiting && !walk->packet.is_local && same_text(walk->way, "out"))
+		tracking_misses_nat(walk, true);
+}
+
+STEP(AT_XFRM_OUTPUT, check_source_nat, FILTERS);

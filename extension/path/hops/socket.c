@@ -2,7 +2,7 @@
 /* The socket that sends the packet, and the one that gets it. */
 #include <netinet/in.h>
 
-#include "path/walk.h"
+#include "path/tracking.h"
 
 static const char *format_sender(struct walk *walk, const struct inet_socket *socket)
 {
@@ -168,7 +168,7 @@ static void deliver(struct walk *walk)
 		hop_may_divert(walk, "socket", NULL, "%s",
 			       tuple->dport ? "not all sockets could be read"
 					    : "the port is not known");
-	else
+	else if (!tracking_misses_nat(walk, false))
 		hop_stops(walk, "socket", NULL, "nothing listens on %s %s",
 			  format_protocol(tuple->protocol).text,
 			  format_endpoint(&tuple->dst, tuple->dport).text);

@@ -114,7 +114,9 @@ storage_up() {
 	ln -s /proc/mounts /etc/mtab
 	printf '%s\n' root:x:0:0::/: nobody:x:65534:65534::/: >/etc/passwd
 	printf '%s\n' root:x:0: nogroup:x:65534: >/etc/group
-	modprobe -a crc32c_generic crct10dif_generic crc64_rocksoft_generic configfs ext4
+	# Newer kernels have these built in.
+	modprobe -qa crc32c_generic crct10dif_generic crc64_rocksoft_generic || true
+	modprobe -a configfs ext4
 	modprobe brd rd_nr=1 rd_size=65536
 	mount -t configfs configfs /sys/kernel/config
 	export_disk=/dev/ram0

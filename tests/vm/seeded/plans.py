@@ -103,7 +103,7 @@ def draw(seed):
 def scenario_of(plan):
     """The text of the seed's scenario. Each piece gets a VARIANT, which is 0, 1 or 2."""
     settings = {"nic": plan.nic, "peer_nic": "ena" if plan.nic in stand_ins.MODELS else "e1000",
-                "tracing": int(plan.trace == "events"), "buffer_kb": 1024, "timeout": 150,
+                "tracing": int(plan.trace == "events"), "buffer_kb": 1024, "timeout": 120,
                 "cmdline": "tsc=reliable", "family": plan.family, "peers": plan.peers,
                 "strikes": int(plan.strikes), "lasts": plan.lasts, "trace": plan.trace,
                 **ENDINGS[plan.ending]}

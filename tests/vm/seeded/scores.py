@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from .plans import piece
 
-# A user who has waited this long for one answer is hurt. Healthy guests answer within a second.
-HURT_MS = 3000
+# A user who has waited this long for one answer is hurt; and slowed, by a shorter wait.
+HURT_MS, SLOWED_MS = 3000, 700
 
 # For each place at which a piece can stop traffic, the findings that name it: a class, or the hop
 # of blocked-here.
@@ -31,10 +31,16 @@ PLACES = {
     **{hop: hop for hop in "qdisc tc xdp address route rule xfrm forwarding".split()},
 }
 # What `not checked` must say for a `clear` to have left that very place open.
-LEFT_OPEN = {"tc": "tc's", "xdp": "XDP", "ovs": "Open vSwitch", "firewall": "firewall|nf_tables",
-             "nat": "firewall|nf_tables", "outside": "never reach", "receiver": "never reach",
-             "transmitter": "tx-not-completing", "interrupt": "irq-lost", "napi": "napi-stuck",
-             "driver-queue": "queue-not-woken|bql-leak", "qdisc": "blocked-here.*qdisc"}
+LEFT_OPEN = {
+    "tc": "tc's", "xdp": "XDP", "ovs": "Open vSwitch", "transmitter": "tx-not-completing",
+    "interrupt": "irq-lost", "napi": "napi-stuck", "driver-queue": "queue-not-woken|bql-leak",
+    "device-down": "administratively down",
+    **dict.fromkeys(("firewall", "nat"), "firewall|nf_tables|hop netfilter"),
+    **dict.fromkeys(("outside", "receiver", "neighbour"), NO_MARK := "leave no mark"),
+    **{hop: f"hop {hop}" for hop in "address route rule xfrm".split()},
+}
+# A TCP client on the host itself retransmits, so its trouble always leaves a mark.
+OWN_CLIENTS = ("monitoring", "storage")
 
 BROKEN, HEALTHY, RECOVERED, VOID = "broken", "healthy", "recovered", "void"
 RIGHT, MISSED, FALSE_ALARM, WRONG_PLACE, UNKNOWN, NOT_CHECKED = OUTCOMES = (
@@ -49,8 +55,8 @@ class Score:
     said: str
 
 
-def _hurt(facts, span):
-    return sorted({name for name, _, wait in json.loads(facts[span]) if wait >= HURT_MS})
+def _hurt(facts, span, least=HURT_MS):
+    return sorted({name for name, _, wait in json.loads(facts[span]) if wait >= least})
 
 
 def truth_of(plan, facts):
@@ -62,11 +68,15 @@ def truth_of(plan, facts):
     early, late = _hurt(facts, "early"), _hurt(facts, "late")
     if (early or late) and not plan.strikes:
         return VOID, "its users were hurt with no fault"
+    if plan.strikes and not _hurt(facts, "before", SLOWED_MS):
+        early = _hurt(facts, "early", SLOWED_MS)
     return BROKEN if late else RECOVERED if early else HEALTHY, ", ".join(late or early)
 
 
 def _names(finding, place):
-    return (finding["hop"] or finding["class"]) in PLACES[place].split()
+    """The watchdog's reset wipes out why a queue stalled. Then the queue is the place."""
+    causes = finding["alternatives"] if finding["class"] == "tx-not-completing" else []
+    return bool({finding["hop"] or finding["class"], *causes} & set(PLACES[place].split()))
 
 
 def _is_of_noise(plan, finding):
@@ -76,7 +86,12 @@ def _is_of_noise(plan, finding):
                for noise in noises if noise.value("place"))
 
 
-def _outcome(plan, truth, document):
+def _has_left_a_mark(plan, hurt):
+    clients = [name for name, role in plan.workloads if role == "client" and name != "udp"]
+    return set(hurt) & {*OWN_CLIENTS, *(clients * (plan.topology not in ("bridge", "router")))}
+
+
+def _outcome(plan, truth, hurt, document):
     verdict, place = document["verdict"], piece("faults", plan.fault).value("place")
     findings = [each for each in document["findings"] if not _is_of_noise(plan, each)]
     if verdict == "unknown":
@@ -89,14 +104,17 @@ def _outcome(plan, truth, document):
         return RIGHT
     unchecked = "\n".join(f"{each['class']}: {each['reason']}"
                           for each in document["not_checked_why"])
-    return NOT_CHECKED if place in LEFT_OPEN and re.search(LEFT_OPEN[place], unchecked) else MISSED
+    words = LEFT_OPEN.get(place)
+    if words == NO_MARK and _has_left_a_mark(plan, hurt):
+        return MISSED
+    return NOT_CHECKED if words and re.search(words, unchecked) else MISSED
 
 
 def score(plan, facts, document):
     truth, why = truth_of(plan, facts)
     if truth == VOID:
         return Score(VOID, "", why)
-    return Score(truth, _outcome(plan, truth, document),
+    return Score(truth, _outcome(plan, truth, why.split(", "), document),
                  f"{document['verdict']}: {document['headline']}" + f" (hurt: {why})" * bool(why))
 
 

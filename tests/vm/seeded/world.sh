@@ -139,11 +139,18 @@ world_up() {
 	in_peer sysctl -qw net.ipv6.conf.all.forwarding=1
 	use_uplink eth0
 	use_peer_link peer0
-	ip -n peer address add 2001:db8:2::1/64 dev uplink nodad
+	# The remote hosts' addresses are on no device, where a customer's dump would not have them.
+	in_far sysctl -qw net.ipv6.ip_nonlocal_bind=1
+	ip -n far address flush dev far0 scope global
+	give_addresses peer uplink 198.18.0.1 2001:db8:3::1
+	give_addresses far far0 198.18.0.2 2001:db8:3::2 198.18.0.1 2001:db8:3::1
 	ip -n far -batch - <<-END
-		$(seq 8 20 | sed 's|.*|address add 198.51.100.&/24 dev far0|')
-		$(seq 7 20 | sed 's|.*|address add 2001:db8:2::&/64 dev far0 nodad|')
-		route add ::/0 via 2001:db8:2::1
+		route add local 198.51.100.0/27 dev lo
+		route add local 2001:db8:2::/64 dev lo
+	END
+	ip -n peer -batch - <<-END
+		route add 198.51.100.0/27 via 198.18.0.2
+		route add 2001:db8:2::/64 via 2001:db8:3::2
 	END
 }
 
@@ -161,32 +168,33 @@ start_trace() {
 	esac
 }
 
-# A customer's dump holds no socket or neighbour of another machine. So those go, without a word to
-# the host, in the last moment before the dump.
+# set_outside MACHINE VALUE PATTERN: each of its files in /proc/sys/net that matches.
+set_outside() {
+	in_namespace "$1" sh -c "for file in /proc/sys/net/$3; do echo $2 >\$file; done"
+}
+
+# A customer's dump holds no socket of another machine. So those go in the last moment before it.
+# Their resets get no further than one hop. None of this needs the RTNL, which a fault may hold.
 forget_outside() {
 	for machine in $OUTSIDE; do
-		ip -n "$machine" -4 rule add pref 1 blackhole &
-		forgetting="$forgetting $!"
-		ip -n "$machine" -6 rule add pref 1 blackhole &
-		forgetting="$forgetting $!"
+		set_outside "$machine" 1 "ipv4/ip_default_ttl /proc/sys/net/ipv6/conf/*/hop_limit"
 	done
-	# shellcheck disable=SC2086 # a list of pids
-	wait $forgetting
 	for machine in $OUTSIDE; do
 		# shellcheck disable=SC2046 # a list of pids
 		kill -KILL $(ip netns pids "$machine") 2>/dev/null || true
-		in_namespace "$machine" ss -HtaK >/dev/null
-	done
-	for machine in peer $OUTSIDE; do
-		ip -n "$machine" neighbour flush all
+		in_namespace "$machine" ss -HntaK >/dev/null
 	done
 }
 
 # What the users saw before the fault, and in each half of it.
 run_course() {
 	fact outside "$(for machine in peer $OUTSIDE; do inode_of "$machine"; done | xargs | tr ' ' '|')"
+	# Like many routers, the other machines keep their neighbours for an hour. So none fails there.
+	for machine in peer $OUTSIDE; do
+		set_outside "$machine" 3600 'ipv[46]/neigh/*/delay_first_probe_time'
+	done
 	save_results
-	sleep 1.5
+	sleep 1
 	users report >/dev/null
 	sleep 4
 	fact before "$(users report)"

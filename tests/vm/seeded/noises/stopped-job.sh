@@ -3,7 +3,7 @@
 # Someone has stopped a download of their own.
 #! place=reader
 #! program=job
-in_far users serve at="$FAR" port=7001 down=260000 name=mirror >/dev/null
-job=$(users ask to="$FAR" port=7001 down=260000 count=1 pace=0 timed=0 name=job)
+in_far requests offer port=7001 gap=0 name=mirror >/dev/null
+job=$(requests download to="$FAR" port=7001 name=job)
 sleep 0.5
 kill -STOP "$job"
