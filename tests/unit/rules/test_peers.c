@@ -123,7 +123,8 @@ CASE(only_a_few_dead_peers_lie_beyond_a_gateway, "peer-silent", ANSWER_OK, "clea
 	add_connections(eth0, 20, ANSWERED, 254);
 }
 
-CASE(busy_server_has_dead_peers, "peer-silent", ANSWER_OK, "clear")
+/* Its clients that never arrive are not checked. */
+CASE(busy_server_has_dead_peers, "peer-silent", ANSWER_NOT_CHECKED, "clear")
 {
 	add_connections(eth0, 12, SILENT, 254);
 	add_connections(eth0, 100, ANSWERED, 254);

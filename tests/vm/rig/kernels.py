@@ -99,7 +99,9 @@ def _fetch(name, folder):
     call("depmod", "-b", folder, release)
 
     modules = [f"*/{module}.ko" for module in DEBUG_MODULES.get(name, ())]
-    archive.unpack(f"{image}-dbg", folder, f"*/boot/vmlinux-{release}", *modules)
+    # Only this kernel's dumps do not say where kallsyms lies.
+    symbols = [f"*/boot/System.map-{release}"] * (name == "bullseye")
+    archive.unpack(f"{image}-dbg", folder, f"*/boot/vmlinux-{release}", *symbols, *modules)
     vmlinux = folder / f"usr/lib/debug/boot/vmlinux-{release}"
     if vmlinux.is_symlink():
         vmlinux = vmlinux.resolve()
