@@ -143,14 +143,17 @@ static void follow_service(struct finder *finder, const struct service *service)
 	const struct path *open = client->connection && client->is_open
 					  ? path_of_connection(flows, client->connection)
 					  : NULL;
+	bool open_one_passes = open && !stop_alike(stopped, open);
 
-	block->stops_only_new &= client->query.is_new && !(open && stop_alike(stopped, open)) &&
+	block->stops_only_new &= client->query.is_new && (!open || open_one_passes) &&
 				 same_text(stopped->stop->name, "netfilter");
 	block->last_answer = min_u64(block->last_answer, client->answered_ago);
 	if (is_general && !is_stale && service->kind != SENT_FROM_HERE)
 		*vec_push(finder->scope, &block->services) = service;
-	else if (client->is_open)
+	else if (client->is_open && !open_one_passes)
 		block->client = client;
+	else
+		block->shuts_out_a_client = true;
 }
 
 static void note_unknown_peer(struct finder *finder, const struct path *path)

@@ -15,6 +15,8 @@ struct block {
 	bool stops_only_new;
 	/* A client that is shut out while others are not, or NULL. */
 	const struct client *client;
+	/* One whose connections are closed, or still pass, could not open another. */
+	bool shuts_out_a_client;
 	/* Listeners that nobody can reach, and of whose clients nothing is known. */
 	VEC(const struct inet_socket *) listeners;
 	/* Those of the quiet flows that it stops; and of them, the one that proves most. */

@@ -115,6 +115,8 @@ struct finding {
 	VEC(const struct connection *) waiting;
 	/* Those whose queues it is about. */
 	VEC(const struct inet_socket *) sockets;
+	/* Of STOPS_PROGRAM: it is a server. */
+	bool has_clients;
 	struct impact impact;
 	/* A selector names whom it hurts; and it is a suspicion, which `summary` words. */
 	bool is_picked, is_doubt;

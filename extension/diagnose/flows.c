@@ -131,8 +131,9 @@ static void add_connection(struct flows *flows, const struct connection *connect
 	const struct inet_socket *socket = connection->socket;
 	struct flow_query query = { TO_HERE,	      socket->net, connection->peer.version,
 				    tuple_of(socket), socket,	   .is_new = true };
-	uint64_t answered_ago =
-		connection->distress ? connection->waiting_for : connection->answered_ago;
+	uint64_t answered_ago = connection->distress			? connection->waiting_for
+				: connection->answered_ago == UNBOUNDED ? connection->heard_ago
+									: connection->answered_ago;
 	bool stays_inside = !connection->uplink && connection->far_end &&
 			    connection->far_end->net == socket->net;
 

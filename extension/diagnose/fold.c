@@ -151,6 +151,17 @@ static int in_order_of_cause(const void *a, const void *b)
 	return order ? order : compare_u64(first->serial, second->serial);
 }
 
+/* A program that keeps only itself waiting comes after what shuts others out. */
+static uint64_t rank_of(const struct finding *finding)
+{
+	enum reach reach = finding->impact.reach;
+
+	if ((reach == REACH_PEER && finding->hop) ||
+	    (reach == REACH_PROGRAM && finding->has_clients))
+		return 2 * REACH_PROGRAM + 1;
+	return 2 * (uint64_t)reach;
+}
+
 static int worst_first(const void *a, const void *b)
 {
 	const struct finding *first = *(struct finding *const *)a;
@@ -158,7 +169,7 @@ static int worst_first(const void *a, const void *b)
 	int order = compare_u64(second->is_picked, first->is_picked);
 
 	if (!order)
-		order = compare_u64(second->impact.reach, first->impact.reach);
+		order = compare_u64(rank_of(second), rank_of(first));
 	if (!order)
 		order = compare_u64(first->episode.ending != ONGOING,
 				    second->episode.ending != ONGOING);

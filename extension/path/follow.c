@@ -37,7 +37,9 @@ static void send_from(struct walk *walk, uint64_t net, struct packet packet, con
 	walk->ct = CT_INVALID;
 	walk->tracked = NULL;
 	walk->way = way;
-	walk->needs_source = !packet.tuple.src.version;
+	/* The far end of a forwarded flow may be unknown, and is then not this host either. */
+	walk->needs_source = !packet.tuple.src.version &&
+			     !(walk->is_scouting && walk->query->start == THROUGH_HERE);
 	run_stages(walk, AT_OUTPUT_ROUTE, AT_THE_END);
 }
 
@@ -155,6 +157,33 @@ static void follow_from_here(struct walk *walk)
 			       walk->device->name);
 }
 
+static bool rules_depend_on_ingress(struct walk *walk)
+{
+	vec_each(rule, &fib_of(walk->snapshot, walk->query->net, walk->query->version)->rules)
+		if (rule->iif_name || rule->mark_mask)
+			return true;
+	return false;
+}
+
+/* However a client's packet comes, it is of no use if the routes refuse the answer. */
+static bool answer_has_no_route(struct walk *walk, struct packet answer)
+{
+	size_t hops = walk->path->hops.count;
+
+	if (!answer.tuple.dst.version || rules_depend_on_ingress(walk))
+		return false;
+	walk->packet = answer;
+	walk->net = walk->query->net;
+	walk->way = "back";
+	walk->needs_source = false;
+	run_stages(walk, AT_OUTPUT_ROUTE, AT_OUTPUT_ROUTE);
+	if (walk->path->hops.count > hops && vec_last(&walk->path->hops)->state == HOP_STOPPED)
+		return true;
+	walk->path->hops.count = hops;
+	walk->way = "in";
+	return false;
+}
+
 /* Where the first packet comes from is found by sending an answer to it. */
 static void follow_from_outside(struct walk *walk)
 {
@@ -178,6 +207,8 @@ static void follow_from_outside(struct walk *walk)
 		walk->tunnels.count ? &walk->tunnels.items[0].inner.packet : &arrival.packet;
 
 	if (!gets_an_answer(walk)) {
+		if (answer_has_no_route(walk, packet))
+			return;
 		hop_may_divert(walk, "route", NULL,
 			       "no route leads to the client, so it is not known by which device "
 			       "it would come");

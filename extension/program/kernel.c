@@ -196,6 +196,8 @@ static const char *read_symbols(struct kernel *kernel, const struct inputs *inpu
 	    symbols_named(&kernel->own, "init_task"))
 		return NULL;
 
+	bool has_only_functions = symbols_named(&kernel->own, "schedule") &&
+				  !symbols_named(&kernel->own, "init_task");
 	const char *release = release_in(vmcoreinfo);
 	struct debug_files files = debug_files_find(inputs, release);
 
@@ -208,6 +210,8 @@ static const char *read_symbols(struct kernel *kernel, const struct inputs *inpu
 		return NULL;
 	if (!vmcoreinfo_symbol(vmcoreinfo, "kallsyms_names").known)
 		return "it does not say where its symbols are, and no System.map is named";
+	if (has_only_functions)
+		return "its kernel lacks CONFIG_KALLSYMS_ALL, and no System.map is named";
 	return inputs->lack ? inputs->lack : "its own symbols are incomplete or damaged";
 }
 

@@ -37,7 +37,7 @@ def extension(suite="bookworm"):
     build = CHECKOUT / "build" / suite
     library = build / "netdev_times.so"
     if suite in MACHINES:
-        call("env", "-u", "MAKEFLAGS", *MACHINES[suite].make(build))
+        call("env", "-u", "MAKEFLAGS", *MACHINES[suite].make(build), library)
         return library
     make = ["env", "-u", "MAKEFLAGS", "make", "-C", CHECKOUT, f"BUILD={build}", f"SO={library}",
             library]

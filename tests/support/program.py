@@ -29,9 +29,10 @@ def alone(*arguments, **options):
 
 
 def symbols_for(made):
-    """Before Linux 6.0 the vmcoreinfo does not say where kallsyms lies."""
+    """Before Linux 6.0 the vmcoreinfo does not say where kallsyms lies, and that of Debian's
+    kernels for other machines has only functions."""
     return [*made.vmlinux.parent.glob("usr/lib/debug/boot/System.map-*"), made.vmlinux][:1] \
-        if made.kernel == "bullseye" else []
+        if made.kernel not in ("bookworm", "trixie", "forky") else []
 
 
 def document(done):

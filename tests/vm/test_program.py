@@ -4,6 +4,7 @@ import dataclasses
 import json
 import os
 import random
+import re
 
 import pytest
 
@@ -14,12 +15,16 @@ from support.program import assert_error
 
 VIEWS = ("diagnose", "summary", "state", "sockets", "counters", "routes", "rings", "stuck",
          "timeline", "info", "rx", "tx", "stats", "drops", "events")
+# A crash that cannot read the modules has only an address where the program has their function.
+FUNCTION = re.compile(r'(?<=")(?:e1000_[\w+]+|0xffffffffc[0-9a-f]{7})(?=")')
 
 
 def assert_same_as_in_crash(made):
     expected = crash.run(made, [f"netdev_times {view} json" for view in VIEWS])
     for view, text in zip(VIEWS, expected):
         shown = program.alone(*program.symbols_for(made), made.vmcore, view, "json").stdout
+        if "--no_modules" in crash.SUITE_OPTIONS.get(made.kernel, ()):
+            shown, text = (FUNCTION.sub("", each) for each in (shown, text))
         assert json.loads(shown) == json.loads(text), view
 
 
@@ -36,6 +41,12 @@ def test_every_kernel(suite):
 
 def test_other_kernels(other_kernel):
     assert_same_as_in_crash(dump("tx-hang", kernel=other_kernel))
+
+
+def test_symbols_of_functions_alone_are_named_as_the_cause(other_kernel):
+    if other_kernel != "bookworm-arm64":
+        pytest.skip("its kallsyms is not known to lack the variables")
+    assert_error(program.alone(dump("tx-hang", kernel=other_kernel).vmcore), "CONFIG_KALLSYMS_ALL")
 
 
 @pytest.mark.quick

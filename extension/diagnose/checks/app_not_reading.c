@@ -14,6 +14,12 @@ static bool have_long_been_stopped(const struct context *context, const struct r
 				 shortest_wait(context->host)));
 }
 
+/* A client that is stopped, as by Ctrl-Z, keeps nobody waiting for what it has not read. */
+static bool has_clients_waiting(const struct context *context, const struct inet_socket *socket)
+{
+	return socket->recv_q && (!socket->dport || service_of(context->flows, socket));
+}
+
 static struct answer on_socket(struct context *context, const struct inet_socket *socket,
 			       struct readers *readers)
 {
@@ -64,6 +70,7 @@ static struct answer on_socket(struct context *context, const struct inet_socket
 									    : idle_for);
 
 	finding->stops = STOPS_PROGRAM;
+	finding->has_clients = has_clients_waiting(context, socket);
 	finding->explains_from = LAYER_NONE;
 	*vec_push(context->scope, &finding->sockets) = socket;
 	cite(context, finding, FROM_STATE,
@@ -284,12 +291,6 @@ static struct answer on_device(struct context *context, const struct host_device
 			      on_tap_ring(context, state, ring));
 	context->at = at_device(state);
 	return problem ? not_checked(problem) : ok("its rings were read");
-}
-
-/* A client that is stopped, as by Ctrl-Z, keeps nobody waiting for what it has not read. */
-static bool has_clients_waiting(const struct context *context, const struct inet_socket *socket)
-{
-	return socket->recv_q && (!socket->dport || service_of(context->flows, socket));
 }
 
 static void run(struct context *context)

@@ -325,7 +325,12 @@ static struct answer on_block(struct context *context, const struct block *block
 		return block->quiet->kind == QUIET_FORWARDED ? on_forwarded(context, block, blocks)
 							     : on_quiet(context, block);
 	if (!service && !block->listeners.count)
-		return ok("the client that it stops has gone");
+		return block->shuts_out_a_client
+			       ? not_checked(compose(context,
+						     "the hop %s would stop a former client, and "
+						     "whether that one still tries is not known",
+						     path->stop->name))
+			       : ok("the client that it stops has gone");
 	if (!service && !path->stop->is_link_layer)
 		return on_unproven(context, block,
 				   has_served_datagrams(block) ||

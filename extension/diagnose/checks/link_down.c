@@ -195,7 +195,8 @@ static struct answer on_set_down(struct context *context, const struct host_devi
 {
 	const struct net_device *state = device->state;
 
-	if (!state->bus_address || !state->link.counters[LINK_TX_PACKETS].value)
+	if (!state->bus_address || known_zero(state->link.counters[LINK_TX_PACKETS]) ||
+	    !state->link.carrier_ups.value)
 		return ok("it is administratively down, and has sent nothing");
 	if (has_other_nic(context, state))
 		return ok("it is administratively down, and another NIC works");
@@ -204,8 +205,10 @@ static struct answer on_set_down(struct context *context, const struct host_devi
 	const struct inet_socket *user = find_user(context, &stack);
 	bool has_users_above = false;
 
+	/* A VLAN is set down with its NIC, but keeps its IPv4 addresses. */
 	vec_each(upper, &stack)
-		has_users_above |= (*upper)->up.value;
+		has_users_above |=
+			*upper != state && ((*upper)->up.value || (*upper)->link.addresses.count);
 	if (!user && !has_users_above) {
 		list_unchecked(
 			context, context->at,
@@ -218,8 +221,7 @@ static struct answer on_set_down(struct context *context, const struct host_devi
 
 	finding->stops = STOPS_DEVICE;
 	cite(context, finding, FROM_STATE,
-	     "it has sent %" PRIu64 " packets and is set down, and no other NIC works",
-	     state->link.counters[LINK_TX_PACKETS].value);
+	     "it has had a link and is set down, and no other NIC works");
 	if (user)
 		cite(context, finding, FROM_STATE, "the connection of %s needs it",
 		     format_endpoint(&user->src, user->sport).text);

@@ -100,6 +100,13 @@ static struct answer on_no_list(struct context *context, const struct host_devic
 			"a NAPI that was being polled at the dump looks like a stuck one");
 	}
 
+	/* virtio_net also frees its sent packets at each send, so its queue may go on without. */
+	if (!stall && same_text(napi->state->poll, "virtnet_poll_tx")) {
+		note(context, "%s; its queue has not stalled, but will once it is full",
+		     format_napi(context->scope, napi->state));
+		return ok("it only cleans a transmit queue, which moves without it");
+	}
+
 	struct finding *finding =
 		report_napi(context, napi->state, "NAPI scheduled and never polled");
 

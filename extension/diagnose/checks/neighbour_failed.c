@@ -10,7 +10,7 @@ THRESHOLD(scanned_addresses, 16, COUNT,
 #define RESOLVED (NUD_REACHABLE | NUD_STALE | NUD_DELAY | NUD_PERMANENT)
 #define UNRESOLVED (NUD_INCOMPLETE | NUD_FAILED)
 
-/* The neighbours of one device and IP version. */
+/* The neighbours of one device and IP version. An answer in either version shows a live link. */
 struct link_state {
 	size_t resolved, unresolved;
 	/* How long ago any of those that resolve answered, and any default gateway among them. */
@@ -69,6 +69,16 @@ static struct finding *report_neighbour(struct context *context, const struct ne
 	return finding;
 }
 
+/* A SYN may be for a host that has never been there. */
+static bool has_lost_a_connection(const struct connection_group *way)
+{
+	for (size_t i = 0; way && i < way->all.count; i++)
+		if (way->all.items[i]->distress &&
+		    way->all.items[i]->socket->state != SOCKET_SYN_SENT)
+			return true;
+	return false;
+}
+
 static struct answer on_neighbour(struct context *context, const struct neighbour *entry,
 				  const struct link_state *link)
 {
@@ -109,7 +119,7 @@ static struct answer on_neighbour(struct context *context, const struct neighbou
 
 	bool link_is_dead = link->last_answer >= since && !on_link.answered &&
 			    host_device(host, entry->device)->is_on_wire &&
-			    (!link->resolved || tally.waiting ||
+			    (!link->resolved || has_lost_a_connection(way) ||
 			     (entry->has_answered &&
 			      surely_not(exceeds(host, age_of_stamp(context, entry->confirmed_age),
 						 still_wanted))));
@@ -160,9 +170,9 @@ static void run(struct context *context)
 		links[i].last_answer = links[i].last_gateway_answer = UNBOUNDED;
 	for (int round = 0; round < 2; round++) {
 		vec_each(entry, &state->neighbours.all) {
-			struct link_state *link =
-				&links[2 * (entry->device - state->devices->all.items) +
-				       (entry->ip.version == 6)];
+			struct link_state *both =
+				&links[2 * (entry->device - state->devices->all.items)];
+			struct link_state *link = &both[entry->ip.version == 6];
 			uint64_t answered =
 				entry->state == NUD_PERMANENT
 					? UNBOUNDED
@@ -177,8 +187,10 @@ static void run(struct context *context)
 			link->unresolved += !round && (entry->state & UNRESOLVED);
 			if (round || !(entry->state & RESOLVED))
 				continue;
-			link->resolved++;
-			link->last_answer = min_u64(link->last_answer, answered);
+			for (struct link_state *each = both; each < both + 2; each++) {
+				each->resolved += each == link || entry->is_gateway;
+				each->last_answer = min_u64(each->last_answer, answered);
+			}
 			if (entry->is_default_gateway)
 				link->last_gateway_answer =
 					min_u64(link->last_gateway_answer,

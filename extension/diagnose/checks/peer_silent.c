@@ -188,7 +188,8 @@ static struct answer on_way(struct context *context, const struct connection_gro
 
 	struct finding *finding = report_silence(context, group, &silence, taken);
 
-	if (group->kind == BY_UPLINK && !tally.answered && group->uplink->bus_address)
+	if (group->kind == BY_UPLINK && !tally.answered &&
+	    host_device(host, group->uplink)->is_on_wire)
 		leave_open(context, finding, "rx-stalled", "this host's NIC has stopped receiving");
 	finding->stops = group->kind == BY_NETNS ? STOPS_NETNS : STOPS_DEVICE;
 	return silence.to_other_peers && count >= few

@@ -67,6 +67,9 @@ static struct answer on_stall(struct context *context, const struct stall *stall
 			? "transmit not completing (a reset is under way)"
 			: "transmit not completing (not recovered since its reset)");
 
+	/* A tap completes a packet when its reader takes it, so that reader is the deeper cause. */
+	if (stall->device->state->link.tap_queues.count)
+		finding->layer = LAYER_FILTER;
 	rule_out(context, finding, "carrier loss",
 		 yes_if(!goes_on || !device_should_work(stall->device->state)));
 	suggest_next_step(context, finding, stall);

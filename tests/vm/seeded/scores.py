@@ -99,7 +99,8 @@ def _outcome(plan, truth, hurt, document):
     if truth == HEALTHY:
         return FALSE_ALARM if findings or verdict == "fault" else RIGHT
     if findings:
-        return RIGHT if _names(document["findings"][0], place) else WRONG_PLACE
+        is_first = findings[0] is document["findings"][0]
+        return RIGHT if is_first and _names(findings[0], place) else WRONG_PLACE
     if truth == RECOVERED:
         return RIGHT
     unchecked = "\n".join(f"{each['class']}: {each['reason']}"
