@@ -16,7 +16,7 @@
 #define MAX_SERVERS_FOLLOWED 16
 
 /* A socket has no date of birth, but is no older than its process, unless it was handed over. */
-static bool has_lost_its_pace(struct context *context, const struct connection *connection)
+bool has_lost_its_pace(const struct host *host, const struct connection *connection)
 {
 	const struct inet_socket *socket = connection->socket;
 	uint64_t segments = socket->tcp ? socket->tcp->segs_in.value : 0;
@@ -25,8 +25,7 @@ static bool has_lost_its_pace(struct context *context, const struct connection *
 	    !socket->holders.count || connection->far_end)
 		return false;
 
-	uint64_t age =
-		task_age(context->host->reader, socket->holders.items->process->threads.items);
+	uint64_t age = task_age(host->reader, socket->holders.items->process->threads.items);
 
 	return age != NO_TIME && age > connection->heard_ago &&
 	       (age - connection->heard_ago) / segments < connection->heard_ago / PAUSES_MISSED;
@@ -45,7 +44,7 @@ struct answer on_sudden_silence(struct context *context, const struct connection
 		return ok("its peers were heard a moment ago, or long ago");
 	vec_each(connection, &group->all)
 		together += (*connection)->heard_ago <= silence + host->thresholds.stall &&
-			    has_lost_its_pace(context, *connection);
+			    has_lost_its_pace(host, *connection);
 	if (together < 2)
 		return ok("no busy connections fell silent together");
 

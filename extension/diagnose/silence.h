@@ -4,6 +4,8 @@
 
 #include "diagnose/check.h"
 
+/* Whether it has been silent for far longer than it used to be. */
+bool has_lost_its_pace(const struct host *host, const struct connection *connection);
 /* A device's connections, if they were busy and then all stopped hearing from their peers. */
 struct answer on_sudden_silence(struct context *context, const struct connection_group *group);
 /* Servers that conntrack has seen answer, and has only unanswered flows to since. */

@@ -181,9 +181,12 @@ static struct answer on_way(struct context *context, const struct connection_gro
 
 		doubt.finding->far_end = silence.oldest->far_end;
 		*vec_push(context->scope, &doubt.finding->waiting) = silence.oldest;
-		if (group->kind == BY_UPLINK)
-			return doubt;
-		return ok("too few wait to blame it");
+		if (group->kind != BY_UPLINK)
+			return ok("too few wait to blame it");
+		/* It would be wrong to call it one of a few dead peers as well. */
+		if (count == 1)
+			map_mark(context->scope, taken, (uintptr_t)silence.oldest);
+		return doubt;
 	}
 
 	struct finding *finding = report_silence(context, group, &silence, taken);

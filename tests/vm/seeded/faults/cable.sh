@@ -2,7 +2,8 @@
 # shellcheck shell=sh
 # The cable is pulled.
 #! weight=2
-#! needs=nic:e1000|e1000e|igb|vmxnet3|virtio
+# QEMU's e1000e does not tell its driver.
+#! needs=nic:e1000|igb|vmxnet3|virtio
 #! place=link
 strike() {
 	ask_host link nic0 down
