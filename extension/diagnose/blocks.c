@@ -12,6 +12,8 @@
 	"address rule route forwarding netfilter xfrm rp_filter tc qdisc xdp bridge tunnel "       \
 	"conntrack openvswitch"
 
+#define LINK_FILTERS "tc qdisc xdp bridge openvswitch"
+
 struct finder {
 	struct flows *flows;
 	struct scope *scope;
@@ -91,6 +93,19 @@ bool stops_all_ports(struct flows *flows, const struct path *path)
 {
 	return !text_in_list(path->stop->name, "netfilter rule xfrm conntrack") ||
 	       stops_variant(flows, path, true);
+}
+
+bool stops_every_flow(struct flows *flows, const struct path *path)
+{
+	struct flow_query query = path->query;
+
+	/* A dummy device with the default route is how some hosts are kept off other networks. */
+	if (path->stop->is_link_layer)
+		return text_in_list(path->stop->name, LINK_FILTERS);
+	query.tuple.dst = (struct ip_address){ 0 };
+	query.tuple.sport = query.tuple.dport = 0;
+	query.is_new = true;
+	return stop_alike(path, path_follow(&flows->paths, query));
 }
 
 static void follow_waiting(struct finder *finder)
@@ -212,14 +227,13 @@ static void follow_quiet(struct finder *finder, const struct quiet_flow *flow)
 	}
 	/* A firewall may well keep the host itself from opening connections. */
 	if (flow->kind == QUIET_GATEWAY &&
-	    !(path->stop && path->stop->is_link_layer && !same_text(path->stop->name, "netfilter")))
+	    !(path->stop && text_in_list(path->stop->name, LINK_FILTERS)))
 		return;
 	if (!is_blocked(finder, path))
 		return;
 
 	struct block *block = block_of(finder, path);
 
-	block->quiet_count++;
 	if (!block->quiet || flow->kind == QUIET_GATEWAY ||
 	    (block->quiet->kind != QUIET_GATEWAY &&
 	     (flow->got_through > block->quiet->got_through ||

@@ -19,8 +19,7 @@ struct block {
 	bool shuts_out_a_client;
 	/* Listeners that nobody can reach, and of whose clients nothing is known. */
 	VEC(const struct inet_socket *) listeners;
-	/* Those of the quiet flows that it stops; and of them, the one that proves most. */
-	size_t quiet_count;
+	/* Of the quiet flows that it stops, the one that proves most; or NULL. */
 	const struct quiet_flow *quiet;
 	const struct path *quiet_path;
 };
@@ -44,3 +43,5 @@ struct blocks blocks_find(struct flows *flows);
 /* Whether the same place would stop a flow like this one with another peer; and with any port. */
 bool stops_other_peers(struct flows *flows, const struct path *path);
 bool stops_all_ports(struct flows *flows, const struct path *path);
+/* And whether it has no exception for any peer or port. */
+bool stops_every_flow(struct flows *flows, const struct path *path);

@@ -1,20 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "diagnose/cut_off.h"
 
-#include "netdev/socket_options.h"
+#include "diagnose/silence.h"
+#include "netdev/programs.h"
 #include "util/paste.h"
 
 /* Each costs a search of the log. */
 #define MAX_PORTS_SEARCHED 16
-
-static bool has_usable_address(const struct net_device *device, uint8_t version)
-{
-	vec_each(own, &device->link.addresses)
-		if ((!version || own->ip.version == version) && address_is_usable(own) &&
-		    !address_is_link_local(&own->ip))
-			return true;
-	return false;
-}
 
 static const struct inet_socket *find_user(const struct context *context,
 					   const struct net_device *device,
@@ -178,6 +170,9 @@ static struct answer on_loose_port(struct context *context, const struct net_dev
 	if (port->bus_address && (host_device(context->host, bridge)->is_on_wire ||
 				  !(bridge->lowers.count || has_usable_address(bridge, 0))))
 		return ok("the bridge has another uplink, or needs none");
+	if (!is_recent(context->host, left->time) && port->bus_address &&
+	    !topology_is_host_route(context->topology, bridge))
+		return not_checked("it left a bridge long ago, which may have been meant");
 
 	struct finding *finding = report(context, "no longer a port of %s", bridge->name);
 
@@ -215,93 +210,48 @@ void judge_ports_without_bridge(struct context *context)
 	}
 }
 
-uint64_t count_of_no_routes(const struct context *context, uint64_t net, uint8_t version)
+/* The program is not run, so only the moment at which it came speaks against it. */
+static struct answer on_xdp_program(struct context *context, const struct net_device *device)
 {
-	struct snapshot *reader = context->host->reader;
+	struct way_silence silence = silence_over(context, device);
+	uint64_t age =
+		silence.missed_for ? xdp_program_age(context->host->reader, device) : NO_TIME;
 
-	return version == 4 ? snmp_counter(reader, net, "IpOutNoRoutes").value +
-				      snmp_counter(reader, net, "IpExtInNoRoutes").value
-			    : snmp_counter(reader, net, "Ip6OutNoRoutes").value +
-				      snmp_counter(reader, net, "Ip6InNoRoutes").value;
-}
+	if (!silence_followed(context->host, &silence, age))
+		return ok("no silence began when its XDP program was loaded");
 
-/* A socket of the host for any peer, if there is a sign that peers have come to the like of it. */
-static const struct inet_socket *find_server(const struct context *context)
-{
-	struct snapshot *reader = context->host->reader;
-	uint64_t net = context->state->devices->host_net;
-	const struct inet_socket *listener = NULL;
+	struct finding *finding = report(context, "no peer heard since its XDP program was loaded");
 
-	vec_each(socket, &context->state->inet.all) {
-		struct ip_address local = address_unmapped(socket->src);
-
-		if (socket->net != net || socket->dport || address_is_loopback(&local))
-			continue;
-		if (!socket->is_tcp && socket_options_read(reader, socket).has_received)
-			return socket;
-		listener = socket->is_tcp ? socket : listener;
-	}
-	return listener && snmp_counter(reader, net, "TcpPassiveOpens").value ? listener : NULL;
-}
-
-static struct answer on_no_address(struct context *context, const struct inet_socket *server)
-{
-	/* TCP's counter includes the connections over the loopback. */
-	if (server->is_tcp)
-		return suspect(
-			context,
-			"no device on the network has an address, though TCP port %u listens "
-			"and the host has accepted connections",
-			server->sport);
-
-	struct finding *finding = report(context, "no address on the network any more");
-
-	finding->hop = "address";
-	*vec_push(context->scope, &finding->sockets) = server;
+	finding->hop = "xdp";
+	finding->layer = LAYER_FILTER;
+	finding->explains_from = LAYER_NEIGHBOUR;
+	finding->episode = episode_of_age(context->host, exact_age(age));
+	vec_each(connection, &silence.waiting)
+		*vec_push(context->scope, &finding->waiting) = *connection;
 	cite(context, finding, FROM_STATE,
-	     "no NIC, and no device above one, has an address; UDP port %u has had datagrams from "
-	     "the network",
-	     server->sport);
-	suggest(context, finding, "netdev_times state");
-	finding->next_step = "find what removed the address: a lease or lifetime that ran out, or "
-			     "a change of the configuration";
-	return fault(finding, CONFIDENCE_MEDIUM, "nothing dates that port's last datagram");
+	     "the program %s was loaded %s ago, and a peer was last heard %s ago",
+	     xdp_program(context->state->target, device), format_duration(age).text,
+	     format_duration(silence.heard_ago).text);
+	leave_open(context, finding, "peer-silent", "the network failed at the same moment");
+	suggest(context, finding, "netdev_times state dev=%s",
+		paste_device(context->scope, device->name));
+	finding->next_step = "detach the program, and take it to its owner";
+	return fault(finding, CONFIDENCE_MEDIUM, "the program is not evaluated, and only dated");
 }
 
-static struct answer on_way_out(struct context *context)
+void judge_new_xdp_programs(struct context *context)
 {
-	uint64_t net = context->state->devices->host_net;
-	bool has_link = false, has_address = false;
+	vec_each(hook, &context->state->hooks.all) {
+		const struct net_device *device = hook->device;
+		bool is_blamed = false;
 
-	vec_each(device, &context->host->devices) {
-		if (!device->is_on_wire || device->state->net != net)
+		if (hook->kind != HOOK_XDP || !device->bus_address)
 			continue;
-		has_link |= device->state->bus_address && device_should_work(device->state);
-		has_address |= !device->state->link.addresses_known ||
-			       has_usable_address(device->state, 0);
+		vec_each(finding, &context->found)
+			is_blamed |= (*finding)->at.device == device &&
+				     same_text((*finding)->hop, "xdp");
+		if (!is_blamed)
+			JUDGE(context, at_object(device, device->net, "XDP"),
+			      on_xdp_program(context, device));
 	}
-	if (!has_link || !context->state->routes.table.known ||
-	    topology_default_route(context->topology, net, 4) ||
-	    topology_default_route(context->topology, net, 6) ||
-	    netns_was_answered(context->connections, net, shortest_wait(context->host)))
-		return ok("it has a default route, is answered, or has no link");
-
-	const struct inet_socket *server = find_server(context);
-	uint64_t failures =
-		count_of_no_routes(context, net, 4) + count_of_no_routes(context, net, 6);
-
-	if (server && !has_address)
-		return on_no_address(context, server);
-	if (!failures)
-		return ok("no packet has lacked a route");
-	return suspect(context,
-		       "the host has no %s, %" PRIu64 " packets have found no route, and no "
-		       "connection has been answered of late",
-		       has_address ? "default route" : "address on the network", failures);
-}
-
-void judge_way_out(struct context *context)
-{
-	JUDGE(context, at_object(NULL, context->state->devices->host_net, "the default route"),
-	      on_way_out(context));
 }

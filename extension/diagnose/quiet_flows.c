@@ -156,13 +156,13 @@ static void add_forwarded(struct finder *finder, uint8_t version)
 	}
 }
 
-static void add_gateway(struct finder *finder, uint8_t version)
+/* A host that has both versions may be meant to do without IPv6. */
+static void add_gateway(struct finder *finder)
 {
 	uint64_t net = finder->host->state->devices->host_net;
-	const struct default_route *route =
-		topology_default_route(finder->flows->topology, net, version);
+	uint8_t version = topology_default_route(finder->flows->topology, net, 4) ? 4 : 6;
 
-	if (route)
+	if (topology_default_route(finder->flows->topology, net, version))
 		add(finder, (struct quiet_flow){ QUIET_GATEWAY,
 						 { FROM_HERE,
 						   net,
@@ -178,9 +178,8 @@ struct quiet_flows quiet_flows_find(const struct flows *flows)
 
 	add_tcp(&finder);
 	add_udp(&finder);
-	for (uint8_t version = 4; version <= 6; version += 2) {
-		add_forwarded(&finder, version);
-		add_gateway(&finder, version);
-	}
+	add_forwarded(&finder, 4);
+	add_forwarded(&finder, 6);
+	add_gateway(&finder);
 	return finder.found;
 }

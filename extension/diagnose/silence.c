@@ -14,9 +14,11 @@
 /* A pause is no part of that pace if it is this many times the mean one. */
 #define PAUSES_MISSED 10
 #define MAX_SERVERS_FOLLOWED 16
+/* An answer that was under way may come this long after the change that stops the rest. */
+#define ANSWER_TAKES (100 * NS_PER_MS)
 
 /* A socket has no date of birth, but is no older than its process, unless it was handed over. */
-bool has_lost_its_pace(const struct host *host, const struct connection *connection)
+static bool has_lost_its_pace(const struct host *host, const struct connection *connection)
 {
 	const struct inet_socket *socket = connection->socket;
 	uint64_t segments = socket->tcp ? socket->tcp->segs_in.value : 0;
@@ -29,6 +31,44 @@ bool has_lost_its_pace(const struct host *host, const struct connection *connect
 
 	return age != NO_TIME && age > connection->heard_ago &&
 	       (age - connection->heard_ago) / segments < connection->heard_ago / PAUSES_MISSED;
+}
+
+struct way_silence silence_over(const struct context *context, const struct net_device *device)
+{
+	const struct host *host = context->host;
+	struct device_list stack = device_and_uppers(context->scope, device);
+	struct way_silence silence = { .heard_ago = UNBOUNDED };
+	VEC(const struct connection *) all = { 0 };
+
+	vec_each(connection, &context->connections->all) {
+		const struct net_device *uplink = connection->uplink;
+
+		if (!uplink || !(device_list_has(&stack, uplink) ||
+				 (uplink->net == device->net && topology_is_tunnel(uplink))))
+			continue;
+		*vec_push(context->scope, &all) = connection;
+		silence.heard_ago = min_u64(silence.heard_ago, connection->heard_ago);
+	}
+	if (silence.heard_ago < shortest_wait(host) || silence.heard_ago == UNBOUNDED)
+		return silence;
+	vec_each(entry, &all) {
+		const struct connection *connection = *entry;
+		uint64_t latest = silence.heard_ago + host->thresholds.stall;
+
+		if (connection->distress && connection->waiting_for <= latest) {
+			*vec_push(context->scope, &silence.waiting) = connection;
+			silence.missed_for = max_u64(silence.missed_for, connection->waiting_for);
+		} else if (connection->heard_ago <= latest && has_lost_its_pace(host, connection)) {
+			silence.missed_for = max_u64(silence.missed_for, silence.heard_ago);
+		}
+	}
+	return silence;
+}
+
+bool silence_followed(const struct host *host, const struct way_silence *silence, uint64_t age)
+{
+	return silence->missed_for && age != NO_TIME && age <= silence->heard_ago + ANSWER_TAKES &&
+	       silence->missed_for <= age + host->thresholds.stall;
 }
 
 struct answer on_sudden_silence(struct context *context, const struct connection_group *group)

@@ -169,3 +169,12 @@ bool topology_is_tunnel(const struct net_device *device)
 	return is_tunnel(device) ||
 	       ((device->hardware.traits & SOFTWARE_RINGS) && !device->link.mac);
 }
+
+bool has_usable_address(const struct net_device *device, uint8_t version)
+{
+	vec_each(own, &device->link.addresses)
+		if ((!version || own->ip.version == version) && address_is_usable(own) &&
+		    !address_is_link_local(&own->ip))
+			return true;
+	return false;
+}

@@ -39,3 +39,5 @@ bool topology_is_host_route(const struct topology *topology, const struct net_de
 bool topology_is_internal(const struct topology *topology, const struct net_device *device);
 /* Whether its packets leave inside others, by some device that it does not name. */
 bool topology_is_tunnel(const struct net_device *device);
+/* One that is not link-local. A `version` of 0 stands for either. */
+bool has_usable_address(const struct net_device *device, uint8_t version);

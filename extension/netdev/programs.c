@@ -13,7 +13,8 @@ const char *program_name(struct target *target, uint64_t program)
 			    name && *name ? name : "without a name", object_read(aux, "id").value);
 }
 
-const char *xdp_program(struct target *target, const struct net_device *device)
+/* The bpf_prog, or 0. */
+static uint64_t find_xdp_program(struct target *target, const struct net_device *device)
 {
 	struct object holder = object_at(target, NULL, "net_device", device->address);
 	struct object modes = object_get(holder, "xdp_state");
@@ -24,8 +25,23 @@ const char *xdp_program(struct target *target, const struct net_device *device)
 
 		program = program ? program : object_read(entity, "link.link.prog").value;
 		if (program)
-			return program_name(target, program);
+			return program;
 	}
-	return device->has_xdp ? "of an unknown name"
-			       : program_name(target, object_read(holder, "xdp_prog").value);
+	return device->has_xdp ? 0 : object_read(holder, "xdp_prog").value;
+}
+
+const char *xdp_program(struct target *target, const struct net_device *device)
+{
+	uint64_t program = find_xdp_program(target, device);
+
+	return !program && device->has_xdp ? "of an unknown name" : program_name(target, program);
+}
+
+/* The stamp counts the time of a suspend, and then lies ahead or gives too young an age. */
+uint64_t xdp_program_age(struct snapshot *snapshot, const struct net_device *device)
+{
+	struct object program = object_at(snapshot->target, NULL, "bpf_prog",
+					  find_xdp_program(snapshot->target, device));
+
+	return clock_monotonic_age(snapshot, object_read(program, "aux.load_time").value);
 }

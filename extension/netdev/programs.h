@@ -9,3 +9,5 @@ const char *program_name(struct target *target, uint64_t program);
 
 /* The device's XDP program, or NULL. */
 const char *xdp_program(struct target *target, const struct net_device *device);
+/* Since that was loaded; NO_TIME if that is not known. */
+uint64_t xdp_program_age(struct snapshot *snapshot, const struct net_device *device);

@@ -221,9 +221,7 @@ static bool was_translated(const struct walk *walk, const struct conntrack_entry
 	       (entry->status & (is_source ? IPS_SRC_NAT : IPS_DST_NAT)) &&
 	       old->protocol == tuple->protocol && old->dport == tuple->dport &&
 	       same_address(&old->dst, &tuple->dst) &&
-	       (is_source ? same_address(&old->src, &tuple->src) &&
-				    address_on(walk->out, &entry->reply.dst)
-			  : has_listener(walk, &entry->reply));
+	       (!is_source || same_address(&old->src, &tuple->src));
 }
 
 bool tracking_misses_nat(struct walk *walk, bool is_source)
@@ -236,6 +234,10 @@ bool tracking_misses_nat(struct walk *walk, bool is_source)
 
 		if (!was_translated(walk, entry, is_source))
 			continue;
+		/* A rule goes with the address or the server that it was for. */
+		if (is_source ? !address_on(walk->out, &entry->reply.dst)
+			      : !has_listener(walk, &entry->reply))
+			return false;
 		hop_stops(walk, "netfilter", NULL,
 			  "no NAT applies to it, though NAT has changed the %s of its like to %s",
 			  is_source ? "source" : "destination",

@@ -278,7 +278,7 @@ static bool is_other_release(const struct session *session)
 	return differs;
 }
 
-static const char *explain_failure(struct session *session)
+static const char *explain_failure(struct session *session, bool *names_lack)
 {
 	const struct inputs *inputs = &session->job->inputs;
 	const char *log = read_work_file("log"), *vmlinux = shown(session->files.vmlinux);
@@ -300,6 +300,7 @@ static const char *explain_failure(struct session *session)
 		return text_of(
 			"%s has no debug information; use the one from the kernel's debug package",
 			vmlinux);
+	*names_lack = inputs->lack;
 	if (inputs->lack || strstr(log, "truncated or incomplete"))
 		return text_of("crash could not open %s, as %s. --zero_excluded before the files "
 			       "may let it",
@@ -351,7 +352,8 @@ static enum exit_status print_outcome(const char *outcome)
 	return output_close(output, status);
 }
 
-const char *run_in_crash(const struct job *job, const char *why_needed, enum exit_status *status)
+struct crash_failure run_in_crash(const struct job *job, const char *why_needed,
+				  enum exit_status *status)
 {
 	struct session session = { .job = job };
 	const char *lead =
@@ -359,16 +361,22 @@ const char *run_in_crash(const struct job *job, const char *why_needed, enum exi
 			   : "";
 
 	if (!crash_program())
-		return text_of("%s%s was not found; install the package crash", lead,
-			       shown(crash_name()));
+		return (struct crash_failure){
+			text_of("%s%s was not found; install the package crash", lead,
+				shown(crash_name())),
+			.names_lack = false
+		};
 	link_dumps(&session);
 	session.release = session.dumps.count
 				  ? release_of(*session.dumps.items)
 				  : strtok(read_whole_file("/proc/sys/kernel/osrelease"), "\n");
 	session.files = debug_files_find(&job->inputs, session.release);
 	if (!session.files.vmlinux)
-		return text_of("%s%s", *lead ? lead : text_of("%s: ", job->inputs.name),
-			       debug_files_advice(&session.files, session.release));
+		return (struct crash_failure){
+			text_of("%s%s", *lead ? lead : text_of("%s: ", job->inputs.name),
+				debug_files_advice(&session.files, session.release)),
+			.names_lack = false
+		};
 	link_kernel(&session);
 	write_commands(job);
 	if (job->inputs.lack)
@@ -376,9 +384,11 @@ const char *run_in_crash(const struct job *job, const char *why_needed, enum exi
 	run_session(&session, "-i", "commands");
 
 	const char *outcome = read_work_file("status");
+	struct crash_failure failure = { 0 };
 
-	if (!*outcome)
-		return explain_failure(&session);
-	*status = print_outcome(outcome);
-	return NULL;
+	if (*outcome)
+		*status = print_outcome(outcome);
+	else
+		failure.text = explain_failure(&session, &failure.names_lack);
+	return failure;
 }

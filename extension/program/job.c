@@ -58,18 +58,17 @@ enum exit_status job_run(const void *argument)
 			return run_here(&job, invocation);
 	}
 
-	const char *failure = run_in_crash(&job, why_crash, &status);
+	struct crash_failure failure = run_in_crash(&job, why_crash, &status);
 
-	if (failure && inputs->lack && inputs->log)
+	if (!failure.text)
+		return status;
+	if (inputs->lack && inputs->log)
 		return run_on_log(&job);
-	if (failure && inputs->lack && why_crash == inputs->lack &&
-	    !strstr(failure, "could not open"))
+	if (!inputs->lack || failure.names_lack)
+		die("%s", failure.text);
+	if (why_crash == inputs->lack)
 		die("%s: %s, and what is left cannot be read. Ask for it again, or for the "
 		    "vmcore-dmesg.txt beside it",
 		    inputs->name, inputs->lack);
-	if (failure && inputs->lack && !strstr(failure, inputs->lack))
-		die("%s. Also, %s", failure, inputs->lack);
-	if (failure)
-		die("%s", failure);
-	return status;
+	die("%s. Also, %s", failure.text, inputs->lack);
 }

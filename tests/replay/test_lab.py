@@ -7,6 +7,7 @@ import types
 import pytest
 
 from rig import lab
+from seeded import replayed as seeds
 from support.verdict import assert_diagnosis, assert_why
 
 from . import recordings
@@ -124,5 +125,5 @@ def test_the_store_has_just_the_labs_cases_and_keeps_to_its_budget():
     if recordings.UNPACKED:
         pytest.skip("other recordings are being tested")
     assert {file.stem for file in recordings.STORE.glob("*.xz")} == \
-        set(map(recordings.name_of, lab.ALL))
+        set(map(recordings.name_of, (*lab.ALL, *seeds.CASES)))
     assert sum(file.stat().st_size for file in recordings.STORE.rglob("*.*")) < BUDGET

@@ -133,12 +133,14 @@ static struct answer on_listener(struct context *context, const struct inet_sock
 {
 	struct age oldest = tick_age(&context->state->dump, socket->tcp->oldest_unaccepted, NULL);
 
+	/* Some programs listen only to hold a port, and a scanner's connection then stays. */
+	if (!socket->is_full && surely(older_than(oldest, context->host->thresholds.recent)))
+		return not_checked(
+			"an accept queue with room has held a connection for so long that "
+			"its program may not want any");
 	if (!socket->is_full && !have_long_been_stopped(context, readers)) {
-		/* Some programs listen only to hold a port, and a scanner's connection stays. */
-		if (socket->recv_q < 2 ||
-		    !surely(older_than(oldest, shortest_wait(context->host))) ||
-		    possibly(older_than(oldest, context->host->thresholds.recent)))
-			return ok("it has room, and no client has been waiting in it of late");
+		if (socket->recv_q < 2 || !surely(older_than(oldest, shortest_wait(context->host))))
+			return ok("it has room, and its clients have not waited for long");
 		return suspect(context, "%u connections wait in %s, the first for %s",
 			       socket->recv_q, context->at.name, format_age(oldest).text);
 	}

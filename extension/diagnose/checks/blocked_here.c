@@ -3,6 +3,7 @@
 #include "diagnose/cut_off.h"
 #include "diagnose/hop_texts.h"
 #include "diagnose/unevaluated.h"
+#include "diagnose/way_out.h"
 
 #define MAX_SERVICES_NAMED 3
 
@@ -88,11 +89,9 @@ static bool has_other_address(const struct context *context, const struct flow_q
 	    count_of_no_routes(context, query->net, query->version))
 		return false;
 	vec_each(device, &context->host->devices)
-		vec_each(own, &device->state->link.addresses)
-			if (device->state->net == query->net && device->is_on_wire &&
-			    own->ip.version == query->version && address_is_usable(own) &&
-			    !address_is_link_local(&own->ip))
-				return true;
+		if (device->state->net == query->net && device->is_on_wire &&
+		    has_usable_address(device->state, query->version))
+			return true;
 	return false;
 }
 
@@ -241,6 +240,15 @@ static struct answer on_forwarded(struct context *context, const struct block *b
 	return fault(finding, CONFIDENCE_MEDIUM, "the dump has no flow of those that it forwarded");
 }
 
+/* Conntrack would then still have the flows that got through. */
+static bool is_tracked(const struct path *path)
+{
+	vec_each(hop, &path->hops)
+		if (same_text(hop->name, "conntrack"))
+			return true;
+	return false;
+}
+
 /* No connection waits, so the flow has to have got through before, or all others must stop too. */
 static struct answer on_quiet(struct context *context, const struct block *block)
 {
@@ -253,8 +261,7 @@ static struct answer on_quiet(struct context *context, const struct block *block
 			? elapsed(context->host->thresholds.stall, flow->answered_ago)
 			: shortest_wait(context->host));
 	bool stops_all = flow->kind == QUIET_GATEWAY ||
-			 (is_silent && stops_other_peers(context->flows, path) &&
-			  stops_all_ports(context->flows, path));
+			 (is_silent && stops_every_flow(context->flows, path));
 	const char *victim =
 		flow->kind == QUIET_GATEWAY
 			? "all traffic to the default gateway"
@@ -264,7 +271,8 @@ static struct answer on_quiet(struct context *context, const struct block *block
 	/* Addresses and routes go with the pods and VPNs that they were for. */
 	if ((same_text(path->stop->name, "address") && has_other_address(context, query)) ||
 	    (same_text(path->stop->name, "route") && !is_silent) ||
-	    (!flow->got_through && !stops_all)) {
+	    (!flow->got_through && flow->kind != QUIET_GATEWAY &&
+	     (!stops_all || is_tracked(path)))) {
 		note_once(context, "%s stops %s: %s", hop_text_of(path->stop)->place, victim,
 			  path->stop->evidence);
 		list_unchecked(context, context->at, "flows that may be meant to stop",
@@ -301,12 +309,9 @@ static struct answer on_quiet(struct context *context, const struct block *block
 /* Without conntrack, the firewall cannot have let it in as the answer to a datagram of its own. */
 static bool has_served_datagrams(const struct block *block)
 {
-	vec_each(hop, &block->path->hops)
-		if (same_text(hop->name, "conntrack"))
-			return false;
 	vec_each(listener, &block->listeners)
 		if (!(*listener)->is_tcp)
-			return true;
+			return !is_tracked(block->path);
 	return false;
 }
 
@@ -427,6 +432,7 @@ static void run(struct context *context)
 			JUDGE(context,
 			      at_object(NULL, (*group)->all.items[0]->socket->net, "failing sends"),
 			      on_failing_sends(context, *group, &explained));
+	judge_new_xdp_programs(context);
 	list_unevaluated(context, &blocks);
 }
 

@@ -81,26 +81,6 @@ static struct age irq_silent_for(const struct host *host, const struct host_irq 
 	return unknown_age(NULL);
 }
 
-/* Its connections, and those of the devices above it, were heard once and none has been of late. */
-static bool has_fallen_silent(const struct context *context, const struct host_device *device)
-{
-	struct device_list stack = device_and_uppers(context->scope, device->state);
-	uint64_t silence = UNBOUNDED;
-	bool is_missed = false;
-
-	vec_each(each, &stack) {
-		const struct connection_group *group =
-			connections_over(context->connections, *each);
-
-		for (size_t i = 0; group && i < group->all.count; i++) {
-			silence = min_u64(silence, group->all.items[i]->heard_ago);
-			is_missed |= group->all.items[i]->distress ||
-				     has_lost_its_pace(context->host, group->all.items[i]);
-		}
-	}
-	return is_missed && silence >= shortest_wait(context->host);
-}
-
 static struct answer on_rx_ring(struct context *context, const struct host_device *device,
 				const struct ring *ring)
 {
@@ -116,8 +96,8 @@ static struct answer on_rx_ring(struct context *context, const struct host_devic
 		return not_checked("a receive ring's descriptors are unreadable");
 	/* Where none can have come after the CPUs stopped, any frame shows that the wire is alive.
 	 */
-	is_many |=
-		ring->done.value > 1 && surely_not(came_late) && has_fallen_silent(context, device);
+	is_many |= ring->done.value > 1 && surely_not(came_late) &&
+		   silence_over(context, device->state).missed_for;
 	if (!is_many || !device_should_work(device->state) || surely_not(is_silent) ||
 	    surely_not(napi_is_idle(device, napi)) || (napi && napi->state->disabled))
 		return ok("few frames wait in it, or its NAPI is on the way");

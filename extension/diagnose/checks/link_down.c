@@ -160,24 +160,30 @@ static struct answer on_nic(struct context *context, const struct host_device *d
 			       "it is not known ever to have had a link");
 }
 
-/* One of its own addresses, or of a device above it, that a flow of late has as its source. */
+static bool needs(const struct context *context, const struct connection *connection,
+		  const struct device_list *stack)
+{
+	const struct inet_socket *socket = connection->socket;
+	const struct net_device *uplink = connection->uplink;
+	struct ip_address source = address_unmapped(socket->src);
+	uint64_t net = stack->items[0]->net;
+
+	/* IPv6 addresses go when their device is set down. */
+	return device_list_has(stack, topology_owner(context->topology, socket->net, &source)) ||
+	       (socket->net == net && connection->lost_address && source.version == 6) ||
+	       (uplink && uplink->net == net && topology_is_tunnel(uplink)) ||
+	       connection->unrouted_in == net;
+}
+
+/* A connection of late that went by one of these devices, or NULL. */
 static const struct inet_socket *find_user(struct context *context, const struct device_list *stack)
 {
-	vec_each(connection, &context->connections->all) {
-		struct ip_address source = address_unmapped(connection->socket->src);
-		const struct net_device *owner =
-			topology_owner(context->topology, connection->socket->net, &source);
-
-		/* IPv6 addresses go when their device is set down. */
+	vec_each(connection, &context->connections->all)
 		if ((connection->distress ||
 		     connection->heard_ago < context->host->thresholds.recent) &&
-		    !connection->far_end &&
-		    (device_list_has(stack, owner) ||
-		     (connection->lost_address && source.version == 6) ||
-		     (connection->uplink && topology_is_tunnel(connection->uplink)) ||
-		     (connection->unrouted_in == stack->items[0]->net)))
+		    (connection->uplink || connection->unrouted_in) &&
+		    needs(context, connection, stack))
 			return connection->socket;
-	}
 	return NULL;
 }
 
@@ -198,8 +204,9 @@ static struct answer on_set_down(struct context *context, const struct host_devi
 	if (!state->bus_address || known_zero(state->link.counters[LINK_TX_PACKETS]) ||
 	    !state->link.carrier_ups.value)
 		return ok("it is administratively down, and has sent nothing");
-	if (has_other_nic(context, state))
-		return ok("it is administratively down, and another NIC works");
+	if (has_other_nic(context, state) ||
+	    netns_was_answered(context->connections, state->net, context->host->thresholds.stall))
+		return ok("it is administratively down, and another way works");
 
 	struct device_list stack = device_and_uppers(context->scope, state);
 	const struct inet_socket *user = find_user(context, &stack);

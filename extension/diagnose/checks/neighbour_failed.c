@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A next hop that traffic needs does not answer ARP or neighbour discovery. */
-#include "diagnose/check.h"
+#include "diagnose/silence.h"
 
 THRESHOLD(still_wanted, 120, SECONDS,
 	  "TCP waits up to this long between two tries, so an entry used since is needed");
@@ -156,6 +156,31 @@ static struct answer on_neighbour(struct context *context, const struct neighbou
 	return fault(finding, CONFIDENCE_HIGH, "it does not resolve, while others on its link do");
 }
 
+/* Nothing tests a permanent entry, so only the moment at which it was set speaks against it. */
+static struct answer on_static_gateway(struct context *context, const struct neighbour *entry)
+{
+	struct way_silence silence = silence_over(context, entry->device);
+	struct address_text address = format_address(&entry->ip);
+
+	if (!silence.waiting.count ||
+	    !silence_followed(context->host, &silence, entry->updated_age) ||
+	    !same_address(&silence.waiting.items[0]->next_hop, &entry->ip))
+		return ok("no silence began when its entry was set");
+
+	struct finding *finding = report(
+		context, "gateway %s silent since it was given a permanent entry", address.text);
+
+	finding->episode = episode_of_age(context->host, exact_age(entry->updated_age));
+	cite(context, finding, FROM_STATE,
+	     "the entry was set %s ago, and a peer was last heard %s ago",
+	     format_duration(entry->updated_age).text, format_duration(silence.heard_ago).text);
+	leave_open(context, finding, "peer-silent", "the network failed at the same moment");
+	suggest(context, finding, "netdev_times routes");
+	finding->next_step = "compare the entry's link-layer address with the gateway's own";
+	return fault(finding, CONFIDENCE_MEDIUM,
+		     "nothing shows whether its address is the right one");
+}
+
 static void run(struct context *context)
 {
 	const struct snapshot *state = context->state;
@@ -184,6 +209,12 @@ static void run(struct context *context)
 						compose(context, "neighbour %s",
 							format_address(&entry->ip).text)),
 				      on_neighbour(context, entry, link));
+			if (round && entry->state == NUD_PERMANENT && entry->is_default_gateway &&
+			    entry->device->net == state->devices->host_net)
+				JUDGE(context,
+				      at_object(entry->device, entry->device->net,
+						"permanent gateway"),
+				      on_static_gateway(context, entry));
 			link->unresolved += !round && (entry->state & UNRESOLVED);
 			if (round || !(entry->state & RESOLVED))
 				continue;
