@@ -149,10 +149,12 @@ static void follow_service(struct finder *finder, const struct service *service)
 		alike == service->client_count && (alike > 1 || stops_other_peers(flows, stopped));
 
 	/* conntrack keeps an entry for days after a pod and its route have gone. */
-	if (!client->connection && !is_stale &&
+	if (!client->connection && !is_stale && client->answered_ago > shortest_wait(flows->host) &&
 	    (!is_general ||
-	     (same_text(stopped->stop->name, "route") && !stops_other_peers(flows, stopped))))
+	     (same_text(stopped->stop->name, "route") && !stops_other_peers(flows, stopped)))) {
+		block_of(finder, stopped)->shuts_out_a_client = true;
 		return;
+	}
 
 	struct block *block = block_of(finder, stopped);
 	const struct path *open = client->connection && client->is_open
@@ -176,7 +178,7 @@ static void note_unknown_peer(struct finder *finder, const struct path *path)
 	finder->blocks.has_unknown_peers = true;
 	vec_each(hop, &path->hops)
 		if (hop->state == HOP_UNKNOWN && !path->stop && !finder->blocks.depends_on_peer &&
-		    text_in_list(hop->name, "rule route netfilter xfrm"))
+		    !text_in_list(hop->name, "neighbour tc xdp openvswitch qdisc"))
 			finder->blocks.depends_on_peer = hop;
 }
 
@@ -256,4 +258,12 @@ struct blocks blocks_find(struct flows *flows)
 		follow_quiet(&finder, flow);
 	follow_listeners(&finder);
 	return finder.blocks;
+}
+
+bool is_tracked(const struct path *path)
+{
+	vec_each(hop, &path->hops)
+		if (same_text(hop->name, "conntrack"))
+			return true;
+	return false;
 }

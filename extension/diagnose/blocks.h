@@ -45,3 +45,5 @@ bool stops_other_peers(struct flows *flows, const struct path *path);
 bool stops_all_ports(struct flows *flows, const struct path *path);
 /* And whether it has no exception for any peer or port. */
 bool stops_every_flow(struct flows *flows, const struct path *path);
+/* Whether it passes conntrack, which then has the flows like it that got through. */
+bool is_tracked(const struct path *path);

@@ -131,6 +131,14 @@ static void find_distress(const struct finder *finder, struct connection *connec
 		address_map_get(&finder->marks, connection->far_end->net << 16 | socket->dport,
 				NULL, TAG_FULL_LISTENER);
 
+	/* A peer that misses our packets goes on sending its own, but each timeout has doubled the
+	 * RTO. */
+	if (retransmits && tcp->backoff >= tcp->retransmits && tcp->rto < TCP_RTO_MAX)
+		wait = longer_of(
+			wait,
+			age_of_stamp(finder, min_u64(tcp->retransmitting_for,
+						     tcp->rto - (tcp->rto >>
+								 min_u64(tcp->retransmits, 16)))));
 	if (!(retransmits ||
 	      (socket->is_blocked_here && tcp->probes >= threshold(host, failed_attempts))) ||
 	    !surely(exceeds(host, wait, unanswered_for)) || is_ignored)

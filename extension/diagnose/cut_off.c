@@ -245,7 +245,7 @@ void judge_new_xdp_programs(struct context *context)
 		const struct net_device *device = hook->device;
 		bool is_blamed = false;
 
-		if (hook->kind != HOOK_XDP || !device->bus_address)
+		if (hook->kind != HOOK_XDP || !device || !device->bus_address)
 			continue;
 		vec_each(finding, &context->found)
 			is_blamed |= (*finding)->at.device == device &&

@@ -137,6 +137,9 @@ static void add_connection(struct flows *flows, const struct connection *connect
 	bool stays_inside = !connection->uplink && connection->far_end &&
 			    connection->far_end->net == socket->net;
 
+	if (connection->lost_address)
+		*address_map_slot(flows->host->scope, &flows->lost_addresses, socket->net,
+				  &query.tuple.src, 0) = connection;
 	if (!connection->is_outgoing && !stays_inside && !address_is_loopback(&connection->peer) &&
 	    answered_ago <= flows->host->thresholds.recent)
 		add_client(flows,
@@ -155,6 +158,7 @@ static void add_entry(struct flows *flows, const struct conntrack_entry *entry)
 	const struct net_device *sender = topology_owner(flows->topology, 0, &original->src);
 	/* A program of this machine that uses TCP has a socket, which says more. */
 	bool is_ours = query.start == FROM_HERE ||
+		       address_map_get(&flows->lost_addresses, entry->net, &original->src, 0) ||
 		       (sender && !host_device(flows->host, sender)->is_on_wire && sender->peer &&
 			sender->peer->net == entry->net);
 

@@ -44,6 +44,8 @@ struct flows {
 	/* Those of the host's own namespace first. */
 	VEC(struct service *) services;
 	struct address_map by_port;
+	/* Those that some connection of a namespace has, and no device any more. */
+	struct address_map lost_addresses;
 };
 
 struct flows *flows_find(const struct topology *topology, const struct connections *connections);

@@ -70,7 +70,8 @@ static void add_tcp(struct finder *finder)
 	vec_each(connection, &finder->flows->connections->all) {
 		const struct inet_socket *socket = connection->socket;
 
-		if (!connection->is_outgoing ||
+		/* A program that has not read what came is not about to need more. */
+		if (!connection->is_outgoing || socket->is_full ||
 		    (connection->heard_ago > LONGEST_PAUSE && !connection->distress) ||
 		    stays_in_netns(finder, socket))
 			continue;

@@ -6,7 +6,7 @@
 /* A few packets find no route while any host boots. */
 #define MIN_FAILURES 10
 
-uint64_t count_of_no_routes(const struct context *context, uint64_t net, uint8_t version)
+static uint64_t count_of_no_routes(const struct context *context, uint64_t net, uint8_t version)
 {
 	struct snapshot *reader = context->host->reader;
 
@@ -35,6 +35,20 @@ static const struct inet_socket *find_server(const struct context *context)
 	return listener && snmp_counter(reader, net, "TcpPassiveOpens").value ? listener : NULL;
 }
 
+static struct finding *report_no_address(struct context *context)
+{
+	struct finding *finding = report(context, "no address on the network any more");
+
+	finding->hop = "address";
+	finding->layer = LAYER_FILTER;
+	finding->explains_from = LAYER_NEIGHBOUR;
+	cite(context, finding, FROM_STATE, "no NIC, and no device above one, has an address");
+	suggest(context, finding, "netdev_times state");
+	finding->next_step = "find what removed the address: a lease or lifetime that ran out, or "
+			     "a change of the configuration";
+	return finding;
+}
+
 static struct answer on_no_address(struct context *context, const struct inet_socket *server)
 {
 	/* TCP's counter includes the connections over the loopback. */
@@ -45,18 +59,21 @@ static struct answer on_no_address(struct context *context, const struct inet_so
 			"and the host has accepted connections",
 			server->sport);
 
-	struct finding *finding = report(context, "no address on the network any more");
+	struct finding *finding = report_no_address(context);
 
-	finding->hop = "address";
 	*vec_push(context->scope, &finding->sockets) = server;
-	cite(context, finding, FROM_STATE,
-	     "no NIC, and no device above one, has an address; UDP port %u has had datagrams from "
-	     "the network",
+	cite(context, finding, FROM_STATE, "UDP port %u has had datagrams from the network",
 	     server->sport);
-	suggest(context, finding, "netdev_times state");
-	finding->next_step = "find what removed the address: a lease or lifetime that ran out, or "
-			     "a change of the configuration";
 	return fault(finding, CONFIDENCE_MEDIUM, "nothing dates that port's last datagram");
+}
+
+static bool is_blamed(const struct context *context, const char *hop)
+{
+	vec_each(finding, &context->found)
+		if (same_text((*finding)->hop, hop) &&
+		    (*finding)->at.net == context->state->devices->host_net)
+			return true;
+	return false;
 }
 
 static bool has_wired_address(const struct context *context, uint8_t version)
@@ -91,6 +108,12 @@ static struct answer on_way_out(struct context *context)
 	const struct inet_socket *server = has_address ? NULL : find_server(context);
 	uint64_t failures = 0;
 
+	if (is_blamed(context, "address"))
+		return ok("its lost address is reported with the flows that need it");
+	/* The routes went with the address. */
+	if (!has_address && is_blamed(context, "route"))
+		return fault(report_no_address(context), CONFIDENCE_HIGH,
+			     "flows that are in use have lost their route with it");
 	if (server)
 		return on_no_address(context, server);
 	/* Programs try both versions, so failures count only in one that the host speaks. */
@@ -110,4 +133,17 @@ void judge_way_out(struct context *context)
 {
 	JUDGE(context, at_object(NULL, context->state->devices->host_net, "the default route"),
 	      on_way_out(context));
+}
+
+/* An address on a side link is no stand-in for one that took the default route with it. */
+bool has_other_address(const struct context *context, const struct flow_query *query)
+{
+	if (!topology_default_route(context->topology, query->net, query->version) &&
+	    count_of_no_routes(context, query->net, query->version))
+		return false;
+	vec_each(device, &context->host->devices)
+		if (device->state->net == query->net && device->is_on_wire &&
+		    has_usable_address(device->state, query->version))
+			return true;
+	return false;
 }

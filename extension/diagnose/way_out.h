@@ -6,5 +6,5 @@
 
 void judge_way_out(struct context *context);
 
-/* How often the namespace has had no route for a packet of that IP version. */
-uint64_t count_of_no_routes(const struct context *context, uint64_t net, uint8_t version);
+/* Whether the flow's namespace has an address of its version that could take over. */
+bool has_other_address(const struct context *context, const struct flow_query *query);

@@ -165,23 +165,21 @@ static bool rules_depend_on_ingress(struct walk *walk)
 	return false;
 }
 
-/* However a client's packet comes, it is of no use if the routes refuse the answer. */
-static bool answer_has_no_route(struct walk *walk, struct packet answer)
+/* However a client's packet comes, it is of no use if the answer has nowhere to go. */
+static void end_without_client(struct walk *walk, const struct packet *answer)
 {
-	size_t hops = walk->path->hops.count;
+	struct hop hop = walk->scouted;
 
-	if (!answer.tuple.dst.version || rules_depend_on_ingress(walk))
-		return false;
-	walk->packet = answer;
-	walk->net = walk->query->net;
-	walk->way = "back";
-	walk->needs_source = false;
-	run_stages(walk, AT_OUTPUT_ROUTE, AT_OUTPUT_ROUTE);
-	if (walk->path->hops.count > hops && vec_last(&walk->path->hops)->state == HOP_STOPPED)
-		return true;
-	walk->path->hops.count = hops;
-	walk->way = "in";
-	return false;
+	if (hop.name && hop.state == HOP_STOPPED && text_in_list(hop.name, "rule route xfrm") &&
+	    answer->tuple.dst.version && !rules_depend_on_ingress(walk)) {
+		hop.way = "back";
+		*vec_push(walk->scope, &walk->path->hops) = hop;
+		return;
+	}
+	hop_may_divert(walk, hop.name && hop.state == HOP_UNKNOWN ? hop.name : "route", NULL,
+		       "the way to the client ends here, so its way in, with any firewall, is not "
+		       "followed%s%s",
+		       hop.name ? ": " : "", hop.name ? hop.evidence : "");
 }
 
 /* Where the first packet comes from is found by sending an answer to it. */
@@ -207,11 +205,7 @@ static void follow_from_outside(struct walk *walk)
 		walk->tunnels.count ? &walk->tunnels.items[0].inner.packet : &arrival.packet;
 
 	if (!gets_an_answer(walk)) {
-		if (answer_has_no_route(walk, packet))
-			return;
-		hop_may_divert(walk, "route", NULL,
-			       "no route leads to the client, so it is not known by which device "
-			       "it would come");
+		end_without_client(walk, &packet);
 		return;
 	}
 	if (query->is_new) {

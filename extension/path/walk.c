@@ -4,16 +4,17 @@
 static void add_hop(struct walk *walk, enum hop_state state, const char *name,
 		    const struct net_device *device, const char *format, va_list args)
 {
-	if (!walk->is_scouting)
-		*vec_push(walk->scope, &walk->path->hops) =
-			(struct hop){ name,
-				      state,
-				      walk->way,
-				      device ? device->net : walk->net,
-				      device,
-				      scope_vprintf(walk->scope, format, args),
-				      .is_link_layer = walk->stage >= AT_LINK &&
-						       walk->stage <= AT_IP_RECEIVE };
+	if (walk->is_scouting && state == HOP_PASSED)
+		return;
+	*(walk->is_scouting ? &walk->scouted : vec_push(walk->scope, &walk->path->hops)) =
+		(struct hop){ name,
+			      state,
+			      walk->way,
+			      device ? device->net : walk->net,
+			      device,
+			      scope_vprintf(walk->scope, format, args),
+			      .is_link_layer =
+				      walk->stage >= AT_LINK && walk->stage <= AT_IP_RECEIVE };
 }
 
 #define HOP_FUNCTION(function, state, ends)                                                        \

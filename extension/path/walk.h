@@ -116,6 +116,8 @@ struct walk {
 	enum path_stage stage, next;
 	/* It only finds where the far end is, so nothing filters it and no hop is kept. */
 	bool is_scouting;
+	/* But for the last that did not let it pass. */
+	struct hop scouted;
 
 	struct packet packet;
 	uint64_t net;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* This host itself stops traffic that someone needs, between the socket and the NIC. */
 #include "diagnose/cut_off.h"
-#include "diagnose/hop_texts.h"
+#include "diagnose/quiet_blocks.h"
+#include "diagnose/stops.h"
 #include "diagnose/unevaluated.h"
 #include "diagnose/way_out.h"
 
@@ -82,19 +83,6 @@ static const char *format_services(struct context *context, const struct block *
 	return lines_join(context->scope, &names, MAX_SERVICES_NAMED);
 }
 
-/* An address on a side link is no stand-in for one that took the default route with it. */
-static bool has_other_address(const struct context *context, const struct flow_query *query)
-{
-	if (!topology_default_route(context->topology, query->net, query->version) &&
-	    count_of_no_routes(context, query->net, query->version))
-		return false;
-	vec_each(device, &context->host->devices)
-		if (device->state->net == query->net && device->is_on_wire &&
-		    has_usable_address(device->state, query->version))
-			return true;
-	return false;
-}
-
 static void weigh_services(struct context *context, struct finding *finding,
 			   const struct block *block)
 {
@@ -139,7 +127,7 @@ static struct answer on_unproven(struct context *context, const struct block *bl
 {
 	const struct hop *stop = block->path->stop;
 	const char *text =
-		compose(context, "%s stops %s%s: %s", hop_text_of(stop)->place,
+		compose(context, "%s stops %s%s: %s", place_of(stop),
 			block->services.count && block->stops_only_new ? "new connections to " : "",
 			format_services(context, block), stop->evidence);
 
@@ -152,29 +140,6 @@ static struct answer on_unproven(struct context *context, const struct block *bl
 	else
 		note(context, "%s", text);
 	return ok("nobody is seen to need what it stops");
-}
-
-static struct finding *report_stop(struct context *context, const struct path *path,
-				   const char *victim)
-{
-	const struct hop *stop = path->stop;
-	const struct hop_text *text = hop_text_of(stop);
-	struct finding *finding = report(context, "%s stopped by %s", victim, text->place);
-
-	finding->hop = stop->name;
-	finding->query = &path->query;
-	finding->key = compose(context, "%p", (const void *)path);
-	finding->next_step = text->next_step;
-	finding->stops = STOPS_PEERS;
-	finding->peer = path->query.start == THROUGH_HERE && !same_text(stop->name, "conntrack")
-				? path->query.tuple.src
-				: path->query.tuple.dst;
-	if (stop->is_link_layer) {
-		finding->layer = LAYER_FILTER;
-		finding->explains_from = LAYER_NEIGHBOUR;
-	}
-	cite(context, finding, FROM_STATE, "%s: %s", stop->name, stop->evidence);
-	return finding;
 }
 
 static struct answer report_block(struct context *context, const struct block *block)
@@ -212,100 +177,6 @@ static struct answer report_block(struct context *context, const struct block *b
 		     "nothing that goes through the tunnel is answered");
 }
 
-/* The flows of a router, of which the dump has only the neighbours and the counters. */
-static struct answer on_forwarded(struct context *context, const struct block *block,
-				  const struct blocks *blocks)
-{
-	const struct path *path = block->quiet_path;
-	struct address_text neighbour = format_address(&path->query.tuple.src);
-
-	if (blocks->may_forward)
-		return ok("the packets of other neighbours are forwarded");
-	/* A router may be meant to join only its own networks. */
-	if (text_in_list(path->stop->name, "route rule netfilter") && !path->stop->is_link_layer)
-		return suspect(context,
-			       "%s stops what %s would send to other networks: %s; whether that is "
-			       "meant is not known",
-			       hop_text_of(path->stop)->place, neighbour.text,
-			       path->stop->evidence);
-
-	struct finding *finding = report_stop(context, path, "forwarded traffic");
-
-	finding->stops = STOPS_SERVICE;
-	finding->service = "all traffic that this host forwards";
-	cite(context, finding, FROM_STATE,
-	     "packets have gone to %s of late, and no socket of this host has sent them",
-	     neighbour.text);
-	suggest(context, finding, "netdev_times why src=%s", neighbour.text);
-	return fault(finding, CONFIDENCE_MEDIUM, "the dump has no flow of those that it forwarded");
-}
-
-/* Conntrack would then still have the flows that got through. */
-static bool is_tracked(const struct path *path)
-{
-	vec_each(hop, &path->hops)
-		if (same_text(hop->name, "conntrack"))
-			return true;
-	return false;
-}
-
-/* No connection waits, so the flow has to have got through before, or all others must stop too. */
-static struct answer on_quiet(struct context *context, const struct block *block)
-{
-	const struct quiet_flow *flow = block->quiet;
-	const struct path *path = block->quiet_path;
-	const struct flow_query *query = &path->query;
-	bool is_silent = !netns_was_answered(
-		context->connections, query->net,
-		flow->kind == QUIET_TCP
-			? elapsed(context->host->thresholds.stall, flow->answered_ago)
-			: shortest_wait(context->host));
-	bool stops_all = flow->kind == QUIET_GATEWAY ||
-			 (is_silent && stops_every_flow(context->flows, path));
-	const char *victim =
-		flow->kind == QUIET_GATEWAY
-			? "all traffic to the default gateway"
-			: compose(context, "%s to %s", format_protocol(query->tuple.protocol).text,
-				  format_endpoint(&query->tuple.dst, query->tuple.dport).text);
-
-	/* Addresses and routes go with the pods and VPNs that they were for. */
-	if ((same_text(path->stop->name, "address") && has_other_address(context, query)) ||
-	    (same_text(path->stop->name, "route") && !is_silent) ||
-	    (!flow->got_through && flow->kind != QUIET_GATEWAY &&
-	     (!stops_all || is_tracked(path)))) {
-		note_once(context, "%s stops %s: %s", hop_text_of(path->stop)->place, victim,
-			  path->stop->evidence);
-		list_unchecked(context, context->at, "flows that may be meant to stop",
-			       compose(context,
-				       "the hop %s stops flows, of which it is not known whether "
-				       "they should get through",
-				       path->stop->name));
-		return ok("nothing shows that the flow is still wanted");
-	}
-
-	struct finding *finding = report_stop(context, path, victim);
-
-	if (stops_all) {
-		finding->stops = STOPS_NETNS;
-		finding->at.net = query->net;
-	}
-	if (query->socket)
-		*vec_push(context->scope, &finding->sockets) = query->socket;
-	if (query->socket && query->socket->holders.count)
-		finding->task = query->socket->holders.items->process->threads.items;
-	if (flow->kind == QUIET_TCP)
-		cite(context, finding, FROM_STATE, "that peer was last heard from %s ago",
-		     format_duration(flow->answered_ago).text);
-	if (flow->kind == QUIET_GATEWAY)
-		suggest(context, finding, "netdev_times state");
-	else
-		suggest_why(context, finding, query);
-	return fault(finding, flow->kind == QUIET_GATEWAY ? CONFIDENCE_HIGH : CONFIDENCE_MEDIUM,
-		     flow->got_through
-			     ? "the configuration stops a flow that has got through before"
-			     : "the configuration stops every flow that goes this way");
-}
-
 /* Without conntrack, the firewall cannot have let it in as the answer to a datagram of its own. */
 static bool has_served_datagrams(const struct block *block)
 {
@@ -326,9 +197,12 @@ static struct answer on_block(struct context *context, const struct block *block
 	if (block->waiting.count ||
 	    (block->client && !service && !same_text(path->stop->name, "address")))
 		return report_block(context, block);
-	if (!service && block->quiet)
-		return block->quiet->kind == QUIET_FORWARDED ? on_forwarded(context, block, blocks)
-							     : on_quiet(context, block);
+	if (!service && block->quiet) {
+		struct answer answer = on_quiet_block(context, block, blocks);
+
+		if (answer.finding || !block->listeners.count)
+			return answer;
+	}
 	if (!service && !block->listeners.count)
 		return block->shuts_out_a_client
 			       ? not_checked(compose(context,
@@ -415,7 +289,6 @@ static void run(struct context *context)
 	      ok_if_read(&context->state->inet.table, "the sockets could not be listed"));
 	judge_duplicate_addresses(context);
 	judge_ports_without_bridge(context);
-	judge_way_out(context);
 	vec_each(entry, &blocks.all) {
 		const struct hop *stop = (*entry)->path->stop;
 
@@ -432,6 +305,7 @@ static void run(struct context *context)
 			JUDGE(context,
 			      at_object(NULL, (*group)->all.items[0]->socket->net, "failing sends"),
 			      on_failing_sends(context, *group, &explained));
+	judge_way_out(context);
 	judge_new_xdp_programs(context);
 	list_unevaluated(context, &blocks);
 }

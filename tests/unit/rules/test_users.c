@@ -110,3 +110,14 @@ CASE(dead_host_beside_a_live_one_of_the_other_version, "neighbour-failed", ANSWE
 	add_neighbour(ipv4(0, 99), NUD_FAILED, 20 * SECOND);
 	add_neighbour((struct ip_address){ 6, { 0xfd, [15] = 2 } }, NUD_REACHABLE, 5 * SECOND);
 }
+
+CASE(peers_are_heard_but_acknowledge_nothing, "peer-silent", ANSWER_FAULT,
+     "fault: peer-silent eth0 -")
+{
+	add_connections(eth0, 12, SILENT, 254);
+	vec_each(socket, &host->inet.all) {
+		socket->tcp->last_ack = 500 * MS;
+		socket->tcp->backoff = socket->tcp->retransmits;
+		socket->tcp->rto = 200 * MS << socket->tcp->backoff;
+	}
+}

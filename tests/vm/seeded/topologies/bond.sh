@@ -2,6 +2,8 @@
 # shellcheck shell=sh
 # A bond over the NIC.
 case $VARIANT in 0) bond_mode=balance-xor ;; *) bond_mode=active-backup ;; esac
+# ena cannot change its address.
+[ "$NIC" != ena ] || bond_mode="active-backup fail_over_mac active"
 modprobe bonding max_bonds=0
 ip -batch - <<-END
 	address flush dev eth0

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "diagnose/hop_texts.h"
+#include "diagnose/stops.h"
 
-static const struct hop_text hop_texts[] = {
+static const struct hop_text {
+	const char *hop, *place, *next_step;
+} hop_texts[] = {
 	{ "address", "a missing or unusable address",
 	  "find what removed the address: a lease or lifetime that ran out, or a change of the "
 	  "configuration" },
@@ -27,11 +29,38 @@ static const struct hop_text hop_texts[] = {
 	  "delete the entry with conntrack -D, or have the client take a new source port" },
 };
 
-const struct hop_text *hop_text_of(const struct hop *hop)
+static const struct hop_text *hop_text_of(const struct hop *hop)
 {
 	const struct hop_text *text = hop_texts;
 
 	while (text + 1 < hop_texts + COUNT_OF(hop_texts) && !same_text(text->hop, hop->name))
 		text++;
 	return text;
+}
+
+const char *place_of(const struct hop *hop)
+{
+	return hop_text_of(hop)->place;
+}
+
+struct finding *report_stop(struct context *context, const struct path *path, const char *victim)
+{
+	const struct hop *stop = path->stop;
+	const struct hop_text *text = hop_text_of(stop);
+	struct finding *finding = report(context, "%s stopped by %s", victim, text->place);
+
+	finding->hop = stop->name;
+	finding->query = &path->query;
+	finding->key = compose(context, "%p", (const void *)path);
+	finding->next_step = text->next_step;
+	finding->stops = STOPS_PEERS;
+	finding->peer = path->query.start == THROUGH_HERE && !same_text(stop->name, "conntrack")
+				? path->query.tuple.src
+				: path->query.tuple.dst;
+	if (stop->is_link_layer) {
+		finding->layer = LAYER_FILTER;
+		finding->explains_from = LAYER_NEIGHBOUR;
+	}
+	cite(context, finding, FROM_STATE, "%s: %s", stop->name, stop->evidence);
+	return finding;
 }
