@@ -30,16 +30,22 @@ static bool stop_alike(const struct path *a, const struct path *b)
 		same_text(a->stop->evidence, b->stop->evidence));
 }
 
+static void list_unknown(struct finder *finder, const struct hop *hop)
+{
+	vec_each(listed, &finder->blocks.unknown)
+		if (same_text((*listed)->name, hop->name))
+			return;
+	if (!same_text(hop->name, "neighbour"))
+		*vec_push(finder->scope, &finder->blocks.unknown) = hop;
+}
+
 /* By which device a packet comes is only inferred, so rp_filter must also have counted drops. */
 static bool is_blocked(struct finder *finder, const struct path *path)
 {
-	bool is_listed = !path->first_unknown || path->stop ||
-			 same_text(path->first_unknown->name, "neighbour");
-
-	vec_each(hop, &finder->blocks.unknown)
-		is_listed = is_listed || same_text((*hop)->name, path->first_unknown->name);
-	if (!is_listed && path->query.tuple.dst.version)
-		*vec_push(finder->scope, &finder->blocks.unknown) = path->first_unknown;
+	vec_each(hop, &path->hops)
+		if (hop->state == HOP_UNKNOWN && !path->stop &&
+		    (path->query.tuple.dst.version || hop->is_link_layer))
+			list_unknown(finder, hop);
 	return path->stop && text_in_list(path->stop->name, HOPS_OF_THIS_CLASS) &&
 	       !(same_text(path->stop->name, "rp_filter") &&
 		 known_zero(snmp_counter(finder->flows->paths.snapshot, path->stop->net,
@@ -228,10 +234,8 @@ static void follow_quiet(struct finder *finder, const struct quiet_flow *flow)
 		finder->blocks.may_forward |= !path->stop;
 	}
 	/* A firewall may well keep the host itself from opening connections. */
-	if (flow->kind == QUIET_GATEWAY &&
-	    !(path->stop && text_in_list(path->stop->name, LINK_FILTERS)))
-		return;
-	if (!is_blocked(finder, path))
+	if (!is_blocked(finder, path) ||
+	    (flow->kind == QUIET_GATEWAY && !text_in_list(path->stop->name, LINK_FILTERS)))
 		return;
 
 	struct block *block = block_of(finder, path);

@@ -65,6 +65,18 @@ struct way_silence silence_over(const struct context *context, const struct net_
 	return silence;
 }
 
+bool was_answered_over(const struct context *context, const struct net_device *device)
+{
+	struct device_list stack = device_and_uppers(context->scope, device);
+	struct tally tally = EMPTY_TALLY;
+
+	vec_each(each, &stack)
+		tally_add(&tally, connections_over(context->connections, *each),
+			  context->host->thresholds.stall);
+	scope_free(context->scope, stack.items);
+	return tally.answered;
+}
+
 bool silence_followed(const struct host *host, const struct way_silence *silence, uint64_t age)
 {
 	return silence->missed_for && age != NO_TIME && age <= silence->heard_ago + ANSWER_TAKES &&

@@ -12,6 +12,8 @@ struct way_silence {
 };
 
 struct way_silence silence_over(const struct context *context, const struct net_device *device);
+/* Whether any of them was answered in the last stall time. */
+bool was_answered_over(const struct context *context, const struct net_device *device);
 /* Whether something that was changed so long ago came between the last answer and the silence. */
 bool silence_followed(const struct host *host, const struct way_silence *silence, uint64_t age);
 /* A device's connections, if they were busy and then all stopped hearing from their peers. */

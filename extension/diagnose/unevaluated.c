@@ -19,6 +19,13 @@ static void doubt_unread(struct context *context, const struct hop *hop)
 		      hop->evidence));
 }
 
+static const char *format_unknown(struct context *context, const struct hop *hop)
+{
+	return hop->ends_walk
+		       ? compose(context, "%s; the hops beyond it are not followed", hop->evidence)
+		       : hop->evidence;
+}
+
 static void list_unknown_peers(struct context *context, const char *hop, const char *evidence)
 {
 	list_unchecked(context, at_object(NULL, 0, "unknown peers"), "flows with unknown peers",
@@ -50,13 +57,13 @@ void list_unevaluated(struct context *context, const struct blocks *blocks)
 			list_unchecked(context, at_object(hop->device, hop->net, hop->name),
 				       same_text(hop->name, "netfilter") ? "part of the firewall"
 									 : hop->name,
-				       hop->evidence);
+				       format_unknown(context, hop));
 	}
 	if (blocks->depends_on_peer && hides_a_silence(context, blocks->depends_on_peer))
 		doubt_unread(context, blocks->depends_on_peer);
 	else if (blocks->depends_on_peer)
 		list_unknown_peers(context, blocks->depends_on_peer->name,
-				   blocks->depends_on_peer->evidence);
+				   format_unknown(context, blocks->depends_on_peer));
 	if (blocks->has_unknown_peers && context->state->routes.has_refusals)
 		list_unknown_peers(context, "route", "some routes refuse their packets");
 	if (blocks->left_flows_out)

@@ -116,11 +116,16 @@ static struct answer on_way_out(struct context *context)
 			     "flows that are in use have lost their route with it");
 	if (server)
 		return on_no_address(context, server);
-	/* Programs try both versions, so failures count only in one that the host speaks. */
+	/* A packet for an address that has gone finds no route either. Programs try both versions,
+	 * so failures count only in one that the host speaks. */
 	for (uint8_t version = 4; version <= 6; version += 2)
 		if (!topology_default_route(context->topology, net, version) &&
 		    (!has_address || has_wired_address(context, version)))
-			failures += count_of_no_routes(context, net, version);
+			failures +=
+				count_of_no_routes(context, net, version) +
+				snmp_counter(context->host->reader, net,
+					     version == 4 ? "IpInAddrErrors" : "Ip6InAddrErrors")
+					.value;
 	if (failures < MIN_FAILURES)
 		return ok("hardly any packet has lacked a route");
 	return suspect(context,

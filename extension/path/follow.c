@@ -177,8 +177,7 @@ static void end_without_client(struct walk *walk, const struct packet *answer)
 		return;
 	}
 	hop_may_divert(walk, hop.name && hop.state == HOP_UNKNOWN ? hop.name : "route", NULL,
-		       "the way to the client ends here, so its way in, with any firewall, is not "
-		       "followed%s%s",
+		       "it is not known by which device the client would come%s%s",
 		       hop.name ? ": " : "", hop.name ? hop.evidence : "");
 }
 

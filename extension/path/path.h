@@ -21,6 +21,8 @@ struct hop {
 	const char *evidence;
 	/* It is below IP, so ARP has to pass it too. */
 	bool is_link_layer;
+	/* It is unknown, and the flow cannot be followed past it. */
+	bool ends_walk;
 	/* It is unknown because its chain could not be read at all. */
 	bool is_unread;
 };

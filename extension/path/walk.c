@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "path/walk.h"
 
-static void add_hop(struct walk *walk, enum hop_state state, const char *name,
+static void add_hop(struct walk *walk, enum hop_state state, bool ends, const char *name,
 		    const struct net_device *device, const char *format, va_list args)
 {
 	if (walk->is_scouting && state == HOP_PASSED)
@@ -14,7 +14,8 @@ static void add_hop(struct walk *walk, enum hop_state state, const char *name,
 			      device,
 			      scope_vprintf(walk->scope, format, args),
 			      .is_link_layer =
-				      walk->stage >= AT_LINK && walk->stage <= AT_IP_RECEIVE };
+				      walk->stage >= AT_LINK && walk->stage <= AT_IP_RECEIVE,
+			      .ends_walk = ends && state == HOP_UNKNOWN };
 }
 
 #define HOP_FUNCTION(function, state, ends)                                                        \
@@ -24,7 +25,7 @@ static void add_hop(struct walk *walk, enum hop_state state, const char *name,
 		va_list args;                                                                      \
                                                                                                    \
 		va_start(args, format);                                                            \
-		add_hop(walk, state, name, device, format, args);                                  \
+		add_hop(walk, state, ends, name, device, format, args);                            \
 		va_end(args);                                                                      \
 		walk->next = (ends) ? AT_THE_END : walk->next;                                     \
 	}

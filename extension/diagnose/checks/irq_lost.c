@@ -98,6 +98,10 @@ static struct answer on_rx_ring(struct context *context, const struct host_devic
 	 */
 	is_many |= ring->done.value > 1 && surely_not(came_late) &&
 		   silence_over(context, device->state).missed_for;
+	if (!is_many && ring->done.value && device_should_work(device->state) &&
+	    surely(napi_is_idle(device, napi)) && !surely_not(is_silent) &&
+	    !was_answered_over(context, device->state))
+		return not_checked("a few frames lie unpolled, and nothing dates them");
 	if (!is_many || !device_should_work(device->state) || surely_not(is_silent) ||
 	    surely_not(napi_is_idle(device, napi)) || (napi && napi->state->disabled))
 		return ok("few frames wait in it, or its NAPI is on the way");

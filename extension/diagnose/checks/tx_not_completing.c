@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A queue stalled, and neither its interrupt nor the driver's accounting is known to be why. */
-#include "diagnose/check.h"
+#include "diagnose/silence.h"
 #include "diagnose/stall_cause.h"
 #include "diagnose/unfinished.h"
 
@@ -124,6 +124,13 @@ static struct answer on_queue(struct context *context, const struct host_device 
 			       queue->index, queue_state_names(queue),
 			       format_number(queue->qdisc.packets).text,
 			       is_dated(age) ? format_age(age).text : "an unknown time");
+	/* A slow sender keeps trans_start fresh on a dead queue too. */
+	if (channel->has_work && surely_not(waits_long) && possibly(channel->in_flight) &&
+	    !txq->seen_completing && !(channel->ring && channel->ring->oldest_age != NO_TIME) &&
+	    !was_answered_over(context, state))
+		return not_checked(
+			"a queue has packets in flight that nothing dates, and no answer "
+			"shows that it still sends");
 	if (channel->has_work)
 		return ok_if_not(waits_long, "it was sending a moment ago");
 	if (!is_unsure(channel->in_flight) || !state->bus_address || txq->seen_completing)

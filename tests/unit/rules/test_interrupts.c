@@ -94,7 +94,7 @@ CASE(many_frames_in_a_ring_without_buffers, "irq-lost", ANSWER_FAULT, "fault: ir
 	leave_frames_in_a_ring_without_buffers(200);
 }
 
-CASE(one_frame_in_a_ring_without_buffers, "irq-lost", ANSWER_OK, "clear")
+CASE(one_frame_in_a_ring_without_buffers, "irq-lost", ANSWER_NOT_CHECKED, "clear")
 {
 	leave_frames_in_a_ring_without_buffers(1);
 }

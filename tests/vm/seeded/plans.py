@@ -24,17 +24,17 @@ LISTS = ("modules", "programs", "packages")
 
 @dataclass(frozen=True)
 class Piece:
-    """A file of one of the four folders. "#:" lines are a scenario's, and "#!" lines are ours."""
+    """A file of a folder here. "#:" lines are as in a scenario, and "#?" lines describe it."""
     path: Path
 
     def lines(self, mark):
-        return re.findall(rf"(?m)^#{mark} (\w+)=(.*)$", self.path.read_text())
+        return re.findall(rf"(?m)^#[{mark}] (\w+)=(.*)$", self.path.read_text())
 
     def value(self, name, default=None):
-        return dict(self.lines("!")).get(name, default)
+        return dict(self.lines("?")).get(name, default)
 
     def fits(self, chosen):
-        needs = [value.split(":") for name, value in self.lines("!") if name == "needs"]
+        needs = [value.split(":") for name, value in self.lines("?") if name == "needs"]
         return all(chosen[name] in allowed.split("|") for name, allowed in needs)
 
 

@@ -31,13 +31,16 @@ PLACES = {
     **{hop: hop for hop in "qdisc tc xdp address route rule xfrm forwarding".split()},
 }
 # What `not checked` must say for a `clear` to have left that very place open.
+NO_MARK = "leave no mark"
 LEFT_OPEN = {
-    "tc": "tc's", "xdp": "XDP", "ovs": "Open vSwitch", "transmitter": "tx-not-completing",
-    "interrupt": "irq-lost", "napi": "napi-stuck", "driver-queue": "queue-not-woken|bql-leak",
-    "device-down": "administratively down",
-    **dict.fromkeys(("firewall", "nat"), "firewall|nf_tables|hop netfilter"),
-    **dict.fromkeys(("outside", "receiver", "neighbour"), NO_MARK := "leave no mark"),
-    **{hop: f"hop {hop}" for hop in "address route rule xfrm".split()},
+    "transmitter": "tx-not-completing", "interrupt": "irq-lost", "napi": "napi-stuck",
+    "driver-queue": "queue-not-woken|bql-leak", "device-down": "administratively down",
+    "reader": "app-not-reading", "table": "limit-reached",
+    **dict.fromkeys(("outside", "receiver", "neighbour"), NO_MARK),
+    **{place: f"{words}|hops beyond it" for place, words in {
+        "tc": "tc's", "xdp": "XDP", "ovs": "Open vSwitch", "qdisc": "mod -s sch_",
+        **dict.fromkeys(("firewall", "nat"), "firewall|nf_tables|hop netfilter"),
+        **{hop: f"hop {hop}" for hop in "address route rule xfrm forwarding".split()}}.items()},
 }
 # A TCP client on the host itself retransmits, so its trouble always leaves a mark.
 OWN_CLIENTS = ("monitoring", "storage")

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
 # Guest library: what the pieces of a seed share, and the course of a seed.
-# shellcheck disable=SC2034 # the pieces use these variables
+# shellcheck disable=SC2034,SC2153 # the pieces use these variables, and the rig sets others
 
 HERE6=2001:db8:1::1 PEER6=2001:db8:1::2
 # The device that has the host's address, and the one that has the gateway's.

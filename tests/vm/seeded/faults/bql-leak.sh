@@ -2,8 +2,8 @@
 # shellcheck shell=sh
 # The driver counts bytes that it never completes.
 #: fault_module=1
-#! needs=kernel:bookworm
-#! place=driver-queue
+#? needs=kernel:bookworm
+#? place=driver-queue
 strike() {
 	inject leak-bql eth0 3000000
 }

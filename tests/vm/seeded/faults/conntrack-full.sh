@@ -3,7 +3,7 @@
 # The conntrack table gets too small for its flows.
 #: programs=nft
 #: modules=crc32c_generic nf_tables nft_counter nft_ct
-#! place=table
+#? place=table
 chain tracked "$(hook_for remote)"
 nft add rule inet fw tracked ct state invalid counter
 strike() {

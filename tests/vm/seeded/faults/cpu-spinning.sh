@@ -2,8 +2,8 @@
 # shellcheck shell=sh
 # A kernel thread keeps softirqs off on the CPU that takes the NIC's interrupts.
 #: fault_module=1
-#! needs=kernel:bookworm
-#! place=cpu
+#? needs=kernel:bookworm
+#? place=cpu
 leave_cpu1
 strike() {
 	inject spin for-ever 1

@@ -3,8 +3,8 @@
 # A new rule drops or rejects one of the ports in use.
 #: programs=nft
 #: modules=crc32c_generic nf_tables nft_counter nft_reject_inet
-#! weight=2
-#! place=firewall
+#? weight=2
+#? place=firewall
 strike() {
 	case $VARIANT in 0) action=reject ;; *) action=drop ;; esac
 	for end in local remote; do

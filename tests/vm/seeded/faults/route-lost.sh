@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
 # The default routes are deleted, or the remote network gets a blackhole.
-#! weight=1.5
-#! place=route
+#? weight=1.5
+#? place=route
 strike() {
 	if [ "$VARIANT" = 0 ]; then
 		ip route add blackhole 198.51.100.0/24

@@ -2,7 +2,7 @@
 # shellcheck shell=sh
 # A tc filter drops everything that goes one way.
 #: modules=sch_ingress cls_matchall act_gact
-#! place=tc
+#? place=tc
 strike() {
 	case $VARIANT in 0) way=egress ;; *) way=ingress ;; esac
 	tc qdisc add dev eth0 clsact

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
 # The NIC stops transmitting, on one queue or on all.
-#! weight=4
-#! place=transmitter
+#? weight=4
+#? place=transmitter
 strike() {
 	case $NIC in
 	e1000*) e1000_write 03 tx-control 0 ;;
