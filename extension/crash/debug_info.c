@@ -13,13 +13,20 @@
 #define HOLDER "$netdev_times_holder"
 #define SUBJECT "$netdev_times_subject"
 
-/* crash 7.2 refuses address 0 in gdb_set_crash_scope(), aloud, though its gdb takes it. */
-static void stand_nowhere(void)
+/* crash 7.2's gdb_set_crash_scope() complains aloud of address 0, and of code with no block. */
+static bool set_block(ulong address)
 {
 	struct gnu_request request = { .command = GNU_SET_CRASH_BLOCK,
+				       .addr = address,
 				       .flags = GNU_RETURN_ON_ERROR };
 
 	gdb_interface(&request);
+	return !(request.flags & GNU_COMMAND_FAILED);
+}
+
+static void stand_nowhere(void)
+{
+	set_block(0);
 }
 
 /* Until 5.5 perf had a struct ring_buffer too, and gdb picks one unless given a place to stand. */
@@ -57,8 +64,11 @@ bool debug_type_size(void *context, const char *type, size_t *size)
 static bool call_set_scope(void *code)
 {
 	char name[] = "netdev_times";
+	ulong address = *(const ulong *)code;
 
-	return gdb_set_crash_scope(*(const ulong *)code, name);
+	/* Only an address of the kernel itself has to be moved back by the KASLR offset. */
+	return module_symbol(address, NULL, NULL, NULL, 0) ? set_block(address)
+							   : gdb_set_crash_scope(address, name);
 }
 
 /* Of two types or enumerators with one name, gdb then takes the one that this code sees. */

@@ -139,12 +139,14 @@ def _large_btfs(data):
 
 
 def _packed_after_boot(name, data, store):
-    """The dumps of one boot are much alike, so each is compressed as a sequel of the first.
+    """The dumps of one boot are much alike, and those of one kernel share its types. So each is
+    compressed as a sequel of the first.
 
     Their streams then begin with the same bytes, which are kept once. Returns the file that has
     those, how many they are and how much they hold; and the rest of the stream.
     """
-    boot = digest(re.sub(r"\+at=[^+]*", "", name), data[:BOOT_MARK_SIZE])
+    boot = digest(re.sub(r"\+at=[^+]*", "", name), data[:BOOT_MARK_SIZE]) if "+at=" in name else \
+        digest(re.search(rb"target.release\n(.*?)\0", data)[1])
     file = store / f"boots/{boot}.lzma"
     with BOOTS_LOCK:
         if not file.exists():
@@ -168,8 +170,7 @@ def pack(recording, store=STORE):
             file.write_bytes(lzma.compress(btf))
         shared.append([len(rest), file.name])
     header, rest = {"facts": recording.guest_facts, "btf": shared}, rest + data[end:]
-    if "+at=" in recording.path.name:
-        header["boot"], rest = _packed_after_boot(recording.path.name, rest, store)
+    header["boot"], rest = _packed_after_boot(recording.path.name, rest, store)
     packed = store / f"{recording.path.name}.xz"
     packed.write_bytes(lzma.compress(json.dumps(header).encode() + b"\n" + rest))
     return packed
@@ -188,9 +189,8 @@ def _btf(file):
 def unpack(name, folder, store=STORE):
     assert (store / f"{name}.xz").exists(), f"{name} has no recording; run tests/replay/record"
     header, rest = _open_packed(store / f"{name}.xz")
-    if "boot" in header:
-        boot, common, skipped = header["boot"]
-        rest = lzma.decompress((store / "boots" / boot).read_bytes()[:common] + rest)[skipped:]
+    boot, common, skipped = header["boot"]
+    rest = lzma.decompress((store / "boots" / boot).read_bytes()[:common] + rest)[skipped:]
     recording, start = Recording(folder / name), 0
     with open(recording.path, "wb") as file:
         for end, btf in header["btf"]:
@@ -214,7 +214,7 @@ def prune(names, store=STORE):
     for file in store.glob("*.xz"):
         if file.stem in names:
             header, _ = _open_packed(file)
-            needed |= {*(btf for _, btf in header["btf"]), *header.get("boot", [])[:1]}
+            needed |= {*(btf for _, btf in header["btf"]), header["boot"][0]}
         else:
             file.unlink()
     for file in store.glob("*/*"):
