@@ -39,7 +39,7 @@ CASE(frees_were_overwritten_and_bql_is_empty, TX, ANSWER_OK, "clear")
 		event_at(AGO(0.1) + i, 1, "softirq_raise 1");
 }
 
-CASE(stopped_for_a_moment, TX, ANSWER_OK, "clear")
+CASE(stopped_for_a_moment, TX, ANSWER_NOT_CHECKED, "clear")
 {
 	stop_queue(1, QUEUE_STACK_XOFF, 3000, 2 * MS);
 }
