@@ -147,8 +147,12 @@ static void follow_service(struct finder *finder, const struct service *service)
 		}
 		alike += stopped && stop_alike(stopped, path);
 	}
-	if (!stopped)
+	if (!stopped) {
+		finder->blocks.has_open_listener |=
+			service->kind == SERVED_HERE &&
+			service->net == flows->host->state->devices->host_net;
 		return;
+	}
 
 	bool is_stale = same_text(stopped->stop->name, "conntrack");
 	bool is_general =

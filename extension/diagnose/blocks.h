@@ -28,7 +28,7 @@ struct blocks {
 	VEC(struct block *) all;
 	/* A flow for each kind of hop that could not be evaluated. */
 	VEC(const struct hop *) unknown;
-	/* Of the host's listeners with no known client, some can be reached. */
+	/* Some of the host's listeners can be reached. */
 	bool has_open_listener;
 	/* Some flow's peer is not known; and a hop whose answer depends on that peer, or NULL. */
 	bool has_unknown_peers;

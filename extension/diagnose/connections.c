@@ -119,8 +119,11 @@ static void find_distress(const struct finder *finder, struct connection *connec
 	const struct inet_socket *socket = connection->socket;
 	const struct tcp_details *tcp = socket->tcp;
 	bool is_connecting = socket->state == SOCKET_SYN_SENT;
-	bool retransmits = tcp->unacked && (tcp->snd_wnd || is_connecting) &&
-			   tcp->retransmits >= threshold(host, failed_attempts);
+	/* With a long RTO, the second timeout comes long after the user has begun to wait. */
+	bool has_long_rto = tcp->rto != NO_TIME && tcp->rto > 2 * shortest_wait(host);
+	bool retransmits =
+		tcp->unacked && (tcp->snd_wnd || is_connecting) &&
+		tcp->retransmits >= (has_long_rto ? 1 : threshold(host, failed_attempts));
 	/* A connection may have been idle before it sent. */
 	struct age wait = shorter_of(
 		age_of_stamp(finder, min_u64(tcp->last_ack, tcp->last_received)),

@@ -41,7 +41,7 @@ def _score(wait, verdict, findings=(), unchecked=(), fault="firewall-port", role
                       True, 8, "none", "kdump")
     facts = {"end": "30", "before": '[["long", 9, 20]]', "early": '[["long", 9, 20]]',
              "late": json.dumps([["long", 0, wait]])}
-    findings = [{"class": name, "hop": hop, "comm": comm, "alternatives": []}
+    findings = [{"class": name, "hop": hop, "comm": comm, "reach": "program", "alternatives": []}
                 for name, hop, comm in findings]
     return scores.score(plan, facts, {
         "verdict": verdict, "headline": "", "findings": findings,

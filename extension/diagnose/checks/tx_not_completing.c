@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A queue stalled, and neither its interrupt nor the driver's accounting is known to be why. */
+#include "analysis/activity.h"
 #include "diagnose/silence.h"
 #include "diagnose/stall_cause.h"
 #include "diagnose/unfinished.h"
 
 /* A reset, and the negotiation of the link after it. This only chooses the words. */
 #define RESET_TAKES (5 * NS_PER_SEC)
+/* A service task runs each second, and acts on what it has seen twice. */
+#define MAX_REPORT_DELAY (2500 * NS_PER_MS)
 
 static void suggest_next_step(struct context *context, struct finding *finding,
 			      const struct stall *stall)
@@ -55,8 +58,29 @@ static void suggest_next_step(struct context *context, struct finding *finding,
 	finding->next_step = next;
 }
 
+/* Some devices write back a few descriptors only when the driver's service task asks for it. */
+static bool was_only_reported_late(const struct stall *stall)
+{
+	const struct episode *episode = &stall->episode;
+
+	return stall->channel && stall->channel->ring && stall->channel->ring->unreported &&
+	       episode->ending == OVER && episode->sources == SOURCE(FROM_TRACE) &&
+	       !stall->timed_out && !stall->resets.count && stall->packets &&
+	       stall->packets->count <= stall->channel->ring->unreported &&
+	       episode->until != NO_TIME &&
+	       elapsed(episode->began, episode->until) < MAX_REPORT_DELAY;
+}
+
 static struct answer on_stall(struct context *context, const struct stall *stall)
 {
+	if (was_only_reported_late(stall)) {
+		note_once(context, "%" PRIu64 " packet%s completed only after %s, at %s",
+			  stall->packets->count, plural(stall->packets->count),
+			  format_duration(stall->episode.until - stall->episode.began).text,
+			  format_time(stall->episode.until).text);
+		return ok("the device may only have put off its report");
+	}
+
 	const struct host *host = context->host;
 	const struct ring *ring = stall->channel ? stall->channel->ring : NULL;
 	bool goes_on = stall->episode.ending == ONGOING && !stall->never_recovered;

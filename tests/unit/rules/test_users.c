@@ -121,3 +121,13 @@ CASE(peers_are_heard_but_acknowledge_nothing, "peer-silent", ANSWER_FAULT,
 		socket->tcp->rto = 200 * MS << socket->tcp->backoff;
 	}
 }
+
+CASE(long_rto_has_run_out_once, "peer-silent", ANSWER_FAULT, "fault: peer-silent eth0 -")
+{
+	add_connections(eth0, 12, SILENT, 254);
+	vec_each(socket, &host->inet.all) {
+		socket->tcp->retransmits = socket->tcp->backoff = 1;
+		socket->tcp->retransmitting_for = 7 * SECOND;
+		socket->tcp->rto = 9 * SECOND;
+	}
+}

@@ -5,14 +5,16 @@ import json
 
 from . import plans, scores
 
-# By the outcome that each must have. For any but the first, the dump does not show more.
+# By the outcome that each must have. The others hold what is reached so far.
 OUTCOMES = {
     scores.RIGHT: (2, 3, 11, 15, 23, 31, 34, 53, 62, 67, 73, 88, 90, 98, 258, 259, 304, 306,
                    334, 394, 426, 461, 497, 498, 553, 608, 615, 620, 629, 631, 663, 713, 714,
-                   734, 746, 1005, 1016, 1017, 1026, 1035, 3038, 3140, 4063, 5049, 7035, 7336),
-    scores.NOT_CHECKED: (1, 7, 38, 41, 51, 92, 237, 313, 535, 551, 619, 896, 961, 1020, 1023),
-    scores.UNKNOWN: (44, 48, 270, 1014, 1031),
-    scores.WRONG_PLACE: (912, 1056, 1060),
+                   734, 746, 1005, 1016, 1017, 1026, 1035, 3038, 3140, 4063, 5049, 7035, 7336,
+                   2019, 2084, 2126),
+    scores.NOT_CHECKED: (1, 7, 38, 41, 44, 51, 92, 237, 313, 535, 551, 619, 896, 961, 1020, 1023),
+    scores.UNKNOWN: (48, 270, 1014, 1031, 2067, 2125, 2136, 2156),
+    scores.WRONG_PLACE: (912, 1056, 1060, 2055),
+    scores.FALSE_ALARM: (2054,),
 }
 CASES = {f"seed {seed}": outcome for outcome, seeds in OUTCOMES.items() for seed in seeds}
 

@@ -85,8 +85,9 @@ def _names(finding, place):
 def _is_of_noise(plan, finding):
     """A stopped job is really stuck, so `partial` may name it."""
     noises = [piece("noises", name) for name in plan.noises]
-    return any(_names(finding, noise.value("place")) and finding["comm"] == noise.value("program")
-               for noise in noises if noise.value("place"))
+    return finding["reach"] in ("program", "peer") and any(
+        _names(finding, noise.value("place")) and finding["comm"] == noise.value("program")
+        for noise in noises if noise.value("place"))
 
 
 def _has_left_a_mark(plan, hurt):
