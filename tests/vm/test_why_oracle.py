@@ -81,8 +81,10 @@ def test_a_flow_passes_just_if_its_probe_was_answered(kernel):
     wrong = [show(*row) for row in flows
              if (row[2]["result"], row[1]) in (("passed", "lost"), ("stopped", "answered"))]
     assert not wrong, f"{len(wrong)} are wrong:\n" + "\n".join(wrong[:3])
-    assert min(counts["passed", "answered"], counts["stopped", "lost"]) > len(flows) / 5
-    assert sum(path["result"] == "unknown" for *_, path in flows) < MAX_UNKNOWN * len(flows)
+    # crash 7 cannot read nftables' rules, which most of the flows pass.
+    least, most_unknown = (0.1, 0.7) if kernel == "bullseye" else (0.2, MAX_UNKNOWN)
+    assert min(counts["passed", "answered"], counts["stopped", "lost"]) > least * len(flows)
+    assert sum(path["result"] == "unknown" for *_, path in flows) < most_unknown * len(flows)
 
 
 @kernels
