@@ -32,8 +32,9 @@ void readers_add(const struct context *context, struct readers *readers,
 struct readers *readers_of(struct context *context, struct map *by_process,
 			   const struct holders *holders)
 {
-	uint64_t key = by_process && holders->count == 1 ? (uintptr_t)holders->items->process : 0;
-	struct readers *readers = key ? map_get(by_process, key) : NULL;
+	bool is_remembered = by_process && holders->count == 1;
+	uint64_t key = is_remembered ? (uintptr_t)holders->items->process : 0;
+	struct readers *readers = is_remembered ? map_get(by_process, key) : NULL;
 
 	if (readers)
 		return readers;
@@ -42,7 +43,7 @@ struct readers *readers_of(struct context *context, struct map *by_process,
 	vec_each(holder, holders)
 		vec_each(thread, &holder->process->threads)
 			readers_add(context, readers, holder->process, thread);
-	if (key)
+	if (is_remembered)
 		map_put(context->scope, by_process, key, readers);
 	return readers;
 }
