@@ -18,9 +18,7 @@ static struct answer on_forwarded(struct context *context, const struct block *b
 			"conntrack has no forwarded flow, so it is not known whether the "
 			"firewall or a route stops any");
 	if (same_text(path->stop->name, "forwarding") &&
-	    !snmp_counter(context->host->reader, path->query.net,
-			  path->query.version == 4 ? "IpInAddrErrors" : "Ip6InAddrErrors")
-		     .value)
+	    !count_of_address_errors(context, path->query.net, path->query.version))
 		return ok("no packet has come that it would have had to forward");
 	/* A router may be meant to join only its own networks. */
 	if (text_in_list(path->stop->name, "route rule netfilter") && !path->stop->is_link_layer)

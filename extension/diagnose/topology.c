@@ -178,3 +178,11 @@ bool has_usable_address(const struct net_device *device, uint8_t version)
 			return true;
 	return false;
 }
+
+bool topology_has_working_nic(const struct topology *topology, uint64_t net)
+{
+	vec_each(device, &topology->host->state->devices->all)
+		if (device->net == net && device->bus_address && device_should_work(device))
+			return true;
+	return false;
+}

@@ -41,3 +41,4 @@ bool topology_is_internal(const struct topology *topology, const struct net_devi
 bool topology_is_tunnel(const struct net_device *device);
 /* One that is not link-local. A `version` of 0 stands for either. */
 bool has_usable_address(const struct net_device *device, uint8_t version);
+bool topology_has_working_nic(const struct topology *topology, uint64_t net);

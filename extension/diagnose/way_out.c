@@ -16,6 +16,13 @@ static uint64_t count_of_no_routes(const struct context *context, uint64_t net, 
 				      snmp_counter(reader, net, "Ip6InNoRoutes").value;
 }
 
+uint64_t count_of_address_errors(const struct context *context, uint64_t net, uint8_t version)
+{
+	return snmp_counter(context->host->reader, net,
+			    version == 4 ? "IpInAddrErrors" : "Ip6InAddrErrors")
+		.value;
+}
+
 /* A socket of the host for any peer, if there is a sign that peers have come to the like of it. */
 static const struct inet_socket *find_server(const struct context *context)
 {
@@ -86,26 +93,17 @@ static bool has_wired_address(const struct context *context, uint8_t version)
 	return false;
 }
 
-static bool has_link(const struct context *context)
-{
-	vec_each(device, &context->state->devices->all)
-		if (device->net == context->state->devices->host_net && device->bus_address &&
-		    device_should_work(device))
-			return true;
-	return false;
-}
-
 static struct answer on_way_out(struct context *context)
 {
 	uint64_t net = context->state->devices->host_net;
 
-	if (!has_link(context) || !context->state->routes.table.known ||
+	if (!topology_has_working_nic(context->topology, net) ||
+	    !context->state->routes.table.known ||
 	    topology_default_route(context->topology, net, 4) ||
 	    netns_was_answered(context->connections, net, shortest_wait(context->host)))
 		return ok("it has a default route, is answered, or has no link");
 
 	bool has_address = has_wired_address(context, 0);
-	const struct inet_socket *server = has_address ? NULL : find_server(context);
 	uint64_t failures = 0;
 
 	if (is_blamed(context, "address"))
@@ -114,6 +112,9 @@ static struct answer on_way_out(struct context *context)
 	if (!has_address && is_blamed(context, "route"))
 		return fault(report_no_address(context), CONFIDENCE_HIGH,
 			     "flows that are in use have lost their route with it");
+
+	const struct inet_socket *server = has_address ? NULL : find_server(context);
+
 	if (server)
 		return on_no_address(context, server);
 	/* A packet for an address that has gone finds no route either. Programs try both versions,
@@ -121,11 +122,8 @@ static struct answer on_way_out(struct context *context)
 	for (uint8_t version = 4; version <= 6; version += 2)
 		if (!topology_default_route(context->topology, net, version) &&
 		    (!has_address || has_wired_address(context, version)))
-			failures +=
-				count_of_no_routes(context, net, version) +
-				snmp_counter(context->host->reader, net,
-					     version == 4 ? "IpInAddrErrors" : "Ip6InAddrErrors")
-					.value;
+			failures += count_of_no_routes(context, net, version) +
+				    count_of_address_errors(context, net, version);
 	if (failures < MIN_FAILURES)
 		return ok("hardly any packet has lacked a route");
 	return suspect(context,

@@ -187,14 +187,6 @@ static const struct inet_socket *find_user(struct context *context, const struct
 	return NULL;
 }
 
-static bool has_other_nic(const struct context *context, const struct net_device *device)
-{
-	vec_each(other, &context->state->devices->all)
-		if (other->net == device->net && other->bus_address && device_should_work(other))
-			return true;
-	return false;
-}
-
 /* That is someone's decision, and so a fault only if it has cut the namespace off from its users.
  */
 static struct answer on_set_down(struct context *context, const struct host_device *device)
@@ -204,7 +196,7 @@ static struct answer on_set_down(struct context *context, const struct host_devi
 	if (!state->bus_address || known_zero(state->link.counters[LINK_TX_PACKETS]) ||
 	    !state->link.carrier_ups.value)
 		return ok("it is administratively down, and has sent nothing");
-	if (has_other_nic(context, state) ||
+	if (topology_has_working_nic(context->topology, state->net) ||
 	    netns_was_answered(context->connections, state->net, context->host->thresholds.stall))
 		return ok("it is administratively down, and another way works");
 
