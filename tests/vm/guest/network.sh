@@ -104,6 +104,19 @@ add_container() {
 	ip netns exec "box$1" traffic udp-send to="10.1.$1.1" port=9 count=0 gap=50000 name=pod &
 }
 
+# add_wireguard ALLOWED_IPS: tun0 here and in the peer, which waits for the first handshake.
+add_wireguard() (
+	umask 077
+	wg genkey >/tmp/here
+	wg genkey >/tmp/peer
+	ip link add tun0 type wireguard
+	ip -n peer link add tun0 type wireguard
+	wg set tun0 listen-port 51820 private-key /tmp/here \
+		peer "$(wg pubkey </tmp/peer)" endpoint "$PEER:51820" allowed-ips "$1"
+	in_peer wg set tun0 listen-port 51820 private-key /tmp/peer \
+		peer "$(wg pubkey </tmp/here)" allowed-ips "$1"
+)
+
 # pin_irqs SLOT CPU
 pin_irqs() {
 	for pin_irq in $(irqs_in_slot "$1"); do

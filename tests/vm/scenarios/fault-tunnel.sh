@@ -24,15 +24,7 @@ if [ "$KIND" = vxlan ]; then
 	ip link add tun0 type vxlan id 7 remote "$PEER" dstport 4789
 	ip -n peer link add tun0 type vxlan id 7 remote "$HERE" dstport 4789 udpcsum
 else
-	umask 077
-	wg genkey >/tmp/here
-	wg genkey >/tmp/peer
-	ip link add tun0 type wireguard
-	ip -n peer link add tun0 type wireguard
-	wg set tun0 listen-port 51820 private-key /tmp/here \
-		peer "$(wg pubkey </tmp/peer)" endpoint "$PEER:51820" allowed-ips 0.0.0.0/0
-	in_peer wg set tun0 listen-port 51820 private-key /tmp/peer \
-		peer "$(wg pubkey </tmp/here)" allowed-ips 10.0.0.0/8
+	add_wireguard 0.0.0.0/0
 fi
 add_pod 1
 ip -batch - <<-END

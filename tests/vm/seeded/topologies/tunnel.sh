@@ -5,15 +5,7 @@
 #: programs=wg
 #: modules=vxlan wireguard
 if [ "$VARIANT" = 0 ]; then
-	umask 077
-	wg genkey >/tmp/here
-	wg genkey >/tmp/peer
-	ip link add tun0 type wireguard
-	ip -n peer link add tun0 type wireguard
-	wg set tun0 listen-port 51820 private-key /tmp/here \
-		peer "$(wg pubkey </tmp/peer)" endpoint "$PEER:51820" allowed-ips 0.0.0.0/0,::/0
-	in_peer wg set tun0 listen-port 51820 private-key /tmp/peer \
-		peer "$(wg pubkey </tmp/here)" allowed-ips 0.0.0.0/0,::/0
+	add_wireguard 0.0.0.0/0,::/0
 else
 	ip link add tun0 mtu 1450 type vxlan id 7 remote "$PEER" dstport 4789
 	ip -n peer link add tun0 mtu 1450 type vxlan id 7 remote "$HERE" dstport 4789
