@@ -56,7 +56,7 @@ struct host_napi {
 
 /* What the skbs in a queue's ring and qdisc say of themselves. */
 struct queued_skbs {
-	/* The ring's first, since TCP sent it, and whether it cannot have waited in a qdisc. */
+	/* Since TCP sent its first in the ring, and whether that cannot have waited in a qdisc. */
 	struct age in_ring;
 	bool only_in_ring;
 	/* The oldest in a qdisc that sends whenever it can. */

@@ -16,14 +16,23 @@ static const struct waiting *read_skbs(const struct host *host, struct snapshot 
 	return waiting_on_device(snapshot, device->state, traced);
 }
 
-static const struct waiting_packet *first_in_ring(const struct waiting *waiting,
-						  const struct channel *channel)
+static const struct place *ring_of(const struct waiting *waiting, const struct channel *channel)
 {
 	vec_each(place, &waiting->places)
 		if ((*place)->where == IN_RING && (*place)->queue == channel->queue->index &&
 		    !(*place)->unreadable)
-			return &waiting->packets.items[(*place)->first];
+			return *place;
 	return NULL;
+}
+
+/* A ring is sent in order, so undated packets have waited as long as the first dated one behind. */
+static uint64_t first_age(const struct waiting *waiting, const struct place *ring)
+{
+	uint64_t age = NO_TIME;
+
+	for (size_t i = 0; i < ring->count && age == NO_TIME; i++)
+		age = waiting->packets.items[ring->first + i].age;
+	return age;
 }
 
 static uint64_t oldest_in_qdisc(const struct waiting *waiting, const struct channel *channel)
@@ -106,17 +115,17 @@ static void describe_first(const struct waiting *waiting, const struct waiting_p
 static void read_channel(const struct host *host, const struct waiting *waiting,
 			 const struct net_device *device, struct channel *channel)
 {
-	const struct waiting_packet *first = first_in_ring(waiting, channel);
+	const struct place *ring = ring_of(waiting, channel);
 	const struct dump *dump = &host->state->dump;
 	const struct qdisc *qdisc = &channel->queue->qdisc;
 
 	if (qdisc_conserves_work(qdisc) || same_text(qdisc->kind, "fq"))
 		channel->skbs.in_qdisc = tick_age(dump, oldest_in_qdisc(waiting, channel), NULL);
-	if (!first)
+	if (!ring)
 		return;
-	describe_first(waiting, first, &channel->skbs);
+	describe_first(waiting, &waiting->packets.items[ring->first], &channel->skbs);
 
-	struct age age = tick_age(dump, first->age, NULL);
+	struct age age = tick_age(dump, first_age(waiting, ring), NULL);
 
 	if (channel->ring && channel->ring->oldest_age == NO_TIME && surely(is_stall(host, age)) &&
 	    !may_be_finished(host, device, channel, age)) {

@@ -192,6 +192,37 @@ static void note_unknown_peer(struct finder *finder, const struct path *path)
 			finder->blocks.depends_on_peer = hop;
 }
 
+/* A request_sock has the address of a client that has never got through. */
+static bool follow_requests(struct finder *finder, const struct inet_socket *listener)
+{
+	const struct path *stopped = NULL;
+	size_t count = 0;
+
+	vec_each(request, &finder->flows->host->state->inet.all) {
+		if (request->kind != SOCKET_REQUEST || request->net != listener->net ||
+		    request->sport != listener->sport || count++ >= MAX_CLIENTS_FOLLOWED)
+			continue;
+
+		struct tuple tuple = tuple_of(request);
+		const struct path *path =
+			path_follow(&finder->flows->paths,
+				    (struct flow_query){ TO_HERE, listener->net, tuple.dst.version,
+							 tuple, listener, .is_new = true });
+
+		stopped = stopped ? stopped : path;
+		if (!is_blocked(finder, path) || !stop_alike(stopped, path))
+			return false;
+	}
+	if (!stopped)
+		return false;
+
+	struct block *block = block_of(finder, stopped);
+
+	*vec_push(finder->scope, &block->listeners) = listener;
+	block->half_open += count;
+	return true;
+}
+
 static void follow_listeners(struct finder *finder)
 {
 	struct snapshot *snapshot = finder->flows->paths.snapshot;
@@ -210,6 +241,9 @@ static void follow_listeners(struct finder *finder)
 		/* Most UDP sockets are a client's. */
 		if (!socket->is_tcp && !options.has_received)
 			continue;
+		followed++;
+		if (socket->is_tcp && follow_requests(finder, socket))
+			continue;
 
 		const struct path *path = path_follow(
 			&finder->flows->paths,
@@ -217,7 +251,6 @@ static void follow_listeners(struct finder *finder)
 							  ? 4
 							  : local.version));
 
-		followed++;
 		note_unknown_peer(finder, path);
 		if (is_blocked(finder, path) && !text_in_list(path->stop->name, "address route")) {
 			struct block *block = block_of(finder, path);

@@ -19,6 +19,8 @@ struct block {
 	bool shuts_out_a_client;
 	/* Listeners that nobody can reach, and of whose clients nothing is known. */
 	VEC(const struct inet_socket *) listeners;
+	/* The connections to those that stay in SYN_RECV, as their SYN-ACKs are stopped here. */
+	size_t half_open;
 	/* Of the quiet flows that it stops, the one that proves most; or NULL. */
 	const struct quiet_flow *quiet;
 	const struct path *quiet_path;

@@ -205,6 +205,7 @@ void cite_path(struct context *context, struct finding *finding, const struct pa
 
 	if (!path)
 		return;
+	finding->leaves_by = path->leaves_by;
 	vec_each(hop, &path->hops) {
 		bool is_in_doubt = text_in_list(hop->name, "socket neighbour");
 

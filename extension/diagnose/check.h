@@ -40,6 +40,8 @@ struct context {
 	struct diagnosis *diagnosis;
 	struct findings found;
 	struct map noted;
+	/* By device, as silence_over() has found them. */
+	struct map silences;
 };
 
 struct check {

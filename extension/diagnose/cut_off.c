@@ -213,25 +213,25 @@ void judge_ports_without_bridge(struct context *context)
 /* The program is not run, so only the moment at which it came speaks against it. */
 static struct answer on_xdp_program(struct context *context, const struct net_device *device)
 {
-	struct way_silence silence = silence_over(context, device);
+	const struct way_silence *silence = silence_over(context, device);
 	uint64_t age =
-		silence.missed_for ? xdp_program_age(context->host->reader, device) : NO_TIME;
+		silence->missed_for ? xdp_program_age(context->host->reader, device) : NO_TIME;
 
-	if (!silence_followed(context->host, &silence, age))
+	if (!silence_followed(context->host, silence, age))
 		return ok("no silence began when its XDP program was loaded");
 
-	struct finding *finding = report(context, "no peer heard since its XDP program was loaded");
+	struct finding *finding = report(context, "no peer heard behind its new XDP program");
 
 	finding->hop = "xdp";
 	finding->layer = LAYER_FILTER;
 	finding->explains_from = LAYER_NEIGHBOUR;
 	finding->episode = episode_of_age(context->host, exact_age(age));
-	vec_each(connection, &silence.waiting)
+	vec_each(connection, &silence->waiting)
 		*vec_push(context->scope, &finding->waiting) = *connection;
 	cite(context, finding, FROM_STATE,
 	     "the program %s was loaded %s ago, and a peer was last heard %s ago",
 	     xdp_program(context->state->target, device), format_duration(age).text,
-	     format_duration(silence.heard_ago).text);
+	     format_duration(silence->heard_ago).text);
 	leave_open(context, finding, "peer-silent", "the network failed at the same moment");
 	suggest(context, finding, "netdev_times state dev=%s",
 		paste_device(context->scope, device->name));

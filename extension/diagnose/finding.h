@@ -85,6 +85,8 @@ struct finding {
 	 */
 	VEC(const struct net_device *) also_on;
 	const struct net_device *far_end;
+	/* The device by which its flow leaves the machine, past any tunnel; or NULL. */
+	const struct net_device *leaves_by;
 	/* Findings of one class with the same key are one; those with different keys never are. */
 	const char *key;
 	/* The first layer in which it can have effects. */

@@ -147,7 +147,8 @@ static void add_connection(struct flows *flows, const struct connection *connect
 					     .kind = SERVED_HERE },
 			   NULL,
 			   (struct client){ query, connection, answered_ago,
-					    socket->state == SOCKET_ESTABLISHED });
+					    socket->state == SOCKET_ESTABLISHED ||
+						    socket->is_blocked_here });
 }
 
 static void add_entry(struct flows *flows, const struct conntrack_entry *entry)

@@ -13,6 +13,7 @@ struct client {
 	/* NULL if only conntrack knows of it. */
 	const struct connection *connection;
 	uint64_t answered_ago;
+	/* Or it is closing, with data that cannot leave. */
 	bool is_open;
 };
 

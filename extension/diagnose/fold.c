@@ -57,6 +57,7 @@ static bool covers(const struct candidate *candidate, const struct finding *effe
 	if (!cause->at.device)
 		return false;
 	if (device_list_has(&candidate->devices, effect->far_end) ||
+	    device_list_has(&candidate->devices, effect->leaves_by) ||
 	    (waiting && device_list_has(&candidate->devices, waiting->uplink)))
 		return true;
 	/* With the host's only way out go the tunnels that take it. */

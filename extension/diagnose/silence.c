@@ -33,34 +33,45 @@ static bool has_lost_its_pace(const struct host *host, const struct connection *
 	       (age - connection->heard_ago) / segments < connection->heard_ago / PAUSES_MISSED;
 }
 
-struct way_silence silence_over(const struct context *context, const struct net_device *device)
+static void find_silence(const struct context *context, const struct net_device *device,
+			 struct way_silence *silence)
 {
 	const struct host *host = context->host;
 	struct device_list stack = device_and_uppers(context->scope, device);
-	struct way_silence silence = { .heard_ago = UNBOUNDED };
-	VEC(const struct connection *) all = { 0 };
 
+	silence->heard_ago = UNBOUNDED;
 	vec_each(connection, &context->connections->all) {
 		const struct net_device *uplink = connection->uplink;
 
 		if (!uplink || !(device_list_has(&stack, uplink) ||
 				 (uplink->net == device->net && topology_is_tunnel(uplink))))
 			continue;
-		*vec_push(context->scope, &all) = connection;
-		silence.heard_ago = min_u64(silence.heard_ago, connection->heard_ago);
+		*vec_push(context->scope, &silence->all) = connection;
+		silence->heard_ago = min_u64(silence->heard_ago, connection->heard_ago);
 	}
-	if (silence.heard_ago < shortest_wait(host) || silence.heard_ago == UNBOUNDED)
-		return silence;
-	vec_each(entry, &all) {
+	if (silence->heard_ago < shortest_wait(host) || silence->heard_ago == UNBOUNDED)
+		return;
+	vec_each(entry, &silence->all) {
 		const struct connection *connection = *entry;
-		uint64_t latest = silence.heard_ago + host->thresholds.stall;
+		uint64_t latest = silence->heard_ago + host->thresholds.stall;
 
 		if (connection->distress && connection->waiting_for <= latest) {
-			*vec_push(context->scope, &silence.waiting) = connection;
-			silence.missed_for = max_u64(silence.missed_for, connection->waiting_for);
+			*vec_push(context->scope, &silence->waiting) = connection;
+			silence->missed_for = max_u64(silence->missed_for, connection->waiting_for);
 		} else if (connection->heard_ago <= latest && has_lost_its_pace(host, connection)) {
-			silence.missed_for = max_u64(silence.missed_for, silence.heard_ago);
+			silence->missed_for = max_u64(silence->missed_for, silence->heard_ago);
 		}
+	}
+}
+
+const struct way_silence *silence_over(struct context *context, const struct net_device *device)
+{
+	struct way_silence *silence = map_get(&context->silences, device->address);
+
+	if (!silence) {
+		silence = scope_new(context->scope, struct way_silence);
+		find_silence(context, device, silence);
+		map_put(context->scope, &context->silences, device->address, silence);
 	}
 	return silence;
 }
@@ -81,6 +92,29 @@ bool silence_followed(const struct host *host, const struct way_silence *silence
 {
 	return silence->missed_for && age != NO_TIME && age <= silence->heard_ago + ANSWER_TAKES &&
 	       silence->missed_for <= age + host->thresholds.stall;
+}
+
+const struct connection *unanswered_after(const struct host *host,
+					  const struct way_silence *silence, uint64_t age)
+{
+	const struct connection *first = NULL;
+
+	if (silence_followed(host, silence, age) && silence->waiting.count)
+		return silence->waiting.items[0];
+	if (age == NO_TIME)
+		return NULL;
+	/* Peers that miss only this host's packets are still heard, as they repeat their own. */
+	vec_each(entry, &silence->all) {
+		const struct connection *connection = *entry;
+
+		if (connection->answered_ago < elapsed(ANSWER_TAKES, age))
+			return NULL;
+		if (connection->distress && connection->socket->state != SOCKET_SYN_SENT &&
+		    connection->waiting_for <= age + ANSWER_TAKES &&
+		    age <= connection->waiting_for + shortest_wait(host))
+			first = connection;
+	}
+	return first;
 }
 
 struct answer on_sudden_silence(struct context *context, const struct connection_group *group)

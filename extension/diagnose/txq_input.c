@@ -82,8 +82,9 @@ static void take_skbs(struct sources *sources, const struct channel *channel)
 	if (surely(is_stall(host, skbs->in_ring))) {
 		input = add_age(sources, FROM_RING, skbs->in_ring);
 		input->unconfirmed = !skbs->only_in_ring;
-		input->fact = scope_printf(host->scope, "TCP sent the ring's first packet %s ago",
-					   format_age(skbs->in_ring).text);
+		input->fact =
+			scope_printf(host->scope, "TCP sent its first packet in the ring %s ago",
+				     format_age(skbs->in_ring).text);
 	}
 	/*
 	 * LLTX drivers do not update trans_start, and a timeout handler may refresh it. Use the

@@ -2,6 +2,7 @@
 #include "diagnose/unfinished.h"
 
 #include "diagnose/threshold.h"
+#include "netdev/tunnel.h"
 
 THRESHOLD(unfinished_descriptors, 17, COUNT,
 	  "a device that ran on after the CPUs stopped has hung if it has reported none of this "
@@ -39,6 +40,15 @@ static bool is_sole_wired_lower(const struct host *host, const struct net_device
 	return true;
 }
 
+static bool is_only_nic(const struct host *host, const struct net_device *device)
+{
+	vec_each(other, &host->state->devices->all)
+		if (other != device && other->net == device->net && other->bus_address &&
+		    device_should_work(other))
+			return false;
+	return true;
+}
+
 bool last_send_was_answered(const struct host *host, const struct host_device *device)
 {
 	struct age idle_for = device_idle_for(device);
@@ -60,6 +70,11 @@ bool last_send_was_answered(const struct host *host, const struct host_device *d
 				vec_each(port, &(*upper)->internal_ports)
 					*vec_push(host->scope, &senders) = *port;
 			}
+	/* And so do the tunnels of a namespace that has no other NIC. */
+	if (is_only_nic(host, device->state))
+		vec_each(other, &host->state->devices->all)
+			if (other->net == device->state->net && is_tunnel(other))
+				*vec_push(host->scope, &senders) = other;
 	vec_each(socket, &host->state->inet.all)
 		was_answered |= socket->tcp && socket->state == SOCKET_ESTABLISHED &&
 				!socket->tcp->unacked && socket->tcp->last_sent <= latest &&

@@ -13,12 +13,31 @@ struct fdb_search {
 	const struct net_device *device;
 	struct bridge *bridge;
 	struct object entry;
-	struct maybe local_bit;
+	uint64_t local_bit;
 };
 
 static struct object bridge_object(struct target *target, const char *type, uint64_t address)
 {
 	return module_object(target, "bridge", "br_handle_frame", type, address);
+}
+
+/*
+ * A vmlinux has the bridge's structs for its tracepoints, but may lack the module's enumerators.
+ * The two that are needed have always been the first of their enums.
+ */
+static uint64_t bit_named(struct object object, const char *name)
+{
+	struct maybe bit = type_enumerator(object.target, object.type, name);
+
+	return bit.known ? bit.value : 0;
+}
+
+/* Older kernels have a member for each flag. */
+static bool has_flag(struct object object, const char *flags, uint64_t bit, const char *member)
+{
+	struct object word = object_get(object, flags);
+
+	return word.type ? object_bit(word, bit).value : object_read(object, member).value;
 }
 
 static bool add_entry(void *context, uint64_t address)
@@ -31,10 +50,7 @@ static bool add_entry(void *context, uint64_t address)
 
 	const char *mac = hardware_address_read(target, object_pick(entry, "key.addr addr").address,
 						ETH_ALEN);
-	bool is_local =
-		search->local_bit.known
-			? object_bit(object_get(entry, "flags"), search->local_bit.value).value
-			: object_read(entry, "is_local").value;
+	bool is_local = has_flag(entry, "flags", search->local_bit, "is_local");
 	const struct net_device *port = is_local ? search->device
 						 : map_get(&search->snapshot->devices->by_address,
 							   object_read(entry, "dst.dev").value);
@@ -56,7 +72,7 @@ static bool read_fdb(struct fdb_search *search, struct object private)
 				   target->word_size,
 				   .link = object_offset(search->entry, "fdb_node hlist").value };
 
-	search->local_bit = type_enumerator(target, search->entry.type, "BR_FDB_LOCAL");
+	search->local_bit = bit_named(search->entry, "BR_FDB_LOCAL");
 	return buckets_walk(target, buckets, add_entry, search);
 }
 
@@ -93,13 +109,11 @@ const struct bridge *bridge_of(struct snapshot *snapshot, const struct net_devic
 		return bridge;
 	}
 
-	struct maybe vlan_bit = type_enumerator(target, private.type, "BROPT_VLAN_ENABLED");
 	bool whole =
 		object_read(private, "dev").value == device->address && read_fdb(&search, private);
 
-	bridge->filters_vlans =
-		vlan_bit.known ? object_bit(object_get(private, "options"), vlan_bit.value).value
-			       : object_read(private, "vlan_enabled").value;
+	bridge->filters_vlans = has_flag(private, "options",
+					 bit_named(private, "BROPT_VLAN_ENABLED"), "vlan_enabled");
 	bridge->has_stp = object_read(private, "stp_enabled").value;
 	bridge->calls_firewall[0] = calls_firewall(target, device->net, "brnf_call_iptables");
 	bridge->calls_firewall[1] = calls_firewall(target, device->net, "brnf_call_ip6tables");

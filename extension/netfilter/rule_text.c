@@ -47,6 +47,8 @@ static const struct named_field {
 	{ "tcp flags", LOAD_TRANSPORT_HEADER, AS_TCP_FLAGS, 13, 1, 0, IPPROTO_TCP },
 	{ "udp sport", LOAD_TRANSPORT_HEADER, AS_BIG_ENDIAN, 0, 2, 0, IPPROTO_UDP },
 	{ "udp dport", LOAD_TRANSPORT_HEADER, AS_BIG_ENDIAN, 2, 2, 0, IPPROTO_UDP },
+	{ "th sport", LOAD_TRANSPORT_HEADER, AS_BIG_ENDIAN, 0, 2, 0, 0 },
+	{ "th dport", LOAD_TRANSPORT_HEADER, AS_BIG_ENDIAN, 2, 2, 0, 0 },
 	{ "meta protocol", LOAD_ETHERTYPE, AS_HEX, 0, 2, 0, 0 },
 	{ "meta nfproto", LOAD_NFPROTO, AS_FAMILY, 0, 1, 0, 0 },
 	{ "meta l4proto", LOAD_L4PROTO, AS_PROTOCOL, 0, 1, 0, 0 },
@@ -75,6 +77,7 @@ struct wording {
 	struct snapshot *snapshot;
 	struct scope *scope;
 	const struct nf_chain *chain;
+	/* `protocol` is the one that the rule has tested for so far, or 0. */
 	uint8_t version, protocol;
 	struct origin origins[NF_REGISTER_BYTES / 4 + 1];
 	struct lines words;
@@ -220,6 +223,8 @@ static void word_compare(struct wording *wording, const struct nf_expr *test)
 			word_masked(wording, field, origin.mask, test);
 			return;
 		}
+		if (field.type == AS_PROTOCOL && !test->inverted && *first == *last)
+			wording->protocol = *first;
 		if (field.field == LOAD_REVERSE_PATH)
 			low = test->inverted == !*first ? "exists" : "missing", relation = "";
 		else if (!same_text(low, high) && is_all(last, length, UINT8_MAX))
@@ -381,13 +386,11 @@ static void word_expr(struct wording *wording, const struct nf_expr *expr)
 }
 
 const char *format_rule(struct snapshot *snapshot, const struct nf_chain *chain,
-			const struct nf_rule *rule, uint8_t version, uint8_t protocol)
+			const struct nf_rule *rule, uint8_t version)
 {
-	struct wording
-		state = { snapshot, snapshot->target->scope,
-			  chain,    version,
-			  protocol, .packets = rule ? rule->packets : chain->policy_packets },
-		*wording = &state;
+	struct wording state = { snapshot, snapshot->target->scope, chain, version,
+				 .packets = rule ? rule->packets : chain->policy_packets },
+		       *wording = &state;
 	const char *text = TEXT("%s, chain %s", chain->table, chain->name);
 
 	if (chain->problem)

@@ -9,4 +9,4 @@
  * A header's bytes get their names from the IP version and the protocol of the packet at hand.
  */
 const char *format_rule(struct snapshot *snapshot, const struct nf_chain *chain,
-			const struct nf_rule *rule, uint8_t version, uint8_t protocol);
+			const struct nf_rule *rule, uint8_t version);

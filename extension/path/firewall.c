@@ -22,8 +22,7 @@ struct traversal {
 
 static const char *format_ruling(const struct walk *walk, struct ruling ruling)
 {
-	return format_rule(walk->snapshot, ruling.chain, ruling.rule, walk->packet.version,
-			   walk->packet.tuple.protocol);
+	return format_rule(walk->snapshot, ruling.chain, ruling.rule, walk->packet.version);
 }
 
 static void judge_queue(struct traversal *traversal, const struct outcome *outcome)

@@ -17,7 +17,9 @@ def test_outcome(case, tmp_path):
     recording = recordings.of_case(case, tmp_path)
     if recordings.UNPACKED and not recording.path.exists():
         pytest.skip(f"{recordings.UNPACKED} does not have it")
-    score = replayed.score(recording.guest_facts, json.loads(recording.run("diagnose json")))
+    document = json.loads(recording.run("diagnose json"))
+    score = replayed.score(recording.guest_facts, document)
+    assert not [warning for warning in document["warnings"] if "damaged" in warning]
     assert score.outcome == replayed.CASES[case], score
 
 

@@ -9,8 +9,16 @@ from pathlib import Path
 
 from rig.cache import CHECKOUT, call
 
+from . import crash
+
 _BUILD = Path(os.environ.get("NETDEV_TIMES_BUILD", CHECKOUT / "build"))
 PROGRAM = (CHECKOUT / "packaging" if _BUILD == CHECKOUT / "build" else _BUILD) / "netdev-times"
+
+VIEWS = ("diagnose", "summary", "state", "sockets", "counters", "routes", "rings", "stuck",
+         "timeline", "info", "rx", "tx", "stats", "drops", "events")
+JSON_COMMANDS = [f"netdev_times {view} json" for view in VIEWS]
+# A crash that cannot read the modules has only an address where the program has their function.
+FUNCTION = re.compile(r'(?<=")(?:e1000_[\w+]+|0xffffffffc[0-9a-f]{7})(?=")')
 
 
 def run(*arguments, cwd=None, under=(), **variables):
@@ -33,6 +41,15 @@ def symbols_for(made):
     kernels for other machines has only functions."""
     return [*made.vmlinux.parent.glob("usr/lib/debug/boot/System.map-*"), made.vmlinux][:1] \
         if made.kernel not in ("bookworm", "trixie", "forky") else []
+
+
+def assert_same_json(made, in_crash):
+    """in_crash is what JSON_COMMANDS printed there."""
+    for view, text in zip(VIEWS, in_crash, strict=True):
+        shown = alone(*symbols_for(made), made.vmcore, view, "json").stdout
+        if "--no_modules" in crash.SUITE_OPTIONS.get(made.kernel, ()):
+            shown, text = (FUNCTION.sub("", each) for each in (shown, text))
+        assert json.loads(shown) == json.loads(text), view
 
 
 def document(done):

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from rig import dump, lab
-from support import crash
+from support import crash, program
 from support.verdict import assert_commands_run, assert_diagnosis
 
 QUICK = ("fault-cleared", "tx-hang tracing=0", "twin-shaped shaper=netem")
@@ -24,8 +24,12 @@ def outcome(case):
 @pytest.mark.parametrize("case", [
     pytest.param(case, marks=[pytest.mark.quick] * (case in QUICK)) for case in lab.ALL])
 def test_lab(case):
-    made, document, text = outcome(case)
+    """crash takes longer to start than all the views, so the program is compared here too."""
+    made = lab.dump_of(case)
+    text, *views = crash.run(made, ["netdev_times diagnose", *program.JSON_COMMANDS])
+    document = crash.parse(views[program.VIEWS.index("diagnose")])
     assert_diagnosis(made, document, text)
+    program.assert_same_json(made, views)
     if case in lab.UNTRACED_FAULTS:
         assert "netdev_times arm" in text.splitlines()[-1]
     if case in (*lab.FAULTS, *lab.OUTAGES, *lab.FIELD_FAULTS, *lab.PARTIAL):

@@ -4,7 +4,6 @@ import dataclasses
 import json
 import os
 import random
-import re
 
 import pytest
 
@@ -13,25 +12,9 @@ from rig.cache import call
 from support import crash, patch, program
 from support.program import assert_error
 
-VIEWS = ("diagnose", "summary", "state", "sockets", "counters", "routes", "rings", "stuck",
-         "timeline", "info", "rx", "tx", "stats", "drops", "events")
-# A crash that cannot read the modules has only an address where the program has their function.
-FUNCTION = re.compile(r'(?<=")(?:e1000_[\w+]+|0xffffffffc[0-9a-f]{7})(?=")')
-
 
 def assert_same_as_in_crash(made):
-    expected = crash.run(made, [f"netdev_times {view} json" for view in VIEWS])
-    for view, text in zip(VIEWS, expected):
-        shown = program.alone(*program.symbols_for(made), made.vmcore, view, "json").stdout
-        if "--no_modules" in crash.SUITE_OPTIONS.get(made.kernel, ()):
-            shown, text = (FUNCTION.sub("", each) for each in (shown, text))
-        assert json.loads(shown) == json.loads(text), view
-
-
-@pytest.mark.parametrize("case", [
-    pytest.param(case, marks=[pytest.mark.quick] * (case == "fault-cleared")) for case in lab.ALL])
-def test_json_equals_the_extensions(case):
-    assert_same_as_in_crash(lab.dump_of(case))
+    program.assert_same_json(made, crash.run(made, program.JSON_COMMANDS))
 
 
 @pytest.mark.matrix

@@ -100,6 +100,9 @@ static void weigh_services(struct context *context, struct finding *finding,
 	if (block->services.count)
 		cite(context, finding, FROM_STATE, "%s: a client last got through %s ago", services,
 		     format_duration(block->last_answer).text);
+	if (block->half_open)
+		cite(context, finding, FROM_STATE, "%zu connection%s to it stay%s in SYN-RECV",
+		     block->half_open, plural(block->half_open), block->half_open == 1 ? "s" : "");
 	if (finding->waiting.count && finding->stops != STOPS_PEERS)
 		return;
 	finding->stops = STOPS_SERVICE;
@@ -197,6 +200,10 @@ static struct answer on_block(struct context *context, const struct block *block
 	if (block->waiting.count ||
 	    (block->client && !service && !same_text(path->stop->name, "address")))
 		return report_block(context, block);
+	/* A scanner leaves one half-open connection to a port, and clients go on making more. */
+	if (!service && block->half_open)
+		return block->half_open >= MAX_CLIENTS_FOLLOWED ? report_block(context, block)
+								: on_unproven(context, block, true);
 	if (!service && block->quiet) {
 		struct answer answer = on_quiet_block(context, block, blocks);
 

@@ -97,7 +97,7 @@ static struct answer on_rx_ring(struct context *context, const struct host_devic
 	/* Where none can have come after the CPUs stopped, any frame shows that the wire is alive.
 	 */
 	is_many |= ring->done.value > 1 && surely_not(came_late) &&
-		   silence_over(context, device->state).missed_for;
+		   silence_over(context, device->state)->missed_for;
 	if (!is_many && ring->done.value && device_should_work(device->state) &&
 	    surely(napi_is_idle(device, napi)) && !surely_not(is_silent) &&
 	    !was_answered_over(context, device->state))

@@ -159,21 +159,22 @@ static struct answer on_neighbour(struct context *context, const struct neighbou
 /* Nothing tests a permanent entry, so only the moment at which it was set speaks against it. */
 static struct answer on_static_gateway(struct context *context, const struct neighbour *entry)
 {
-	struct way_silence silence = silence_over(context, entry->device);
-	struct address_text address = format_address(&entry->ip);
+	const struct connection *waiting = unanswered_after(
+		context->host, silence_over(context, entry->device), entry->updated_age);
 
-	if (!silence.waiting.count ||
-	    !silence_followed(context->host, &silence, entry->updated_age) ||
-	    !same_address(&silence.waiting.items[0]->next_hop, &entry->ip))
+	if (!waiting || !same_address(&waiting->next_hop, &entry->ip))
 		return ok("no silence began when its entry was set");
 
-	struct finding *finding = report(
-		context, "gateway %s silent since it was given a permanent entry", address.text);
+	struct finding *finding = report(context, "gateway %s silent with its new permanent entry",
+					 format_address(&entry->ip).text);
 
 	finding->episode = episode_of_age(context->host, exact_age(entry->updated_age));
 	cite(context, finding, FROM_STATE,
-	     "the entry was set %s ago, and a peer was last heard %s ago",
-	     format_duration(entry->updated_age).text, format_duration(silence.heard_ago).text);
+	     "the entry was set %s ago, and no connection has been answered since",
+	     format_duration(entry->updated_age).text);
+	cite(context, finding, FROM_STATE, "%s has waited for %s",
+	     format_connection(context->scope, waiting),
+	     format_duration(waiting->waiting_for).text);
 	leave_open(context, finding, "peer-silent", "the network failed at the same moment");
 	suggest(context, finding, "netdev_times routes");
 	finding->next_step = "compare the entry's link-layer address with the gateway's own";

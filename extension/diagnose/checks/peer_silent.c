@@ -59,6 +59,12 @@ static struct silence find_silence(struct context *context, const struct connect
 	return silence;
 }
 
+/* A peer that gets none of this host's packets goes on repeating its own. */
+static bool is_still_heard(const struct host *host, const struct connection *connection)
+{
+	return connection->heard_ago < elapsed(host->thresholds.stall, connection->waiting_for);
+}
+
 static struct finding *report_silence(struct context *context, const struct connection_group *group,
 				      const struct silence *silence, struct map *taken)
 {
@@ -99,10 +105,18 @@ static struct finding *report_silence(struct context *context, const struct conn
 		     : compose(context, ", last ACK %s ago, window %u, MSS %u",
 			       format_duration(tcp->last_ack).text, tcp->snd_wnd, tcp->mss));
 	rule_out(context, finding, "a zero window", yes_if(!tcp->snd_wnd));
-	leave_open(context, finding, "dead-peer",
-		   "the peer is down, or a firewall drops the packets");
+	if (is_still_heard(context->host, oldest)) {
+		cite(context, finding, FROM_STATE,
+		     "its peer is still heard, so the loss is on the way to it");
+		leave_open(context, finding, "dead-peer", "a firewall drops this host's packets");
+		finding->next_step = "capture at the switch and the peer, to see how far they get";
+	} else {
+		leave_open(context, finding, "dead-peer",
+			   "the peer is down, or a firewall drops the packets");
+		finding->next_step =
+			"capture at the peer or the switch, to see which direction is lost";
+	}
 	cite_path(context, finding, path_of_connection(context->flows, oldest));
-	finding->next_step = "capture at the peer or the switch, to see which direction is lost";
 	if (silence->on_large_segments == count) {
 		leave_open(context, finding, "mtu-black-hole",
 			   compose(context,
@@ -191,7 +205,7 @@ static struct answer on_way(struct context *context, const struct connection_gro
 
 	struct finding *finding = report_silence(context, group, &silence, taken);
 
-	if (group->kind == BY_UPLINK && !tally.answered &&
+	if (group->kind == BY_UPLINK && !tally.answered && !is_still_heard(host, silence.oldest) &&
 	    host_device(host, group->uplink)->is_on_wire)
 		leave_open(context, finding, "rx-stalled", "this host's NIC has stopped receiving");
 	finding->stops = group->kind == BY_NETNS ? STOPS_NETNS : STOPS_DEVICE;

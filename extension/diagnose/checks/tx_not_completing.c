@@ -138,13 +138,18 @@ static struct answer on_queue(struct context *context, const struct host_device 
 		return not_checked("the queue is unreadable");
 	if (txq->ongoing || !device_should_work(state))
 		return ok("it has no stall but any that is reported");
+	if (channel->has_work && surely(waits_long) && !queue_is_stopped(queue) &&
+	    known_zero(queue->qdisc.packets))
+		return suspect(context,
+			       "txq %d has packets that have not completed for %s or more; each "
+			       "send refreshes trans_start, so it may be hung",
+			       queue->index, format_duration(age.min).text);
 	if (channel->has_work &&
 	    (surely(waits_long) ||
 	     (!is_dated(age) && queue->qdisc.packets.value && queue_is_stopped(queue))))
 		return suspect(context,
 			       "txq %d is %s with %s packets in its qdisc, but is known to have "
-			       "waited for "
-			       "only %s; drivers refresh trans_start, so it may be hung",
+			       "waited for only %s; drivers refresh trans_start, so it may be hung",
 			       queue->index, queue_state_names(queue),
 			       format_number(queue->qdisc.packets).text,
 			       is_dated(age) ? format_age(age).text : "an unknown time");

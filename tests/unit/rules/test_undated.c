@@ -134,6 +134,21 @@ TEST(rule_no_bql_and_an_answer_to_the_last_send)
 	assert_false(is_checked_after(SECOND, IDLE, NUD_REACHABLE));
 }
 
+TEST(rule_no_bql_and_an_answer_through_a_tunnel)
+{
+	host_boot(1, 0);
+	drop_bql();
+	txq(0)->trans_start_age = 200 * MS;
+
+	struct net_device *tunnel = add_upper("wg0", "wireguard", eth0);
+
+	tunnel->lowers.count = eth0->uppers.count = 0;
+	add_connections(tunnel, 1, ANSWERED, 2);
+	assert_null(strstr(table(host_json(""), "not_checked", ""), TX));
+	add_nic("eth1", "0000:02:00.0", 1);
+	assert_non_null(strstr(table(host_json(""), "not_checked", ""), TX));
+}
+
 static struct xdp_socket *add_xdp_socket(uint32_t unread, uint32_t buffers, char state,
 					 uint64_t idle_for)
 {

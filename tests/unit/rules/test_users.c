@@ -131,3 +131,45 @@ CASE(long_rto_has_run_out_once, "peer-silent", ANSWER_FAULT, "fault: peer-silent
 		socket->tcp->rto = 9 * SECOND;
 	}
 }
+
+/* Twelve connections have waited for 17 s, and their peers still repeat their own segments. */
+static void lose_what_is_sent(void)
+{
+	host_boot(2, 0);
+	add_connections(eth0, 12, SILENT, 254);
+	vec_each(socket, &host->inet.all) {
+		socket->tcp->last_ack = 500 * MS;
+		socket->tcp->backoff = socket->tcp->retransmits;
+		socket->tcp->rto = 20 * SECOND;
+	}
+}
+
+TEST(rule_a_nic_whose_peers_are_heard_has_not_stopped_receiving)
+{
+	lose_what_is_sent();
+	assert_non_null(strstr(host_text(""), "its peer is still heard"));
+	assert_null(strstr(host_text(""), "stopped receiving"));
+	vec_each(socket, &host->inet.all)
+		socket->tcp->last_ack = 18 * SECOND;
+	assert_non_null(strstr(host_text(""), "stopped receiving"));
+}
+
+static const char *verdict_with_permanent_gateway(uint64_t age, unsigned answered)
+{
+	lose_what_is_sent();
+	add_connections(eth0, answered, ANSWERED, 254);
+	add_neighbour(ipv4(0, 254), NUD_PERMANENT, age);
+	vec_last(&host->neighbours.all)->is_default_gateway = true;
+	return host_verdict("");
+}
+
+TEST(rule_a_permanent_gateway_is_blamed_only_for_a_silence_that_began_with_it)
+{
+	assert_string_equal(verdict_with_permanent_gateway(18 * SECOND, 0),
+			    "fault: neighbour-failed eth0 -");
+	assert_string_equal(verdict_with_permanent_gateway(DAY, 0), "fault: peer-silent eth0 -");
+	assert_string_equal(verdict_with_permanent_gateway(5 * SECOND, 0),
+			    "fault: peer-silent eth0 -");
+	assert_string_equal(verdict_with_permanent_gateway(18 * SECOND, 1),
+			    "fault: peer-silent eth0 -");
+}

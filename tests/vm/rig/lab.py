@@ -100,6 +100,7 @@ FIELD_FAULTS = (
     "fault-gateway-dead",
     "fault-gateway-dead pod=1",
     "fault-device-quiesced pause=15",
+    "fault-segment-behind-datagrams",
 )
 
 # The host itself stops traffic, between the socket and the NIC. These also state what `why` says.

@@ -13,3 +13,7 @@ for port in 1 2; do
 done
 ip link set br-ex address 52:54:00:00:00:01
 use_uplink br-ex
+# The module turns conntrack on in every namespace, and the other machines' entries are not the host's.
+for machine in peer $OUTSIDE; do
+	set_outside "$machine" 0 'netfilter/nf_conntrack_*_timeout*'
+done
