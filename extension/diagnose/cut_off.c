@@ -88,7 +88,7 @@ void judge_duplicate_addresses(struct context *context)
 /* A filter of tc may join a port to another device, and a route may lead to one with no address. */
 static bool is_loose(const struct context *context, const struct net_device *device)
 {
-	if (!device->link.mac || !device->up.value || device->uppers.count ||
+	if (device->damaged || !device->link.mac || !device->up.value || device->uppers.count ||
 	    device->has_rx_handler || has_usable_address(device, 0))
 		return false;
 	vec_each(hook, &context->state->hooks.all)

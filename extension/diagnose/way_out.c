@@ -83,14 +83,16 @@ static bool is_blamed(const struct context *context, const char *hop)
 	return false;
 }
 
-static bool has_wired_address(const struct context *context, uint8_t version)
+/* A damaged bond or VLAN no longer shows the NIC below it, and a damaged list may hide it. */
+static bool may_have_wired_address(const struct context *context, uint8_t version)
 {
 	vec_each(device, &context->host->devices)
-		if (device->is_on_wire && device->state->net == context->state->devices->host_net &&
+		if ((device->is_on_wire || device->state->damaged) &&
+		    device->state->net == context->state->devices->host_net &&
 		    (!device->state->link.addresses_known ||
 		     has_usable_address(device->state, version)))
 			return true;
-	return false;
+	return !context->state->devices->complete;
 }
 
 static struct answer on_way_out(struct context *context)
@@ -103,7 +105,7 @@ static struct answer on_way_out(struct context *context)
 	    netns_was_answered(context->connections, net, shortest_wait(context->host)))
 		return ok("it has a default route, is answered, or has no link");
 
-	bool has_address = has_wired_address(context, 0);
+	bool has_address = may_have_wired_address(context, 0);
 	uint64_t failures = 0;
 
 	if (is_blamed(context, "address"))
@@ -121,7 +123,7 @@ static struct answer on_way_out(struct context *context)
 	 * so failures count only in one that the host speaks. */
 	for (uint8_t version = 4; version <= 6; version += 2)
 		if (!topology_default_route(context->topology, net, version) &&
-		    (!has_address || has_wired_address(context, version)))
+		    (!has_address || may_have_wired_address(context, version)))
 			failures += count_of_no_routes(context, net, version) +
 				    count_of_address_errors(context, net, version);
 	if (failures < MIN_FAILURES)

@@ -52,7 +52,8 @@ def test_watchdog_freezes(suite):
     status, text = output(made, "status")
     assert status == 1 and text.startswith("Frozen: transmit timeout.")
     seconds = float(re.search(r"holds +([\d.]+) s", text)[1])
-    assert seconds == pytest.approx(timeout - trace[0][0], abs=0.5)
+    # The watcher notes the time of a freeze, and looks once a second.
+    assert -0.5 < seconds - (timeout - trace[0][0]) < 1.5
     status, text = output(made, "again")
     assert status == 0 and "Frozen" in text
 

@@ -18,6 +18,11 @@ start_client
 # Saving anything waits for every CPU, so it cannot be done later.
 keep_state
 before_fault client
+# The reset after the transmit timeout may spin on CPU 0 as well, and then nothing could ask.
+if [ "$ENDING" = nmi ]; then
+	sysctl -qw kernel.unknown_nmi_panic=1
+	ask_host nmi 13
+fi
 case $FORM in
 idle) inject lock-up idle 1 ;;
 bh-off) inject spin for-ever 1 ;;
@@ -25,4 +30,5 @@ esac
 after_fault client
 sleep 10
 check unanswered
+while [ "$ENDING" = nmi ] && sleep 0.5; do check unanswered; done
 end_guest unanswered

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
 # Outages with unrelated causes, all at once, so that one guest shows what a kernel leaves of each.
+# The peer's namespace is in the dump too, and loses two addresses. Each is a blocked-here of its own.
+#? classes=neighbour-failed blocked-here blocked-here link-down app-not-reading limit-reached link-flapping unregister-stuck rtnl-stuck
 #: tracing=0
 #: peer_nic=e1000
 #: programs=nft
@@ -45,5 +47,3 @@ basename "$(pci_in_slot 05)" >"$(pci_in_slot 05)/driver/unbind" &
 wait_until logged "waiting for peer0 to become free"
 hold_rtnl
 hold
-fact classes "neighbour-failed peer-silent link-down app-not-reading limit-reached link-flapping \
-unregister-stuck rtnl-stuck"

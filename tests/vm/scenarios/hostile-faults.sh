@@ -37,7 +37,7 @@ ip link set eth0 down
 ip link set eth0 name 'x|tee>x'
 ip link set 'x|tee>x' up
 wait_until ping -c 1 -W 1 "$PEER"
-fact cable unplugged
+ask_host link nic0 down
 wait_until grep -qx 0 '/sys/class/net/x|tee>x/carrier'
 hold
 hold
