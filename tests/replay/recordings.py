@@ -13,7 +13,7 @@ import threading
 from pathlib import Path
 
 from rig import chroots
-from rig.cache import CHECKOUT, cached, call, digest
+from rig.cache import CHECKOUT, call, digest
 from support import crash
 
 STORE = Path(__file__).with_name("recordings")
@@ -86,14 +86,6 @@ def commands_for(facts):
 
 
 @functools.cache
-def without_lines(vmlinux):
-    """gdb spends half of crash's start on the names of source files, which no view needs."""
-    return cached(f"kernels/without-lines-{digest(str(vmlinux), vmlinux.stat().st_mtime)}",
-                  lambda folder: call("objcopy", "--remove-section=.debug_line",
-                                      "--remove-section=.debug_loc*", "--remove-section=.rela*",
-                                      vmlinux, folder / "vmlinux")) / "vmlinux"
-
-
 @functools.cache
 def recorder_for(suite):
     """Another suite's crash needs one that is built in its chroot."""
@@ -109,10 +101,9 @@ def recorder_for(suite):
 def record(made, guest_facts, commands, path, grain, afterwards=()):
     """Run the commands in crash, and keep what they read. Returns the outputs of `afterwards`."""
     partial = Recording(path.with_name(f"{path.name}.partial"))
-    # The modules of 5.10 have no BTF.
-    loading = [f"mod -S {made.vmlinux.parent}/usr/lib/debug"] * (made.kernel == "bullseye")
+    loading = crash.loading_modules(made)
     outputs = crash.run(
-        dataclasses.replace(made, vmlinux=without_lines(made.vmlinux)),
+        crash.without_lines(made),
         [*loading, *(f"record_run {grain} {command}" for command in commands),
          f"record_save {partial.path}", *afterwards],
         options=["--no_kmem_cache"], extend=recorder_for(made.kernel),

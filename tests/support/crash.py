@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Run real crash, with the extension loaded, on a sample or on a dump from the rig."""
+import dataclasses
 import functools
 import json
 import os
@@ -7,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 from rig import Dump, chroots
-from rig.cache import CACHE, CHECKOUT, call
+from rig.cache import CACHE, CHECKOUT, cached, call, digest
 from rig.foreign import MACHINES
 
 SAMPLES = CHECKOUT / "build/samples"
@@ -43,6 +44,20 @@ def extension(suite="bookworm"):
             library]
     call(*chroots.command(suite, make, [CHECKOUT]))
     return library
+
+
+def without_lines(dump):
+    """gdb spends half of crash's start on the names of source files, which no view needs."""
+    key = digest(str(dump.vmlinux), dump.vmlinux.stat().st_mtime)
+    folder = cached(f"kernels/without-lines-{key}", lambda folder: call(
+        "objcopy", "--remove-section=.debug_line", "--remove-section=.debug_loc*",
+        "--remove-section=.rela*", dump.vmlinux, folder / "vmlinux"))
+    return dataclasses.replace(dump, vmlinux=folder / "vmlinux")
+
+
+def loading_modules(dump):
+    """The commands that a kernel needs first if its modules have no BTF, as those of 5.10."""
+    return [f"mod -S {dump.vmlinux.parent}/usr/lib/debug"] * (dump.kernel == "bullseye")
 
 
 def argv(dump, options=(), suite=None, folders=()):

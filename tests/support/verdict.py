@@ -13,7 +13,7 @@ def assert_commands_run(made, suggested):
     """The lab's modules are not where crash looks for them, so `mod -s` is given the file."""
     commands = [f"{command} {made.module(command.split()[-1])}" if command.startswith("mod -s")
                 else command for command in suggested]
-    for command, output in zip(commands, crash.run(made, commands)):
+    for command, output in zip(commands, crash.run(crash.without_lines(made), commands)):
         assert output.strip() and not re.match(r"(struct|bt|mod|crash|netdev_times): ", output), \
             (command, output)
 

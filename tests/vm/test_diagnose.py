@@ -26,10 +26,12 @@ def outcome(case):
 def test_lab(case):
     """crash takes longer to start than all the views, so the program is compared here too."""
     made = lab.dump_of(case)
-    text, *views = crash.run(made, ["netdev_times diagnose", *program.JSON_COMMANDS])
-    document = crash.parse(views[program.VIEWS.index("diagnose")])
+    outputs = crash.run(crash.without_lines(made),
+                        [*program.JSON_COMMANDS, *crash.loading_modules(made),
+                         "netdev_times diagnose", "netdev_times diagnose json"])
+    text, document = outputs[-2], crash.parse(outputs[-1])
     assert_diagnosis(made, document, text)
-    program.assert_same_json(made, views)
+    program.assert_same_json(made, outputs[:len(program.VIEWS)])
     if case in lab.UNTRACED_FAULTS:
         assert "netdev_times arm" in text.splitlines()[-1]
     if case in (*lab.FAULTS, *lab.OUTAGES, *lab.FIELD_FAULTS, *lab.PARTIAL):

@@ -28,11 +28,16 @@ static bool add_devices(struct context *context, struct finding *finding, bool i
 			work_waits = true;
 		}
 		vec_each(irq, &device->irqs) {
+			/* The reset after a stall takes the carrier, and may wait for that CPU too.
+			 */
+			bool is_stalled = stalls_of(context, device)->ongoing;
+
 			if (!irqs_off || irq->cpu != finding->at.cpu ||
-			    !device_should_work(device->state) || known_zero(irq->state->count))
+			    !(device_should_work(device->state) || is_stalled) ||
+			    known_zero(irq->state->count))
 				continue;
 			add_device(context, finding, device->state);
-			work_waits |= stalls_of(context, device)->ongoing != NULL;
+			work_waits |= is_stalled;
 		}
 	}
 	return work_waits;

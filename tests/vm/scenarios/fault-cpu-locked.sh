@@ -12,6 +12,7 @@
 #? dev=None|eth0
 #? reach=host|device
 #? ongoing=1
+#? may_follow=softirq-starved
 leave_cpu1
 routed_up
 start_client

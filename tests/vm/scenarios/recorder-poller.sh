@@ -2,6 +2,8 @@
 # shellcheck shell=sh
 # A SCHED_FIFO task spins on CPU 1 with throttling off, as on a DPDK host: first before the
 # recorder starts, and then after. A task that is blocked for 20 s panics the guest.
+# Interrupts stay off that CPU, or PREEMPT_RT's thread for the rig's serial line would starve.
+#: cmdline=irqaffinity=0
 #: tracing=0
 #: format=elf
 #: interpreter=sh
@@ -21,6 +23,8 @@ end_poller() {
 
 link_up
 pin_irqs 03 0
+# An interrupt's thread moves only when it next runs.
+pings 2 "$PEER"
 leave_cpu1
 start_sinks
 modprobe bonding

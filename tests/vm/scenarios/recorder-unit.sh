@@ -11,6 +11,8 @@ start_sinks
 mkdir -p /usr/sbin
 cp /recorder /usr/sbin/netdev-times-record
 echo "ID=guest" >/etc/os-release
+# Without an id this would be a first boot, at which systemd enables and starts every unit.
+printf '%032x\n' 1 >/etc/machine-id
 for target in sysinit basic shutdown multi-user; do
 	echo "[Unit]" >"/lib/systemd/system/$target.target"
 done
