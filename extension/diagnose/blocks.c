@@ -210,7 +210,10 @@ static bool follow_requests(struct finder *finder, const struct inet_socket *lis
 							 tuple, listener, .is_new = true });
 
 		stopped = stopped ? stopped : path;
-		if (!is_blocked(finder, path) || !stop_alike(stopped, path))
+		/* Its SYN has got in, so a stop on that way came later, as a ban of a flood does.
+		 */
+		if (!is_blocked(finder, path) || !stop_alike(stopped, path) ||
+		    !same_text(path->stop->way, "back"))
 			return false;
 	}
 	if (!stopped)

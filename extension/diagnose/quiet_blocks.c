@@ -82,7 +82,10 @@ static struct answer on_quiet(struct context *context, const struct block *block
 		*vec_push(context->scope, &finding->sockets) = query->socket;
 	if (query->socket && query->socket->holders.count)
 		finding->task = query->socket->holders.items->process->threads.items;
-	if (flow->kind == QUIET_TCP)
+	if (flow->kind == QUIET_TCP && query->socket->is_blocked_here)
+		cite(context, finding, FROM_STATE, "%u bytes to that peer cannot be sent",
+		     query->socket->tcp->notsent);
+	else if (flow->kind == QUIET_TCP)
 		cite(context, finding, FROM_STATE, "that peer was last heard from %s ago",
 		     format_duration(flow->answered_ago).text);
 	if (flow->kind == QUIET_GATEWAY)

@@ -47,18 +47,28 @@ static bool stays_in_netns(const struct finder *finder, const struct inet_socket
 	       topology_owner(finder->flows->topology, socket->net, &peer);
 }
 
+/* A peer whose data is not acknowledged repeats it, and each time TCP counts its failed sends anew.
+ */
+static uint64_t quiet_for(const struct connection *connection)
+{
+	const struct inet_socket *socket = connection->socket;
+
+	return socket->is_blocked_here ? max_u64(connection->heard_ago, socket->tcp->last_received)
+				       : connection->heard_ago;
+}
+
 /* A server that has ended leaves connections that look outgoing, but each has another peer port. */
 static void add_server(struct finder *finder, const struct server *server)
 {
 	const struct connection *latest = server->latest;
 	struct flow_query query = query_of_connection(finder->flows, latest);
 
-	if (server->is_awaited || latest->heard_ago < finder->host->thresholds.stall ||
+	if (server->is_awaited || quiet_for(latest) < finder->host->thresholds.stall ||
 	    (server->count < 2 && latest->socket->kind != SOCKET_OPEN) ||
 	    finder->counts[QUIET_TCP] == MAX_QUIET_FLOWS || !has_device(finder, query.net))
 		return;
 	query.is_new = latest->socket->kind != SOCKET_OPEN;
-	add(finder, (struct quiet_flow){ QUIET_TCP, query, true, latest->heard_ago });
+	add(finder, (struct quiet_flow){ QUIET_TCP, query, true, quiet_for(latest) });
 }
 
 static void add_tcp(struct finder *finder)
@@ -86,7 +96,7 @@ static void add_tcp(struct finder *finder)
 
 		server->count++;
 		server->is_awaited |= connection->distress != NO_DISTRESS;
-		if (!server->latest || connection->heard_ago < server->latest->heard_ago)
+		if (!server->latest || quiet_for(connection) < quiet_for(server->latest))
 			server->latest = connection;
 	}
 	vec_each(server, &servers)

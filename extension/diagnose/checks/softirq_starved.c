@@ -28,8 +28,7 @@ static bool add_devices(struct context *context, struct finding *finding, bool i
 			work_waits = true;
 		}
 		vec_each(irq, &device->irqs) {
-			/* The reset after a stall takes the carrier, and may wait for that CPU too.
-			 */
+			/* The reset after a stall has taken the carrier. */
 			bool is_stalled = stalls_of(context, device)->ongoing;
 
 			if (!irqs_off || irq->cpu != finding->at.cpu ||
