@@ -53,7 +53,8 @@ def test_sends_that_fail_here_do_not_blame_the_peer(made):
     troubles = summary["summary"]["sockets"]["troubles"]
     assert (troubles["blocked-here"], troubles["zero-window"]) == (3, 0)
     assert "peer-silent" not in [finding["class"] for finding in diagnosis["findings"]]
-    assert re.search(r"3 TCP connections[^\"]* on this host", str(diagnosis))
+    blocked, = (each for each in diagnosis["findings"] if each["class"] == "blocked-here")
+    assert blocked["hop"] == "route" and blocked["summary"].startswith("3 TCP connections")
 
 
 def test_a_silent_vector_is_named():
