@@ -201,7 +201,7 @@ static struct answer on_block(struct context *context, const struct block *block
 	    (block->client && !service && !same_text(path->stop->name, "address")))
 		return report_block(context, block);
 	/* A scanner leaves one half-open connection to a port, and clients go on making more. */
-	if (!service && block->half_open)
+	if (!block->services.count && block->half_open)
 		return block->half_open >= MAX_CLIENTS_FOLLOWED ? report_block(context, block)
 								: on_unproven(context, block, true);
 	if (!service && block->quiet) {
