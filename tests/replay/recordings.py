@@ -86,7 +86,6 @@ def commands_for(facts):
 
 
 @functools.cache
-@functools.cache
 def recorder_for(suite):
     """Another suite's crash needs one that is built in its chroot."""
     if suite in chroots.HOST_KERNELS:
